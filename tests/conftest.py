@@ -1,0 +1,50 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+
+from tests import twins
+from tests.support.paths import SHARED
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for kind in ("heavy", "weights"):
+            if Path(__file__).parent / kind in item.path.parents:
+                item.add_marker(kind)
+
+
+pytest_collection_modifyitems = pytest.hookimpl(tryfirst=True)(pytest_collection_modifyitems)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of outside test data."""
+    if not SHARED.is_dir():
+        pytest.skip("the outside test data is not beside this checkout")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def run_dir(tmp_path_factory, worker_id):
+    """A scratch folder that all the processes of one test run share."""
+    base = tmp_path_factory.getbasetemp()
+    return base if worker_id == "master" else base.parent
+
+
+@pytest.fixture(scope="session")
+def tiny_twins(run_dir):
+    """A data folder with tiny twins of every model, as if just downloaded. Tests only read it."""
+    folder = run_dir / "tiny-twins"
+    with FileLock(run_dir / "tiny-twins.lock"):
+        if not folder.exists():
+            twins.fill(run_dir / "tiny-twins.partial")
+            (run_dir / "tiny-twins.partial").rename(folder)
+    return folder
+
+
+@pytest.fixture
+def twins_dir(tiny_twins, tmp_path):
+    """A test's own copy of `tiny_twins`."""
+    return Path(shutil.copytree(tiny_twins, tmp_path / "data"))

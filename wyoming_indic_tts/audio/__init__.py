@@ -1,0 +1,1 @@
+"""Sound as arrays: conversion, shaping and checks."""

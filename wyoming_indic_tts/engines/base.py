@@ -1,0 +1,114 @@
+"""What every engine offers, and the values that it is given."""
+
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol
+
+from ..audio.pcm import Samples
+from ..models.files import ModelFile
+from ..progress import Progress
+
+
+@dataclass(frozen=True)
+class Speaker:
+    """Who is heard: built into an engine, or one of a household's own voices."""
+
+    engine: str  # as in --engine
+    name: str  # as in voice ids: "mio-female", "omni-asha", "espeak", "piper-pratham"
+    label: str  # for people: "Female", "Asha"
+    languages: tuple[str, ...]
+    # Changes whenever the sound would: it keys the cache and names the files derived from this speaker.
+    content: str
+    rate: float = 1.0  # above 1 is faster
+
+    # A household's voice has a recording (24 kHz mono WAV) or a description (OmniVoice's design words).
+    recording: Path | None = None
+    transcript: str | None = None
+    description: str | None = None
+    home_language: str | None = None  # of the recording, or to design in
+    take: int = 0  # varies a designed voice
+    derived_dir: Path | None = None  # where the engine keeps what it computes from the above
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A piece of spoken-form text, small enough to be one turn at the engine."""
+
+    text: str
+    language: str
+    speaker: Speaker
+    emotion: str | None = None
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One row of `doctor`'s report."""
+
+    name: str
+    status: Literal["ok", "warning", "failed", "absent"]
+    detail: str
+
+
+class Cancellation(Protocol):
+    def is_set(self) -> bool: ...
+
+
+class Engine(Protocol):
+    """A loaded model. It lives in a worker process and knows nothing of sockets or caches."""
+
+    def speak(self, phrase: Phrase, cancelled: Cancellation) -> Generator[Samples, None, None]:
+        """Yield 24 kHz audio as it is ready, or raise a `PlainError`.
+
+        The chunks are played end to end. Ask `cancelled` before every model step and return if it is
+        set: asking is also the sign of life by which a hung worker is told from a slow one.
+        """
+
+
+class Provider(Protocol):
+    """An engine before it is loaded. It is made from `Settings`, at once and without touching a model.
+
+    `provide`, `load` and `examine` run in child processes; only they may import a runtime.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def title(self) -> str:
+        """The engine's name for people."""
+
+    @property
+    def credit(self) -> tuple[str, str]:
+        """The name and address of those who made the model."""
+
+    @property
+    def is_large(self) -> bool:
+        """Whether it needs the whole CPU, and so takes turns with the other large engines."""
+
+    @property
+    def has_emotions(self) -> bool: ...
+
+    def speakers(self) -> Sequence[Speaker]:
+        """The built-in speakers, the best first."""
+
+    def sound_settings(self) -> str:
+        """Every setting and pinned revision that changes the audio, for the cache's key."""
+
+    def memory_needed(self) -> int:
+        """Resident bytes once loaded, roughly."""
+
+    def model_files(self) -> Sequence[ModelFile]:
+        """The files that these settings use, for `doctor` to list."""
+
+    def missing(self, speaker: Speaker, language: str) -> str | None:
+        """A sentence saying what `provide` has yet to do, or None. Asked for every phrase, so quick."""
+
+    def provide(self, speaker: Speaker, language: str, progress: Progress) -> None:
+        """Download, build and derive whatever is missing. Two processes may call this at once."""
+
+    def load(self) -> Engine: ...
+
+    def examine(self) -> Iterator[Finding]:
+        """This engine's own checks for `doctor`. It downloads nothing."""

@@ -1,0 +1,57 @@
+"""Everything that a user can configure, as one value."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import platformdirs
+
+from . import PROGRAM
+from .models.machine import usable_threads
+
+
+@dataclass(frozen=True)
+class Settings:
+    data_dir: Path = field(default_factory=lambda: platformdirs.user_data_path(PROGRAM))
+    uri: str = "tcp://127.0.0.1:10200"
+    engines: tuple[str, ...] = ("indic-mio", "omnivoice", "espeak")
+    voice: str | None = None
+    languages: tuple[str, ...] = ()  # codes such as "hi"; none means all
+    mio_backend: str = "onnx"
+    mio_precision: str = "int8"
+    mio_streaming: bool = False
+    omnivoice_precision: str = "int4"
+    omnivoice_steps: int = 16
+    standby: str = "espeak"
+    max_wait: float | None = None
+    cache_size: float = 500  # MB
+    web_uri: str | None = None
+    web_allow: tuple[str, ...] = ()
+    threads: int = field(default_factory=usable_threads)
+    seed: int = 0
+    local_files_only: bool = False
+    zeroconf: str | None = None  # "" asks for the default name
+    debug: bool = False
+
+    @property
+    def models_dir(self) -> Path:
+        return self.data_dir / "models"
+
+    @property
+    def built_dir(self) -> Path:
+        return self.data_dir / "built"
+
+    @property
+    def cache_dir(self) -> Path:
+        return self.data_dir / "cache"
+
+    @property
+    def voices_dir(self) -> Path:
+        return self.data_dir / "voices"
+
+    @property
+    def prepared_dir(self) -> Path:
+        return self.data_dir / "prepared"
+
+    @property
+    def pronunciations_file(self) -> Path:
+        return self.data_dir / "pronunciations.txt"
