@@ -1,0 +1,111 @@
+"""Turning whatever a phone or a browser recorded into a clip that a voice can be cloned from."""
+
+import io
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import RequestError
+from .pcm import SAMPLE_RATE, Samples
+from .speech_check import FRAME, dynamic_range_db, frame_levels, is_silent
+
+MOST_BYTES = 50 * 2**20
+MOST_SECONDS = 600
+LEAST_SPEECH_SECONDS = 1.5
+KEPT_SECONDS = 30  # twice what any engine listens to
+
+TOO_LARGE = "The recording is larger than the limit of 50 MB. Ten seconds of speech are enough."
+_TOO_LONG = "The recording is longer than the limit of 10 minutes. Ten seconds of speech are enough."
+_NOT_AUDIO = (
+    "The file holds no sound that can be read. Use a WAV, FLAC, MP3, M4A, Ogg/Opus or WebM recording."
+)
+# Playlists are "formats" too, and would have FFmpeg open the files and addresses that they name.
+_SELF_CONTAINED = {
+    "format_whitelist": "wav,w64,aiff,caf,flac,mp3,aac,amr,mov,ogg,matroska",
+    "protocol_whitelist": "none",
+}
+_LENGTH_IS_A_GUESS = ("mp3", "aac")
+
+_STEADY_DB = 6.0  # well under what speech has, even in a noisy kitchen
+_MARGIN_FRAMES = 10  # 0.2 s around speech holds its soft consonants, and bounds every pause
+_CLOSING_SILENCE = SAMPLE_RATE // 4
+
+
+def read_recording(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise RequestError(f"Cannot read the recording {path}: {error.strerror}.") from None
+
+
+def decode(content: bytes) -> Samples:
+    """The sound of an audio or video file, as 24 kHz mono."""
+    import av  # FFmpeg's libraries take tens of megabytes, and most runs never decode anything
+
+    if len(content) > MOST_BYTES:
+        raise RequestError(TOO_LARGE)
+    pieces = []
+    length = 0
+    resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE)
+    # A file that breaks off is good up to the break.
+    with (
+        suppress(av.FFmpegError, ValueError, OSError),
+        av.open(io.BytesIO(content), "r", options=_SELF_CONTAINED, metadata_errors="ignore") as container,
+    ):
+        stated_seconds = (container.duration or 0) / av.time_base
+        if stated_seconds > MOST_SECONDS + 1 and container.format.name not in _LENGTH_IS_A_GUESS:
+            raise RequestError(_TOO_LONG)
+        for frame in container.decode(audio=0) if container.streams.audio else ():
+            for piece in resampler.resample(frame):
+                pieces.append(piece.to_ndarray()[0])
+                length += piece.samples
+            if length > (MOST_SECONDS + 1) * SAMPLE_RATE:
+                raise RequestError(_TOO_LONG)
+    if not pieces:
+        raise RequestError(_NOT_AUDIO)
+    samples: Samples = np.nan_to_num(np.concatenate(pieces, dtype=np.float32), posinf=0, neginf=0)
+    return samples
+
+
+def prepare_clip(samples: Samples) -> Samples:
+    """The speech of a recording: without long pauses, at an ordinary level, and ending in silence."""
+    if len(samples) < LEAST_SPEECH_SECONDS * SAMPLE_RATE:
+        raise _too_short(len(samples))
+    samples = samples - np.median(samples)
+    if is_silent(samples):
+        raise RequestError("The recording is silent. Check the microphone and record again.")
+    speech = _without_pauses(samples)
+    if dynamic_range_db(speech) < _STEADY_DB:
+        raise RequestError("The recording holds a steady noise and no speech. Record again in a quiet room.")
+    surplus = max(0, len(speech) - KEPT_SECONDS * SAMPLE_RATE)
+    speech = speech[surplus // 2 :][: KEPT_SECONDS * SAMPLE_RATE]
+    # Not by the peak, which is often the tap that stopped the recording.
+    clip = np.clip(speech * (0.6 / np.percentile(np.abs(speech), 99.9)), -1, 1)
+    # OmniVoice continues from the clip, so one that stops in mid-word starts every reply with a stray sound.
+    fade = np.linspace(0, 1, FRAME)
+    clip[:FRAME] *= fade
+    clip[-FRAME:] *= fade[::-1]
+    return np.pad(clip, (0, _CLOSING_SILENCE)).astype(np.float32)
+
+
+def _without_pauses(samples: Samples) -> Samples:
+    levels = frame_levels(samples)
+    # The level reached for half a second: a knock is shorter, and a percentile would find only the
+    # silence of a recording that was left running.
+    loud = np.sort(levels)[-25]
+    background = np.percentile(levels, 10)
+    audible = levels > np.clip(2 * background, loud / 20, loud / 3)
+    near_speech = np.convolve(audible, np.ones(2 * _MARGIN_FRAMES + 1), "same") > 0
+    speech: Samples = samples[: len(levels) * FRAME][np.repeat(near_speech, FRAME)]
+    if len(speech) < LEAST_SPEECH_SECONDS * SAMPLE_RATE:
+        raise _too_short(len(speech))
+    return speech
+
+
+def _too_short(length: int) -> RequestError:
+    return RequestError(
+        f"The recording is too short: it has {length * 10 // SAMPLE_RATE / 10} s of sound, and a voice needs "
+        f"{LEAST_SPEECH_SECONDS} s. Record a sentence or two, 5 to 10 seconds in all."
+    )

@@ -1,0 +1,1 @@
+"""The voice list, its ids, and the library of a household's own voices."""

@@ -1,0 +1,48 @@
+"""What a household may call a voice, and the form of that name in ids and on disk."""
+
+import unicodedata
+
+import regex
+
+from ..errors import RequestError
+from ..text.emotions import ALL_EMOTIONS
+
+LONGEST_NAME = 40
+NEUTRAL = "neutral"
+RESERVED = frozenset(("female", "male", "base", NEUTRAL, *ALL_EMOTIONS))
+
+_WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c\u200d]*"
+_NAME = regex.compile(rf"{_WORD}(?:(?:\. | - |[-_ .'’]){_WORD})*\.?")
+_UNWRITTEN = regex.compile(r"[\p{Default_Ignorable_Code_Point}'’]")
+_GAP = regex.compile(r"[-_ .]+")
+# Keyboards for right-to-left scripts slip these in, and nobody can see them.
+_DIRECTION_MARK = regex.compile(r"[\p{Bidi_Control}\ufeff]")
+
+
+def fold(text: str) -> str:
+    """One spelling for names that differ only in letter case, Unicode form or what joins their words.
+
+    It has no hyphen, so an id still splits into language, speaker and emotion whatever the name.
+    """
+    bare = unicodedata.normalize("NFD", _UNWRITTEN.sub("", text)).casefold()
+    return _GAP.sub("_", unicodedata.normalize("NFC", bare)).strip("_")
+
+
+def shown(text: str) -> str:
+    """A user's words as an error quotes them."""
+    return repr(text if len(text) <= 60 else f"{text[:60]}…")
+
+
+def checked_name(text: str) -> str:
+    """The name as it is displayed. `fold` of it is safe as a folder's name."""
+    name = " ".join(unicodedata.normalize("NFC", _DIRECTION_MARK.sub("", text)).split())
+    if len(name) > LONGEST_NAME:
+        raise RequestError(f"The name {shown(name)} is longer than the limit of {LONGEST_NAME} characters.")
+    if not _NAME.fullmatch(name) or not fold(name):
+        raise RequestError(
+            f"A voice cannot be called {shown(name)}. Use letters of any script and digits, "
+            "with spaces or hyphens between words."
+        )
+    if fold(name) in RESERVED:
+        raise RequestError(f"{name!r} is the name of a built-in speaker or an emotion. Choose another.")
+    return name
