@@ -1,0 +1,63 @@
+"""Making a reference from design words: the model says one full sentence, and that clip is the voice."""
+
+import hashlib
+import logging
+import tomllib
+from importlib.resources import files
+
+from ...audio.speech_check import sounds_like_speech
+from ...errors import ModelError
+from ...progress import Progress
+from .codes import FRAME_SAMPLES
+from .duration import estimate_frames
+from .engine import OmniVoiceEngine
+from .reference import Reference
+from .shaping import silent_lead
+from .unmasking import schedule, unmask
+
+_LOGGER = logging.getLogger(__name__)
+
+SENTENCES: dict[str, str] = tomllib.loads((files(__package__) / "design_sentences.toml").read_text("utf-8"))
+STEPS = 32
+ATTEMPTS = 4
+# Spare frames let the sentence finish and fall silent; those that stay unused are trimmed.
+_UNHURRIED_RATE = 0.87
+_LEAD_FRAMES, _TRAIL_FRAMES = 2, 5
+
+
+class _PassCounter:
+    """A `Cancellation` is asked before every pass, so one that never cancels can report progress."""
+
+    def __init__(self, task: str, total: int, progress: Progress) -> None:
+        self._task, self._total, self._progress = task, total, progress
+        self._done = 0
+
+    def is_set(self) -> bool:
+        self._progress(self._task, min(self._done, self._total), self._total)
+        self._done += 1
+        return False
+
+
+def design(
+    engine: OmniVoiceEngine, description: str, language: str, take: int, task: str, progress: Progress
+) -> Reference:
+    sentence = SENTENCES[language]
+    prompt = engine.prompter.prompt(sentence, language, None, description)
+    frames = estimate_frames(sentence, None, _UNHURRIED_RATE)
+    passes = 2 * sum(map(bool, schedule(frames, STEPS)))
+    for attempt in range(ATTEMPTS):
+        seed = int.from_bytes(hashlib.sha256(f"{description}/{take}/{attempt}".encode()).digest()[:8])
+        counter = _PassCounter(f"{task}, attempt {attempt + 1}" if attempt else task, passes, progress)
+        codes = unmask(engine.network, prompt, frames, STEPS, seed, counter)
+        assert codes is not None
+        sound = engine.vocoder.decode(codes, counter)
+        assert sound is not None
+        if sounds_like_speech(sound) and silent_lead(sound) < len(sound):
+            start = max(0, silent_lead(sound) // FRAME_SAMPLES - _LEAD_FRAMES)
+            end = frames - max(0, silent_lead(sound[::-1]) // FRAME_SAMPLES - _TRAIL_FRAMES)
+            return Reference(codes[:, start:end], sentence, description=description)
+        _LOGGER.warning("%s: attempt %d of %d did not sound like speech.", task, attempt + 1, ATTEMPTS)
+    raise ModelError(
+        f"OmniVoice made noise or silence instead of speech in {ATTEMPTS} attempts at a voice. "
+        "Run `doctor` to check its files, or clone a recording instead."
+    )
