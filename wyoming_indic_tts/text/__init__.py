@@ -1,0 +1,1 @@
+"""The text front end: clean, choose the language, spell out and split."""

@@ -1,0 +1,89 @@
+"""Take out of a sentence what is there for the eye: Markdown, links, emoji and invisible characters."""
+
+import html
+import unicodedata
+
+import regex
+
+from wyoming_indic_tts.text.languages import FULL_STOPS, INDIC
+
+# NFKC would do these too, but it also turns m² into m2 and 1½ into 11⁄2.
+_LOOKALIKES = str.maketrans(
+    {"℃": "°C", "℉": "°F", "º": "°", "˚": "°", "₨": "Rs ", "\u03bc": "µ", "ℓ": "L", "⁄": "/", "∶": ":", "’": "'"}
+    | {"−": "-", "‐": "-", "‑": "-", "‒": "-", "➖": "-", "➕": "+", "✖": "×", "➗": "÷", "‼": "!", "⁉": "?"}
+    | {"٪": "%", "٫": ".", "٬": ",", "؍": "/", "৷": "।", "💯": " 100 ", "🔟": " 10 "}
+)
+_STYLED = regex.compile(
+    r"[\uff01-\uff5e\ufb00-\ufdff\ufe50-\ufe6b\ufe70-\ufefc\u2080-\u2089\u2160-\u217f\u2460-\u249b\u3380-\u33df"
+    r"\U0001d400-\U0001d7ff]+"
+)
+_EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}]")
+_INVISIBLE = regex.compile(r"[[\p{Cf}\p{Cs}\p{Variation_Selector}\p{Me}\u0640]--[\u200c\u200d]]", regex.V1)
+_STRAY_JOINER = regex.compile(rf"(?<!{INDIC}|[\u200c\u200d])[\u200c\u200d]++(?!{INDIC})", regex.V1)
+_BLANKS = regex.compile(r"[\s\p{Cc}]+")
+_NATIVE_DIGIT = regex.compile(r"[\d--[0-9]]", regex.V1)
+
+_ENTITY = regex.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
+_MARKUP = [
+    (regex.compile(pattern, regex.V1), replacement)
+    for pattern, replacement in (
+        (r"^(?:```|~~~)[\w+-]*$", ""),
+        (r"\\(?=[[:punct:]])", ""),
+        (r"^(?:> ?(?!\d)|> |#{1,6} |[-+*•◦▪‣·–—] |\[[ xX]\] )++", ""),
+        (r"^\[[^\[\]]{1,40}\]: https?://\S+$", ""),
+        (r"\]\((?:[^()\s]|\([^()\s]{0,200}\)){0,2000}+(?: \"[^\"]{0,200}\")?\)", "]"),
+        (r"\[\^\w{1,20}\]|(?<=\S)\[\d{1,2}\]|\[(?:laughter|sigh)\]", ""),
+        (r"!\[|[\[\]]", ""),
+        # Nobody can follow a path by ear; the site's name says where the link leads.
+        (r"(?i)\b(?:https?://(?:www\.)?|www\.)([\w.:-]*\w)(?:[/?#][[!-~]--[()<>]]*(?<![.,!?]))?", r"\1"),
+        (r"(?<=\d)(?: \* |\*)(?=\d)", "×"),
+        (r"[*`]+|~~+|(?<![\p{L}\p{M}\d_])_++|(?<!_)_++(?![\p{L}\p{M}\d])", ""),
+        (r"^ ?(\d{1,2})[.)] (?=\S)", r"\1, "),
+        (r"(?<!\S)[:;]-?[()DP](?!\S)|(?<!\S)<3$", ""),
+        (r"[-=]{1,2}>|[→⇒⟶]|\|| [•·] ", " , "),
+        (r" {2,}", " "),
+    )
+]
+
+_MARKS = f",;:.?!،؛؟…{FULL_STOPS}"
+_PUNCTUATION = [
+    (regex.compile(pattern, regex.V1), replacement)
+    for pattern, replacement in (
+        (r"[(){}—–]|(?<![\p{L}\p{M}])-++(?![\p{L}\p{M}])|--+", ","),
+        (r"(?<![\p{L}\p{M}])['-]|['-](?![\p{L}\p{M}])", " "),
+        (r'["“”„‘«»]', ""),
+        (rf"[^\p{{L}}\p{{M}}\u200c\u200d'\-{_MARKS}]+", " "),
+        (r"(?<![\p{L}\p{M}\u200c\u200d])[\p{M}\u200c\u200d]++(?!\p{L})", ""),
+        (r"\.{2,}", "…"),
+        (rf"^[ {_MARKS}]+| +(?=[{_MARKS}])", ""),
+        (rf"[,;:،؛]++(?=[{_MARKS}])", ""),
+        (rf"([{_MARKS}])[{_MARKS}]+", r"\1"),
+        (r"([,;:،؛])(?=\p{L})", r"\1 "),
+        (r" {2,}", " "),
+    )
+]
+_LETTER = regex.compile(r"\p{L}")
+
+
+def tidy_characters(text: str) -> str:
+    """One spelling for each character: NFC, ASCII digits, single spaces and nothing invisible."""
+    text = _STYLED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text).translate(_LOOKALIKES)
+    text = _STRAY_JOINER.sub("", _INVISIBLE.sub("", text))
+    text = _NATIVE_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0], " ")), text)
+    return unicodedata.normalize("NFC", _BLANKS.sub(" ", text))
+
+
+def plain_text(sentence: str) -> str:
+    """Remove markup and emoji. No rule needs both ends of a pair, since a sentence may hold only one."""
+    text = tidy_characters(_ENTITY.sub(lambda entity: html.unescape(entity[0]), sentence))
+    text = " ".join(_EMOJI.sub(" ", text).split())
+    for pattern, replacement in _MARKUP:
+        text = pattern.sub(replacement, text)
+    return text.strip(" ,")
+
+
+def speakable(text: str) -> str:
+    """Keep only words and the punctuation that shapes speech; empty if no word is left."""
+    for pattern, replacement in _PUNCTUATION:
+        text = pattern.sub(replacement, text)
+    return unicodedata.normalize("NFC", text.strip(" ,")) if _LETTER.search(text) else ""

@@ -1,0 +1,116 @@
+"""Turn text, whole or streamed, into sentences that are ready to be spoken."""
+
+from dataclasses import dataclass, replace
+
+from wyoming_indic_tts.text.cleaning import plain_text, speakable
+from wyoming_indic_tts.text.languages import find_language, has_latin, indic_language
+from wyoming_indic_tts.text.pronunciations import Pronunciations
+from wyoming_indic_tts.text.spelling import has_english_words, spell_out
+from wyoming_indic_tts.text.splitter import Break, EmotionTag, LineEnd, Piece, Splitter, Words
+from wyoming_indic_tts.text.tagging import Tagging
+
+LONGEST_PAUSE = 10.0
+MOST_SILENCE = 60.0
+"""Seconds of `<break>` before one sentence, and in one message."""
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    language: str
+    emotion: str | None
+    pause: float = 0.0
+    """Seconds of silence before it. A break at the end of a message is a sentence with no text."""
+
+
+class SentenceReader:
+    """Reads one message. `feed` and `finish` return the same sentences however the text is chunked.
+
+    A sentence is released at its closing mark, before a tag that trails it can have arrived. So a caller
+    takes the n-th sentence from `sentences` at the moment when it starts to speak it.
+    """
+
+    def __init__(self, language: str, pronunciations: Pronunciations | None = None, ssml: bool = False) -> None:
+        self._language = find_language(language).code
+        self._pronunciations = pronunciations
+        self._splitter = Splitter(self._language, ssml)
+        self._tagging = Tagging()
+        # Each with its index in the tagging, which the parts of a sentence cut by breaks share.
+        self._released: list[tuple[Sentence, int]] = []
+        self._mid_sentence = False
+        self._pause = 0.0
+        self._silence_left = MOST_SILENCE
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        """Every sentence released so far, with the tags that have since been seen to trail it."""
+        emotions = self._tagging.emotions if self._splitter.has_words else self._tagging.if_ended_here()
+        return [
+            replace(sentence, emotion=emotions[index]) if sentence.text else sentence
+            for sentence, index in self._released
+        ]
+
+    def feed(self, chunk: str) -> list[Sentence]:
+        return self._read(self._splitter.feed(chunk))
+
+    def finish(self) -> list[Sentence]:
+        sentences = self._read(self._splitter.feed("", final=True))
+        if self._pause and self._released:
+            sentences.append(self._release("", self._language, None))
+        return sentences
+
+    def _read(self, pieces: list[Piece]) -> list[Sentence]:
+        sentences = []
+        for piece in pieces:
+            match piece:
+                case Words():
+                    text, language = self._spoken(piece.text)
+                    if text:
+                        if not self._mid_sentence:
+                            self._tagging.add_sentence()
+                        sentences.append(self._release(text, language, self._tagging.emotions[-1]))
+                    self._mid_sentence = not piece.ends and (self._mid_sentence or bool(text))
+                case EmotionTag(closing=True):
+                    self._tagging.close_tag(piece.name, piece.inside)
+                case EmotionTag():
+                    self._tagging.open_tag(piece.name, piece.inside)
+                    self._mid_sentence = False
+                case Break():
+                    seconds = min(piece.seconds, LONGEST_PAUSE - self._pause, self._silence_left)
+                    self._pause += seconds
+                    self._silence_left -= seconds
+                case LineEnd():
+                    self._tagging.end_line()
+                    self._mid_sentence = False
+        return sentences
+
+    def _release(self, text: str, language: str, emotion: str | None) -> Sentence:
+        sentence = Sentence(text, language, emotion, self._pause)
+        self._released.append((sentence, len(self._tagging.emotions) - 1))
+        self._pause = 0.0
+        return sentence
+
+    def _spoken(self, written: str) -> tuple[str, str]:
+        plain = plain_text(written)
+        language = indic_language(plain, self._language) or self._language
+        text = self._respelled(plain, language)
+        # Names that the household has respelled in the voice's script no longer count as English.
+        if has_latin(text) and not indic_language(plain, language) and has_english_words(text):
+            language = "en"
+            text = self._respelled(plain, language)
+        elif text != plain:
+            language = indic_language(text, language) or language
+        return speakable(spell_out(text, language)), language
+
+    def _respelled(self, text: str, language: str) -> str:
+        return self._pronunciations.apply(text, language) if self._pronunciations else text
+
+
+def read_aloud(
+    text: str, language: str, pronunciations: Pronunciations | None = None, ssml: bool = False
+) -> list[Sentence]:
+    """Read a whole message."""
+    reader = SentenceReader(language, pronunciations, ssml)
+    reader.feed(text)
+    reader.finish()
+    return reader.sentences
