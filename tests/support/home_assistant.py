@@ -1,4 +1,4 @@
-"""A real Home Assistant core as a test's client. Import the `home_assistant` fixture: one core serves a module."""
+"""A real Home Assistant core as a client. Import the `home_assistant` fixture: one core serves a module."""
 
 import base64
 import io

@@ -1,4 +1,4 @@
-"""Piper's small voices, for boards that are too slow for the large models. `piper-tts` is an optional extra."""
+"""Piper's small voices, for boards too slow for the large models. `piper-tts` is an optional extra."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -105,7 +105,7 @@ class PiperProvider:
         return 400_000_000
 
     def model_files(self) -> Sequence[ModelFile]:
-        """The voices in use alone: each is fetched when it is first asked for, so the rest are not lacking."""
+        """The downloaded voices alone: the rest are not lacking, since each is fetched on first use."""
         return [file for model in self._downloaded() for file in model.files]
 
     def missing(self, speaker: Speaker, language: str) -> str | None:
