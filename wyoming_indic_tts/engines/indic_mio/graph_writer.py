@@ -1,0 +1,121 @@
+"""Writing an ONNX graph whose weights go to disk as they are added, so that they are never all in memory."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import helper, numpy_helper
+
+from ...files import replacing, write_file
+from .backend import Floats
+from .built import GRAPH_FILE, WEIGHTS_FILE
+from .quantise import Quantised, pack
+
+Matrix = Floats | Quantised
+Shape = Sequence[int | str]
+
+CONTRIB = "com.microsoft"
+# Each weight starts on a page of any size in use, so that the runtime can map it and let it go alone.
+_ALIGNMENT = 65_536
+_LARGEST_INLINE = 16_384
+_INT8_ACTIVATIONS = 4
+
+
+class Graph:
+    def __init__(self, weights: BinaryIO) -> None:
+        self._weights = weights
+        self._numbers = count()
+        self.proto = onnx.GraphProto(name="graph")
+
+    def input(self, name: str, dtype: type, shape: Shape) -> str:
+        self.proto.input.append(_value(name, dtype, shape))
+        return name
+
+    def output(self, name: str, shape: Shape) -> str:
+        self.proto.output.append(_value(name, np.float32, shape))
+        return name
+
+    def constant(self, values: NDArray[Any] | np.generic) -> str:
+        name = f"w{next(self._numbers)}"
+        if values.nbytes <= _LARGEST_INLINE:
+            self.proto.initializer.append(numpy_helper.from_array(np.asarray(values), name))
+            return name
+        self._weights.write(bytes(-self._weights.tell() % _ALIGNMENT))
+        tensor = self.proto.initializer.add(
+            name=name,
+            dims=values.shape,
+            data_type=helper.np_dtype_to_tensor_dtype(values.dtype),
+            data_location=onnx.TensorProto.EXTERNAL,
+        )
+        place = {"location": WEIGHTS_FILE, "offset": self._weights.tell(), "length": values.nbytes}
+        for key, value in place.items():
+            tensor.external_data.add(key=key, value=str(value))
+        self._weights.write(np.ascontiguousarray(values).data)
+        return name
+
+    def integers(self, *values: int) -> str:
+        return self.constant(np.array(values, np.int64))
+
+    def fresh(self) -> str:
+        return f"t{next(self._numbers)}"
+
+    def node(self, kind: str, inputs: Sequence[str], outputs: Sequence[str], **attributes: Any) -> None:
+        self.proto.node.append(helper.make_node(kind, inputs, outputs, self.fresh(), **attributes))
+
+    def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
+        output = self.fresh()
+        self.node(kind, inputs, [output], **attributes)
+        return output
+
+    def split(self, x: str, *sizes: int) -> list[str]:
+        parts = [self.fresh() for _ in sizes]
+        self.node("Split", [x, self.integers(*sizes)], parts, axis=-1)
+        return parts
+
+    def reshape(self, x: str, *shape: int) -> str:
+        return self.op("Reshape", x, self.integers(*shape))
+
+    def silu(self, x: str) -> str:
+        return self.op("QuickGelu", x, domain=CONTRIB, alpha=1.0)
+
+    def swiglu(self, gate_and_up: str, size: int) -> str:
+        gate, up = self.split(gate_and_up, size, size)
+        return self.op("Mul", self.silu(gate), up)
+
+    def linear(self, x: str, matrix: Matrix, inputs: int) -> str:
+        """Multiply by a matrix of [outputs, inputs]."""
+        if not isinstance(matrix, Quantised):
+            return self.op("MatMul", x, self.constant(matrix.T))
+        parts = [matrix.packed, matrix.scales]
+        if matrix.zero_points is not None:
+            parts.append(pack(matrix.zero_points, matrix.bits))
+        return self.op(
+            "MatMulNBits",
+            x,
+            *map(self.constant, parts),
+            domain=CONTRIB,
+            K=inputs,
+            N=len(matrix.scales),
+            bits=matrix.bits,
+            block_size=matrix.block,
+            accuracy_level=_INT8_ACTIVATIONS,
+        )
+
+
+@contextmanager
+def writing_graph(folder: Path) -> Iterator[Graph]:
+    with replacing(folder / WEIGHTS_FILE) as scratch, scratch.open("wb") as weights:
+        graph = Graph(weights)
+        yield graph
+    opsets = [helper.make_opsetid("", 20), helper.make_opsetid(CONTRIB, 1)]
+    model = helper.make_model(graph.proto, ir_version=10, opset_imports=opsets)
+    write_file(folder / GRAPH_FILE, model.SerializeToString())
+
+
+def _value(name: str, dtype: type, shape: Shape) -> onnx.ValueInfoProto:
+    return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape)

@@ -1,0 +1,57 @@
+"""Speaker embeddings: making one from a recording, and keeping it."""
+
+import io
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from ...audio.pcm import Samples, resample
+from ...audio.speech_check import is_silent
+from ...files import write_file
+from .backend import Floats
+from .tokens import SPEAKER_SIZE
+
+FORMAT_VERSION = 1
+
+
+def reference_window(samples: Samples, length: int) -> Samples:
+    """The middle of a long clip, or a short one repeated, at the full scale that the encoder was trained on.
+
+    Padding with silence would move the embedding as far as another person's voice does.
+    """
+    start = max(0, (len(samples) - length) // 2)
+    window = np.resize(samples[start : start + length], length)
+    return window / np.float32(max(np.abs(window).max(), 1e-8))
+
+
+def read_recording(path: Path) -> Samples:
+    """Mono at 24 kHz. Raises ValueError with the reason if there is nothing to take a voice from."""
+    import soundfile
+
+    try:
+        channels, rate = soundfile.read(path, dtype="float32", always_2d=True)
+    except soundfile.SoundFileError as error:
+        raise ValueError("it is not readable audio") from error
+    samples = resample(channels.mean(axis=1), rate)
+    if is_silent(samples) or not np.isfinite(samples).all():
+        raise ValueError("it holds no sound")
+    return samples
+
+
+def write_embedding(path: Path, embedding: Floats) -> None:
+    # An archive, because its checksums tell a damaged voice from a different one.
+    archive = io.BytesIO()
+    np.savez(archive, version=FORMAT_VERSION, embedding=embedding)
+    write_file(path, archive.getvalue())
+
+
+def read_embedding(path: Path) -> Floats | None:
+    """None if it is absent or damaged."""
+    try:
+        with np.lib.npyio.NpzFile(io.BytesIO(path.read_bytes()), allow_pickle=False) as archive:
+            if archive.zip is None or archive.zip.testzip() or archive["version"] != FORMAT_VERSION:
+                return None
+            return np.asarray(archive["embedding"], np.float32).reshape(SPEAKER_SIZE)
+    except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile):
+        return None
