@@ -51,6 +51,12 @@ class Catalog:
         """A household voice in its own language, once for each enabled engine that can speak it."""
         return [self._voice(own.language, speaker) for speaker in self._speakers_of(own)]
 
+    def notes_on(self, own: HouseholdVoice) -> list[str]:
+        """Why a household voice has fewer speakers than its owner may expect."""
+        disabled = [speaker for speaker in own.speakers() if speaker.engine not in self._providers]
+        notes = [f"The speaker {speaker.name} needs --engine {speaker.engine}." for speaker in disabled]
+        return [own.note, *notes] if own.note else notes
+
     def find(self, name: str | None = None, speaker: str | None = None, language: str | None = None) -> Voice:
         """The voice with the id `name`, or else the default one, moved to `language`.
 

@@ -51,11 +51,18 @@ class HouseholdVoice:
         return fold(self.name)
 
     @property
-    def derived_dir(self) -> Path:
-        """One folder for each source of sound. The rate is no part of it: it must not redraw a design."""
-        recording = self.recording and self.recording.digest
-        source = [recording, self.transcript, self.description, self.take, self.language]
+    def source_dir(self) -> Path:
+        """Holds all that is derived from this recording or description.
+
+        The rate is no part of its name, since changing the pace must not design the voice anew.
+        """
+        source = [self.recording and self.recording.digest, self.transcript, self.description, self.language]
         return self.folder / DERIVED / digest_of(json.dumps(source).encode())
+
+    @property
+    def derived_dir(self) -> Path:
+        """Other takes stay beside this one: another machine or release would not draw them the same."""
+        return self.source_dir / f"take-{self.take}"
 
     @property
     def note(self) -> str | None:
@@ -87,7 +94,7 @@ class HouseholdVoice:
             name=f"{prefix}-{self.key}",
             label=self.name,
             languages=tuple(LANGUAGES),
-            content=digest_of(f"{engine} {self.derived_dir.name} {float(self.rate)}".encode()),
+            content=digest_of(f"{engine} {self.source_dir.name} {self.take} {float(self.rate)}".encode()),
             rate=self.rate,
             recording=self.recording.path if self.recording else None,
             transcript=self.transcript,

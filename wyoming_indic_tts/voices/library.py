@@ -97,10 +97,11 @@ class Library:
     def remove(self, name: str) -> None:
         """Delete a voice with all that was derived from it, even one too damaged to be listed."""
         with self._changing():
-            key = fold(name)
-            doomed = {folder for folder in self._list() if fold(folder.name) == key}
-            if voice := self.get(name) or (not doomed and self.find(name)):
-                doomed.add(voice.folder)
+            key = fold(checked_name(name))
+            others = {voice.folder for voice in self.voices() if voice.key != key}
+            doomed = {folder for folder in self._list() if fold(folder.name) == key} - others
+            if self.get(name) or not doomed:
+                doomed.add(self.find(name).folder)
             for folder in doomed:
                 # By name, since the voice "Pa" shares its folder with wyoming-piper's Punjabi voices.
                 for file_name in (VOICE_FILE, *PIPER_FILES):
@@ -111,7 +112,13 @@ class Library:
 
     def _folder_for(self, name: str) -> Path:
         old = self.get(name)
-        return old.folder if old and old.folder.parent == self.folder else self.folder / fold(name)
+        if old and old.folder.parent == self.folder:
+            return old.folder
+        folder = self.folder / fold(name)
+        for other in self.voices():
+            if other.folder == folder:  # renamed by hand
+                raise RequestError(f"{folder} holds the voice {other.name}. Choose another name.")
+        return folder
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
@@ -126,13 +133,8 @@ class Library:
 
     def _commit(self, voice: HouseholdVoice) -> HouseholdVoice:
         """One rename turns the old voice into the new, and only then do the old one's files go."""
-        for other in self.voices():
-            if other.folder == voice.folder and other.key != voice.key:
-                raise RequestError(f"{voice.folder} holds the voice {other.name}. Choose another name.")
         folders.write_voice_file(voice)
-        keep = [voice.derived_dir, *([voice.recording.path] if voice.recording else [])]
-        # A design cannot be made again bit for bit on another machine, so earlier takes stay within reach.
-        keep += [replace(voice, take=take).derived_dir for take in range(voice.take)]
+        keep = [voice.source_dir, *([voice.recording.path] if voice.recording else [])]
         _sweep(voice.folder, keep)
         return voice
 
@@ -199,8 +201,8 @@ def _look_into(folder: Path) -> tuple[list[Path], dict[str, tuple[int, ...]]]:
 
 def _copied(original: HouseholdVoice, voice: HouseholdVoice) -> HouseholdVoice:
     """Give one of wyoming-piper's voices a folder of our own, since its layout has no place for settings."""
-    if original.derived_dir.is_dir() and original.take == voice.take:
-        shutil.copytree(original.derived_dir, voice.derived_dir, dirs_exist_ok=True)
+    if original.source_dir.is_dir():
+        shutil.copytree(original.source_dir, voice.source_dir, dirs_exist_ok=True)
     if original.recording is None:
         return voice
     wav = original.recording.path.read_bytes()

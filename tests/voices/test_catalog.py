@@ -1,0 +1,123 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.voices.recordings import WORDS, recording
+from wyoming_indic_tts.engines import provider_for
+from wyoming_indic_tts.errors import RequestError
+from wyoming_indic_tts.settings import Settings
+from wyoming_indic_tts.text.emotions import EMOTIONS, ENGLISH_EMOTIONS
+from wyoming_indic_tts.text.languages import LANGUAGES
+from wyoming_indic_tts.voices.catalog import Catalog
+
+
+@pytest.fixture
+def catalog_with(tmp_path):
+    def make(**options):
+        settings = replace(Settings(data_dir=tmp_path), **options)
+        return Catalog(settings, {name: provider_for(name, settings) for name in settings.engines})
+
+    return make
+
+
+@pytest.fixture
+def catalog(catalog_with):
+    return catalog_with()
+
+
+def ids_by_label(catalog, language):
+    return [v.id for v in sorted(catalog.voices(), key=lambda v: v.label) if v.language == language]
+
+
+def with_emotions(neutral, emotions=EMOTIONS):
+    return [neutral, *(f"{neutral}-{emotion}" for emotion in sorted(emotions))]
+
+
+def test_labels_sort_as_home_assistant_should_offer_them(catalog):
+    for name in ("Aa", "Aa b", "दादी"):
+        catalog.library.add_recorded(name, "hi", recording())
+    ids = ids_by_label(catalog, "hi")
+    speakers = ["female", "male", "aa", "aa_b", "दादी"]
+    assert ids[:35] == [each for name in speakers for each in with_emotions(f"hi-mio-{name}")]
+    assert ids[-8:] == [*with_emotions("hi-mio-base"), "hi-espeak"]
+    assert ids == [voice.id for voice in catalog.voices() if voice.language == "hi"]
+    assert ids_by_label(catalog, "en")[:7] == with_emotions("en-mio-female", ENGLISH_EMOTIONS)
+
+
+def test_every_listed_voice_is_distinct_and_is_found_by_its_id(catalog_with):
+    catalog = catalog_with(engines=("indic-mio", "omnivoice", "espeak", "piper"))
+    for name in ("Asha", "Asha-happy", "نانی اماں"):
+        catalog.library.add_recorded(name, "hi", recording(), WORDS)
+    voices = catalog.voices()
+    assert {voice.language for voice in voices} == set(LANGUAGES)
+    assert len({v.id for v in voices}) == len({(v.language, v.label) for v in voices}) == len(voices)
+    assert all(catalog.find(voice.id) == voice for voice in voices)
+
+
+def test_the_list_is_one_object_until_the_library_changes(catalog):
+    before = catalog.voices()
+    assert catalog.voices() is before
+    catalog.library.add_designed("Nani", "hi", "female")
+    assert len(catalog.voices()) == len(before) + len(LANGUAGES)
+
+
+@pytest.mark.parametrize(
+    ("asked", "expected"),
+    [
+        ({}, "hi-mio-female"),
+        ({"language": "ta_IN"}, "ta-mio-female"),
+        ({"name": "ta-IN"}, "ta-mio-female"),
+        ({"name": "mr-mio-male", "language": "ta"}, "mr-mio-male"),
+        ({"name": "hi-mio-male", "speaker": "Sad"}, "hi-mio-male-sad"),
+        ({"name": "hi-mio-male-sad", "speaker": "neutral"}, "hi-mio-male"),
+        ({"name": "hi-espeak", "speaker": "sad"}, "hi-espeak"),
+        ({"name": "en-mio-female-fear"}, "en-mio-female-fear"),
+        ({"name": "TA-mio-Dadi-Ji-happy"}, "ta-mio-dadi_ji-happy"),
+    ],
+)
+def test_finding(catalog_with, asked, expected):
+    catalog = catalog_with(languages=("hi",))
+    catalog.library.add_recorded("Dadi Ji", "hi", recording())
+    assert {voice.language for voice in catalog.voices()} == {"hi"}
+    assert catalog.find(**asked).id == expected
+
+
+def test_the_default_follows_the_settings(catalog_with):
+    assert catalog_with(engines=("espeak", "omnivoice")).find().id == "hi-espeak"
+    assert catalog_with(engines=("espeak", "omnivoice")).find(language="sat").id == "sat-omni-female"
+    assert catalog_with(voice="bn-mio-male-happy").find(language="te").id == "te-mio-male-happy"
+    with pytest.raises(RequestError, match="No voice speaks Santali"):
+        catalog_with(engines=("espeak",)).find(language="sat")
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["hi-mio-nobody", "../../etc/passwd", "hi-../mio-female", "hi-omni-female-sad", "de-espeak", "x" * 10**6],
+    ids=lambda name: name[:20],
+)
+def test_an_unknown_id_is_named_beside_valid_ones(catalog, name):
+    with pytest.raises(RequestError) as error:
+        catalog.find(name)
+    assert name[:60] in str(error.value) and "hi-mio-female," in str(error.value)
+    assert len(str(error.value)) < 300
+
+
+def test_a_speaker_that_is_no_emotion_is_refused(catalog):
+    with pytest.raises(RequestError, match=r"'asha' is not an emotion.*happy"):
+        catalog.find("hi-mio-female", speaker="asha")
+
+
+def test_a_voice_for_a_disabled_engine_is_kept_and_explained(catalog_with):
+    catalog = catalog_with(engines=("indic-mio",))
+    nani = catalog.library.add_designed("Nani", "hi", "female")
+    assert catalog.voices_of(nani) == []
+    assert catalog.notes_on(nani) == ["The speaker omni-nani needs --engine omnivoice."]
+    assert catalog_with().find("hi-omni-nani").label == "OmniVoice: Nani"
+
+
+def test_no_household_name_can_take_a_built_in_speakers_id(catalog):
+    built_in = {v.speaker.name for v in catalog.voices() if v.speaker.engine != "espeak"}
+    for name in built_in:
+        with pytest.raises(RequestError, match="built-in"):
+            catalog.library.add_designed(name.partition("-")[2], "hi", "female")
+    assert len(built_in) >= 5

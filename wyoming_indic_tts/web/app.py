@@ -1,0 +1,99 @@
+"""Serving the page: its files, its routes, and errors as JSON."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from ..errors import PlainError, RequestError
+from ..settings import Settings
+from ..speech.announcer import Announcer
+from .forms import ConflictError, error_response
+from .guard import RESPONSE_HEADERS, Guard
+from .own_voices import OwnVoiceRoutes
+from .speaking import SpeakingRoutes
+from .upkeep import UpkeepRoutes
+
+_LOGGER = logging.getLogger(__name__)
+
+_STATIC = Path(__file__).with_name("static")
+# Stated here, since browsers refuse a module of the wrong type and systems' own tables differ.
+_CONTENT_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+
+@asynccontextmanager
+async def serving_page(announcer: Announcer, settings: Settings) -> AsyncIterator[None]:
+    if not settings.web_uri:
+        yield
+        return
+    host, port = _listening_address(settings.web_uri)
+    app = _application(announcer, Guard(settings.web_allow, host))
+    # A listener who has left should not keep the engine from Home Assistant.
+    runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=1)
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, host, port).start()
+        except OSError as error:
+            raise PlainError(
+                f"Cannot serve the page at {settings.web_uri}: {error.strerror}. Choose another --web-uri."
+            ) from None
+        _LOGGER.info(
+            "The page is at http://%s:%d/, open to %s",
+            f"[{host}]" if ":" in host else host,
+            runner.addresses[0][1],
+            ", ".join(settings.web_allow) or "this machine alone",
+        )
+        yield
+    finally:
+        await runner.cleanup()
+
+
+def _listening_address(uri: str) -> tuple[str, int]:
+    try:
+        parts = urlsplit(uri)
+        if parts.scheme in ("http", "tcp") and parts.hostname and parts.port is not None:
+            return parts.hostname, parts.port
+    except ValueError:
+        pass
+    raise RequestError(f"--web-uri {uri!r} is not of the form http://127.0.0.1:8099.")
+
+
+def _application(announcer: Announcer, guard: Guard) -> web.Application:
+    @web.middleware
+    async def guarded(request: web.Request, handler: Handler) -> web.StreamResponse:
+        if refusal := guard.refusal(request):
+            return error_response(refusal, 403)
+        try:
+            return await handler(request)
+        except web.HTTPRequestEntityTooLarge:
+            return error_response("The request is larger than the limit of 1 MB.", 413)
+        except ConflictError as error:
+            return error_response(str(error), 409)
+        except PlainError as error:
+            return error_response(str(error), 400 if isinstance(error, RequestError) else 503)
+        except OSError as error:
+            return error_response(f"The data folder cannot be used: {error}", 503)
+
+    async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
+        response.headers.update(RESPONSE_HEADERS)
+
+    app = web.Application(middlewares=[guarded])
+    app.on_response_prepare.append(add_headers)
+    for file in _STATIC.iterdir():
+        if file.suffix in _CONTENT_TYPES:
+            app.router.add_get("/" if file.name == "index.html" else f"/{file.name}", _serving(file))
+    for group in (SpeakingRoutes(announcer), OwnVoiceRoutes(announcer), UpkeepRoutes(announcer)):
+        app.add_routes(group.routes())
+    return app
+
+
+def _serving(file: Path) -> Handler:
+    async def serve(request: web.Request) -> web.Response:
+        return web.Response(body=file.read_bytes(), content_type=_CONTENT_TYPES[file.suffix], charset="utf-8")
+
+    return serve

@@ -1,0 +1,125 @@
+"""Routes for trying a voice, and for the announcements that are prepared ahead of time."""
+
+import asyncio
+import re
+from urllib.parse import quote
+
+import yaml
+from aiohttp import web
+
+from .. import PROGRAM
+from ..audio.pcm import to_wav
+from ..errors import RequestError
+from ..speech.announcer import Announcer
+from ..speech.script import LONGEST_TEXT
+from ..text.languages import LANGUAGES
+from ..text.reader import read_aloud
+from ..voices.catalog import Voice
+from .forms import Form, wav_response
+
+
+class SpeakingRoutes:
+    def __init__(self, announcer: Announcer) -> None:
+        self._announcer = announcer
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/api/speakers", self._speakers),
+            web.post("/api/spoken-form", self._spoken_form),
+            web.post("/api/speech", self._speech),
+            web.get("/api/announcements", self._announcements),
+            web.post("/api/announcements/prepare", self._prepare),
+            web.post("/api/announcements/retake", self._retake),
+            web.post("/api/announcements/remove", self._remove),
+        ]
+
+    async def _speakers(self, request: web.Request) -> web.Response:
+        catalog = self._announcer.catalog
+        emotions: dict[tuple[str, str], list[str]] = {}
+        speakers: dict[str, list[dict[str, object]]] = {code: [] for code in LANGUAGES}
+        for voice in catalog.voices():
+            own = emotions.setdefault((voice.language, voice.speaker.name), [])
+            if voice.emotion:
+                own.append(voice.emotion)
+            else:
+                entry = {"name": voice.speaker.name, "label": voice.label}
+                speakers[voice.language].append({**entry, "emotions": own})
+        try:
+            voice = catalog.find()
+            default = {"language": voice.language, "speaker": voice.speaker.name}
+        except RequestError:
+            default = {}
+        languages = [
+            {"code": code, "name": each.name, "nativeName": each.native_name, "speakers": speakers[code]}
+            for code, each in LANGUAGES.items()
+        ]
+        return web.json_response({"languages": languages, "default": default})
+
+    async def _spoken_form(self, request: web.Request) -> web.Response:
+        text, voice = self._message(await Form.of(request))
+        sentences = await asyncio.to_thread(read_aloud, text, voice.language, self._announcer.pronunciations)
+        has_emotions = self._announcer.catalog.find(voice.id, speaker="happy").emotion is not None
+        rows = [
+            {
+                "text": sentence.text,
+                "language": sentence.language,
+                "emotion": (sentence.emotion or voice.emotion) if has_emotions else None,
+                "pause": sentence.pause,
+            }
+            for sentence in sentences
+        ]
+        return web.json_response({"sentences": rows, "yaml": speak_action(text, voice)})
+
+    async def _speech(self, request: web.Request) -> web.Response:
+        form = await Form.of(request)
+        text, voice = self._message(form)
+        # Someone who is trying a voice would rather wait for it than hear the standby, unless it is absent.
+        patient = form.flag("patient") or self._announcer.is_ready(voice)
+        rendering = await self._announcer.render(text, voice, patient=patient)
+        response = wav_response(to_wav(rendering.pcm))
+        if rendering.standby_reason:
+            response.headers["X-Standby-Reason"] = quote(rendering.standby_reason[:600], errors="replace")
+        return response
+
+    async def _announcements(self, request: web.Request) -> web.Response:
+        rows = [
+            {"id": each.id, "text": each.text, "voice": each.voice, "take": each.take}
+            for each in self._announcer.prepared.announcements()
+        ]
+        return web.json_response({"announcements": rows})
+
+    async def _prepare(self, request: web.Request) -> web.Response:
+        text, voice = self._message(await Form.of(request))
+        # It can take minutes, and a phone whose screen locks drops the connection.
+        await asyncio.shield(self._announcer.prepare(text, voice))
+        return await self._announcements(request)
+
+    async def _retake(self, request: web.Request) -> web.Response:
+        await asyncio.shield(self._announcer.retake((await Form.of(request)).text("id")))
+        return await self._announcements(request)
+
+    async def _remove(self, request: web.Request) -> web.Response:
+        self._announcer.prepared.remove((await Form.of(request)).text("id"))
+        return await self._announcements(request)
+
+    def _message(self, form: Form) -> tuple[str, Voice]:
+        text = form.text("text")
+        if len(text) > LONGEST_TEXT:
+            raise RequestError(f"The text is longer than the limit of {LONGEST_TEXT:,} characters.")
+        return text, self._announcer.catalog.find(form.text("voice"))
+
+
+def speak_action(text: str, voice: Voice) -> str:
+    """The YAML of a Home Assistant action that says `text`."""
+    action = {
+        "action": "tts.speak",
+        "target": {"entity_id": f"tts.{PROGRAM.replace('-', '_')}"},
+        "data": {
+            "media_player_entity_id": "media_player.your_speaker",
+            # Home Assistant would run "{{" or "{%" as a template.
+            "message": re.sub(r"\{(?=[{%#])", '{{ "{" }}', text),
+            "language": voice.language,
+            "options": {"voice": voice.id},
+        },
+    }
+    return yaml.safe_dump(action, allow_unicode=True, sort_keys=False, width=LONGEST_TEXT)

@@ -1,0 +1,48 @@
+// The languages and their speakers, as the server last gave them, and something to say in each.
+
+import { ask } from "./api.js";
+import { offer } from "./dom.js";
+
+export const SAMPLES = {
+  as: "নমস্কাৰ! আজি বতৰ ভাল।",
+  bn: "নমস্কার! আজ তাপমাত্রা 28°C।",
+  brx: "खुलुमबाय! नों माबोरै दं?",
+  doi: "नमस्ते! तुंदा केह् हाल ऐ?",
+  en: "Hello! It is 28°C outside.",
+  gu: "નમસ્તે! આજે તાપમાન 28°C છે.",
+  hi: "नमस्ते! आज तापमान 28°C है।",
+  kn: "ನಮಸ್ಕಾರ! ಇಂದು ತಾಪಮಾನ 28°C ಇದೆ.",
+  kok: "नमस्कार! तूं कसो आसा?",
+  ks: "آداب! تُہۍ چھِوا وارٕ؟",
+  mai: "प्रणाम! अहाँ केहन छी?",
+  ml: "നമസ്കാരം! ഇന്ന് താപനില 28°C ആണ്.",
+  mni: "ꯈꯨꯔꯨꯝꯖꯔꯤ꯫",
+  mr: "नमस्कार! आज तापमान 28°C आहे.",
+  ne: "नमस्ते! आज तापक्रम 28°C छ।",
+  or: "ନମସ୍କାର! ଆଜି ତାପମାତ୍ରା 28°C ଅଛି।",
+  pa: "ਸਤ ਸ੍ਰੀ ਅਕਾਲ! ਅੱਜ ਤਾਪਮਾਨ 28°C ਹੈ।",
+  sa: "नमस्ते! भवतः स्वागतम् अस्ति।",
+  sat: "ᱡᱚᱦᱟᱨ᱾",
+  sd: "ڀلي ڪري آيا! توهان ڪيئن آهيو؟",
+  ta: "வணக்கம்! இன்று வெப்பநிலை 28°C.",
+  te: "నమస్కారం! ఈ రోజు ఉష్ణోగ్రత 28°C.",
+  ur: "آداب! آج درجہ حرارت 28°C ہے۔",
+};
+
+export const known = { languages: [], default: {} };
+
+export const languageOf = (code) => known.languages.find((language) => language.code === code);
+
+export const languagePair = ({ code, name, nativeName }) => [
+  code,
+  name === nativeName ? name : `${name} · ${nativeName}`,
+];
+
+export async function refreshLanguages() {
+  Object.assign(known, await ask("speakers"));
+  for (const select of document.querySelectorAll("select[data-languages]:empty")) {
+    const forAll = select.dataset.languages;
+    const pairs = known.languages.map(languagePair);
+    offer(select, forAll ? [["", forAll], ...pairs] : pairs, forAll ? "" : known.default.language);
+  }
+}

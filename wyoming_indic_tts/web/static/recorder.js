@@ -1,0 +1,84 @@
+// Getting a recording: from the microphone, the phone's recorder or a file.
+
+import { byId, reporter } from "./dom.js";
+import { load } from "./player.js";
+
+const LONGEST_SECONDS = 30;
+const record = byId("record");
+const report = reporter(record);
+let chosen = null;
+let stop = null;
+
+export function choose(blob, name) {
+  chosen = blob;
+  byId("clip").hidden = !blob;
+  byId("clip-audio").pause();
+  if (!blob) return;
+  report();
+  byId("clip-name").textContent = name;
+  load(byId("clip-audio"), blob);
+}
+
+/** The recording to use, ending the one that is under way. */
+export async function recording() {
+  await stop?.();
+  return chosen;
+}
+
+async function start() {
+  // What a browser does for calls changes the timbre, which is the thing being cloned.
+  const audio = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
+  const stream = await navigator.mediaDevices.getUserMedia({ audio });
+  const recorder = new MediaRecorder(stream);
+  const began = Date.now();
+  const seconds = () => Math.floor((Date.now() - began) / 1000);
+  const tick = () => {
+    record.textContent = `Stop (${seconds()} s)`;
+    if (seconds() >= LONGEST_SECONDS) recorder.stop();
+  };
+  const clock = setInterval(tick, 250);
+  const ended = new Promise((resolve) => {
+    recorder.addEventListener("dataavailable", ({ data }) => {
+      clearInterval(clock);
+      for (const track of stream.getTracks()) track.stop();
+      record.textContent = "Record again";
+      record.classList.remove("recording");
+      stop = null;
+      choose(data, `Your recording, ${seconds()} s`);
+      resolve();
+    });
+  });
+  stop = () => {
+    recorder.stop();
+    return ended;
+  };
+  for (const player of document.querySelectorAll("audio")) player.pause();
+  recorder.start();
+  record.classList.add("recording");
+  tick();
+}
+
+record.addEventListener("click", async () => {
+  if (stop) return stop();
+  report();
+  stop = () => {}; // a second click while the browser asks must not open the microphone twice
+  await start().catch((error) => {
+    stop = null;
+    report(`The microphone cannot be used (${error.message}). Allow it for this page, or choose a file.`, "bad");
+  });
+});
+addEventListener("hashchange", () => stop?.());
+
+for (const input of [byId("upload"), byId("capture")]) {
+  input.addEventListener("change", async () => {
+    const [file] = input.files;
+    input.value = "";
+    if (!file) return;
+    await stop?.();
+    choose(file, file.name);
+  });
+}
+
+const hasMicrophone = Boolean(navigator.mediaDevices?.getUserMedia);
+record.hidden = !hasMicrophone;
+byId("no-microphone").hidden = byId("capture-label").hidden = hasMicrophone;
