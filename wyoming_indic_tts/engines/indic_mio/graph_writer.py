@@ -91,7 +91,7 @@ class Graph:
         """Multiply by a matrix of [outputs, inputs]."""
         if not isinstance(matrix, Quantised):
             return self.op("MatMul", x, self.constant(matrix.T))
-        parts = [matrix.packed, matrix.scales]
+        parts: list[NDArray[Any]] = [matrix.packed, matrix.scales]
         if matrix.zero_points is not None:
             parts.append(pack(matrix.zero_points, matrix.bits))
         return self.op(

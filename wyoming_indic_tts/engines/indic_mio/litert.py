@@ -63,7 +63,7 @@ class LiteLanguageModel:
         self._prefill.run()
         self._filled, self._spare = self._first_cache, self._cache_out
         self._length = len(ids)
-        return self._first_logits.read().reshape(-1)[HEAD_ROWS]
+        return self._first_logits.read().take(HEAD_ROWS)
 
     def step(self, token: int) -> Floats:
         if self._length >= self.context:
@@ -77,7 +77,7 @@ class LiteLanguageModel:
         )
         self._filled, self._spare = self._spare, self._filled
         self._length += 1
-        return self._logits.read().reshape(-1)[HEAD_ROWS]
+        return self._logits.read().take(HEAD_ROWS)
 
 
 class LiteDecoder:

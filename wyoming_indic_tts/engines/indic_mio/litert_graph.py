@@ -1,19 +1,27 @@
 """One graph of the LiteRT bundle, whose tensors are told apart without relying on their names."""
 
+import logging
+import os
 import re
-from collections.abc import Callable, Mapping
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from math import prod
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from ai_edge_litert.compiled_model import CompiledModel
+from ai_edge_litert.environment import Environment
 from ai_edge_litert.options import CpuOptions, Options
 from numpy.typing import ArrayLike
 
 from ...models.files import damaged
 from .backend import Floats
+
+_LOGGER = logging.getLogger(__name__)
 
 # Of two tensors that look alike, one that is called any of these comes second.
 _SECOND_OF_A_PAIR = re.compile(r"(?<![a-z])(v|values?|pos|positions?|imag|imaginary)(?![a-z])")
@@ -41,12 +49,35 @@ class Tensor:
         return np.asarray(self.buffer.read(self.size, self.dtype), np.float32).reshape(self.shape)
 
 
+@contextmanager
+def _stderr_to_debug_log() -> Iterator[None]:
+    """LiteRT prints a screenful about GPUs and NPUs as it starts, and Python cannot set its log level."""
+    with tempfile.TemporaryFile() as printed:
+        stderr = os.dup(2)
+        os.dup2(printed.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(stderr, 2)
+            os.close(stderr)
+            printed.seek(0)
+            _LOGGER.debug("LiteRT: %s", printed.read().decode(errors="replace"))
+
+
+@cache
+def _environment() -> Environment:
+    return Environment.create()
+
+
 class LiteGraph:
+    @_stderr_to_debug_log()
     def __init__(self, path: Path, threads: int) -> None:
         self.path = path
         try:
             options = Options(cpu_options=CpuOptions(num_threads=threads))
-            self._model = model = CompiledModel.from_file(str(path), options=options)
+            self._model = model = CompiledModel.from_file(
+                str(path), environment=_environment(), options=options
+            )
             signature = model.get_signature_by_index(0)
             self._key = key = signature["key"]
             self._inputs = _in_order(
@@ -86,7 +117,7 @@ class LiteGraph:
 
 
 def _in_order(names: list[str], details: dict[str, Any], allocate: Callable[[str], Any]) -> list[Tensor]:
-    """Exporters shuffle the list of tensors but number their names; without numbers, the list's order holds."""
+    """Exporters shuffle tensors but number their names; without numbers, the list's order holds."""
 
     def rank(name: str) -> tuple[bool, list[int]]:
         return bool(_SECOND_OF_A_PAIR.search(name.lower())), [int(n) for n in re.findall(r"\d+", name)]

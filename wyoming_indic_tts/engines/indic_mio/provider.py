@@ -23,9 +23,6 @@ if TYPE_CHECKING:
 SOUND_VERSION = 1
 
 _LABELS = {"mio-female": "Female", "mio-male": "Male", "mio-base": "Base"}
-# Resident bytes for each byte of the files that are loaded, as measured at full size.
-_ONNX_MEMORY = {"int4": 0.65, "int8": 0.8, "fp32": 1.55}
-_LITERT_MEMORY = 3.0
 
 
 class IndicMioProvider:
@@ -58,22 +55,17 @@ class IndicMioProvider:
         )
 
     def memory_needed(self) -> int:
-        size = sum(map(self._store.size, sources.BACKEND_FILES[self._backend]))
-        factor = _ONNX_MEMORY[self._settings.mio_precision] if self._backend == "onnx" else _LITERT_MEMORY
-        return int(size * factor)
+        return self._store.memory_needed(self._backend)
 
     def model_files(self) -> Sequence[ModelFile]:
         return [*sources.BACKEND_FILES[self._backend], sources.REFERENCE_ENCODER, *sources.SAMPLES.values()]
 
     def missing(self, speaker: Speaker, language: str) -> str | None:
-        if not all(
-            file.is_present(self._settings.models_dir) for file in sources.BACKEND_FILES[self._backend]
-        ):
+        if not self._store.is_downloaded(self._backend):
             return "Indic-Mio's models have not been downloaded yet."
-        store = self._store
-        if self._backend == "onnx" and not (store.language_model.is_current() and store.decoder.is_current()):
+        if not self._store.is_built(self._backend):
             return f"Indic-Mio's {self._settings.mio_precision} graphs have not been built yet."
-        if store.embedding(speaker) is None:
+        if self._store.embedding(speaker) is None:
             return f"Indic-Mio has not learnt the voice {speaker.label} yet."
         return None
 
@@ -116,7 +108,7 @@ class IndicMioProvider:
     def examine(self) -> Iterator[Finding]:
         from .examination import examine
 
-        return examine(self._settings)
+        return examine(self._settings, self.speakers())
 
     def _embedding_of(self, speaker: Speaker) -> Floats:
         embedding = self._store.embedding(speaker)

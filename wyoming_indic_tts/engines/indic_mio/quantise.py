@@ -28,7 +28,7 @@ def pack(codes: Bytes, bits: int) -> Bytes:
     if bits == 8:
         return codes
     even = np.pad(codes, [(0, 0)] * (codes.ndim - 1) + [(0, codes.shape[-1] % 2)])
-    return even[..., ::2] | (even[..., 1::2] << 4)
+    return np.asarray(even[..., ::2] | (even[..., 1::2] << 4), np.uint8)
 
 
 def round_to_nearest(weights: Floats, bits: int = 8, block: int = INT8_BLOCK) -> Quantised:

@@ -26,6 +26,8 @@ _LM_DISK = {"int4": 0.7, "int8": 0.45, "fp32": 1.5}  # int4 is calibrated on an 
 _LM_BUILD_MEMORY = {"int4": 1.4, "int8": 0.4, "fp32": 0.4}
 _DECODER_DISK = 0.65
 _ENCODER_MEMORY = 5
+_ONNX_MEMORY = {"int4": 0.65, "int8": 0.8, "fp32": 1.55}
+_LITERT_MEMORY = 3.0
 
 
 class Store:
@@ -49,6 +51,16 @@ class Store:
 
     def size(self, file: ModelFile) -> int:
         return self.path(file).stat().st_size if file.is_present(self._settings.models_dir) else file.size
+
+    def is_downloaded(self, backend: str) -> bool:
+        return all(file.is_present(self._settings.models_dir) for file in sources.BACKEND_FILES[backend])
+
+    def is_built(self, backend: str) -> bool:
+        return backend == "litert" or (self.language_model.is_current() and self.decoder.is_current())
+
+    def memory_needed(self, backend: str) -> int:
+        factor = _ONNX_MEMORY[self._settings.mio_precision] if backend == "onnx" else _LITERT_MEMORY
+        return int(sum(map(self.size, sources.BACKEND_FILES[backend])) * factor)
 
     def build_language_model(self, folder: Path, progress: Progress) -> None:
         from .checkpoint import Checkpoint

@@ -1,0 +1,169 @@
+"""`doctor`'s checks of Indic-Mio. None needs reference data, so they hold for the user's own weights."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from threading import Event
+from typing import Literal
+
+import numpy as np
+
+from ...errors import EngineError, PlainError
+from ...models.machine import available_memory, size_in_words
+from ...settings import Settings
+from ..base import Finding, Speaker
+from . import sources
+from .backend import Floats, LanguageModel
+from .distances import error_db, kl_divergence, spectral_error_db
+from .generation import BadTake, generate
+from .prompt import Prompt, Prompter
+from .store import Store
+from .streaming import decode_streaming
+from .tokens import FIRST_SPEECH_ID, SAMPLES_PER_CODE
+
+BUILT = "Indic-Mio built graphs"
+PREFILL = "Indic-Mio prefill against step"
+LOGITS = "Indic-Mio logits against LiteRT"
+AUDIO = "Indic-Mio audio against LiteRT"
+STREAMING = "Indic-Mio streamed against exact"
+
+_SENTENCE = "नमस्ते, आज मौसम बहुत अच्छा है।"
+_STEPS = 16  # with the prompt, within what the bundle's prefill takes
+# KL divergences. Rounding stays under these; past _BROKEN, the two are not the same model.
+_ROUNDING = {"fp32": 0.005, "int8": 0.05, "int4": 0.4}
+_BROKEN = 1.0
+# The bundle's card gives its decoder a correlation of 0.998 with upstream's (24 dB), but for the last codes.
+_LEAST_AUDIO_DB = 15.0
+_UNSURE_TAIL = 4 * SAMPLES_PER_CODE
+
+
+@dataclass(frozen=True)
+class _Take:
+    prompt: Prompt
+    codes: list[int]
+    logits: Floats
+
+
+def examine(settings: Settings, speakers: Sequence[Speaker]) -> Iterator[Finding]:
+    """If a check cannot be made, it is the one that fails and those after it are left out."""
+    examination = _Examination(settings, speakers)
+    try:
+        yield from examination.findings()
+    except PlainError as error:
+        yield Finding(examination.current, "failed", str(error))
+
+
+class _Examination:
+    def __init__(self, settings: Settings, speakers: Sequence[Speaker]) -> None:
+        self._store = Store(settings)
+        self._backend, self._precision = settings.mio_backend, settings.mio_precision
+        self._speaker = next(found for s in speakers if (found := self._store.embedding(s)) is not None)
+        self.current = BUILT
+
+    def findings(self) -> Iterator[Finding]:
+        store, backend = self._store, self._backend
+        other = "litert" if backend == "onnx" else "onnx"
+        if backend == "onnx":
+            yield self._check_built()
+        if reason := self._obstacle(backend):
+            yield from (Finding(name, *reason) for name in (PREFILL, LOGITS, AUDIO, STREAMING))
+            return
+
+        self.current = PREFILL
+        take, finding = self._check_prefill()
+        yield finding
+        if reason := self._obstacle(other):
+            yield from (Finding(name, *reason) for name in (LOGITS, AUDIO))
+        else:
+            self.current = LOGITS
+            logits = {
+                backend: take.logits,
+                other: _forced(store.load_language_model(other), take.prompt, take.codes),
+            }
+            yield _judged(LOGITS, kl_divergence(logits["litert"], logits["onnx"]), _ROUNDING[self._precision])
+            self.current = AUDIO
+            yield self._check_audio(take.codes)
+
+        self.current = STREAMING
+        reason = self._obstacle("onnx")
+        yield Finding(STREAMING, *reason) if reason else self._check_streaming(take.codes)
+
+    def _obstacle(self, backend: str) -> tuple[Literal["absent", "warning"], str] | None:
+        if not self._store.is_downloaded(backend):
+            return "absent", f"the {backend} back end's files are not downloaded"
+        if not self._store.is_built(backend):
+            return "absent", f"the {self._precision} graphs are not built"
+        needed = self._store.memory_needed(backend)
+        if available_memory() < needed:
+            return "warning", f"not checked: the {backend} back end needs {size_in_words(needed)} of memory"
+        return None
+
+    def _check_built(self) -> Finding:
+        if not self._store.is_built("onnx"):
+            return Finding(BUILT, "absent", f"the {self._precision} graphs are not built")
+        for built in (self._store.language_model, self._store.decoder):
+            if not built.is_current(thoroughly=True):
+                remedy = "Delete it, and it will be built again."
+                return Finding(BUILT, "failed", f"{built.folder} is not as it was built. {remedy}")
+        return Finding(BUILT, "ok", f"{self._precision}; they and their sources have the recorded hashes")
+
+    def _check_prefill(self) -> tuple[_Take, Finding]:
+        model = self._store.load_language_model(self._backend)
+        prompter = Prompter(self._store.path(sources.TOKENIZERS[self._backend]))
+        prompt = prompter.prompts(_SENTENCE, "hi", None, model.longest_prompt - _STEPS, None)[0]
+        codes = _good_take(model, prompt)
+        stepped = _forced(model, prompt, codes)
+        counts = range(1, len(stepped), 5)
+        whole = [
+            model.prefill([*prompt.ids, *(FIRST_SPEECH_ID + code for code in codes[:n])]) for n in counts
+        ]
+        # Both use the same weights, so only the rounding of activations can part them.
+        limit = _ROUNDING["int8" if self._backend == "onnx" and self._precision != "fp32" else "fp32"]
+        return _Take(prompt, codes, stepped), _judged(
+            PREFILL, kl_divergence(np.array(whole), stepped[counts]), limit
+        )
+
+    def _check_audio(self, codes: list[int]) -> Finding:
+        theirs, ours = (self._store.load_decoder(b).decode(codes, self._speaker) for b in ("litert", "onnx"))
+        below = error_db(theirs[:-_UNSURE_TAIL], ours[:-_UNSURE_TAIL])
+        detail = (
+            f"the difference is {below:.0f} dB below the signal (at least {_LEAST_AUDIO_DB:.0f} is expected)"
+        )
+        return Finding(AUDIO, "ok" if below >= _LEAST_AUDIO_DB else "failed", detail)
+
+    def _check_streaming(self, codes: list[int]) -> Finding:
+        decoder = self._store.load_decoder("onnx")
+        exact = decoder.decode(codes, self._speaker)
+        streamed = np.concatenate(
+            [*decode_streaming(codes, lambda some: decoder.decode(some, self._speaker))]
+        )
+        below = spectral_error_db(exact, streamed)
+        detail = (
+            f"over {len(codes)} codes, the difference is {error_db(exact, streamed):.0f} dB below the signal, "
+            f"and {below:.0f} dB in the spectrum's magnitudes"
+        )
+        if below >= _LEAST_AUDIO_DB:
+            return Finding(STREAMING, "ok", detail)
+        return Finding(STREAMING, "warning", f"{detail}: listen before you use --mio-streaming")
+
+
+def _good_take(model: LanguageModel, prompt: Prompt) -> list[int]:
+    for seed in range(3):
+        try:
+            return list(generate(model, prompt, None, np.random.default_rng(seed), Event()))
+        except BadTake as fault:
+            reason = str(fault)
+    raise EngineError(f"Three takes of a test sentence were bad; the last {reason}.")
+
+
+def _forced(model: LanguageModel, prompt: Prompt, codes: list[int]) -> Floats:
+    """The logits after the prompt and after each of the first codes."""
+    return np.array(
+        [model.prefill(prompt.ids), *(model.step(FIRST_SPEECH_ID + code) for code in codes[:_STEPS])]
+    )
+
+
+def _judged(name: str, divergence: float, limit: float) -> Finding:
+    detail = f"KL divergence {divergence:.2g} (up to {limit:g} is rounding)"
+    return Finding(
+        name, "ok" if divergence <= limit else "warning" if divergence <= _BROKEN else "failed", detail
+    )
