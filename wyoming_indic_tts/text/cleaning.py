@@ -5,11 +5,22 @@ import unicodedata
 
 import regex
 
-from wyoming_indic_tts.text.languages import FULL_STOPS, INDIC
+from .languages import FULL_STOPS, INDIC
 
 # NFKC would do these too, but it also turns m² into m2 and 1½ into 11⁄2.
 _LOOKALIKES = str.maketrans(
-    {"℃": "°C", "℉": "°F", "º": "°", "˚": "°", "₨": "Rs ", "\u03bc": "µ", "ℓ": "L", "⁄": "/", "∶": ":", "’": "'"}
+    {
+        "℃": "°C",
+        "℉": "°F",
+        "º": "°",
+        "˚": "°",
+        "₨": "Rs ",
+        "\u03bc": "µ",
+        "ℓ": "L",
+        "⁄": "/",
+        "∶": ":",
+        "’": "'",
+    }
     | {"−": "-", "‐": "-", "‑": "-", "‒": "-", "➖": "-", "➕": "+", "✖": "×", "➗": "÷", "‼": "!", "⁉": "?"}
     | {"٪": "%", "٫": ".", "٬": ",", "؍": "/", "৷": "।", "💯": " 100 ", "🔟": " 10 "}
 )

@@ -6,7 +6,7 @@ from types import MappingProxyType
 
 import regex
 
-from wyoming_indic_tts.errors import RequestError
+from ..errors import RequestError
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,9 @@ def find_language(tag: str) -> Language:
     """Look up a tag such as `hi`, `hi-IN` or `HI_in`."""
     code = tag.strip().lower().replace("_", "-").partition("-")[0]
     if code not in LANGUAGES:
-        raise RequestError(f"{tag[:40]!r} is not a supported language. Choose from: {', '.join(sorted(LANGUAGES))}.")
+        raise RequestError(
+            f"{tag[:40]!r} is not a supported language. Choose from: {', '.join(sorted(LANGUAGES))}."
+        )
     return LANGUAGES[code]
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import regex
 
-from wyoming_indic_tts import files
-from wyoming_indic_tts.errors import RequestError
-from wyoming_indic_tts.text.cleaning import tidy_characters
-from wyoming_indic_tts.text.languages import LANGUAGES, find_language
+from .. import files
+from ..errors import RequestError
+from .cleaning import tidy_characters
+from .languages import LANGUAGES, find_language
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ class Pronunciations:
         return files.read_user_text(self.path) if self.path.exists() else ""
 
     def save(self, text: str) -> None:
-        files.write_text(self.path, text)
+        files.write_file(self.path, text)
 
     def apply(self, text: str, language: str) -> str:
         """Respell whole words, whatever their case; the longest entry wins, then the one for this language."""
@@ -145,7 +145,9 @@ def _entry(cells: list[str], columns: tuple[str, ...]) -> Entry:
     if max(len(written), len(spoken)) > _LONGEST_CELL:
         raise ValueError(f"a name or spelling can have at most {_LONGEST_CELL} characters.")
     if "\ufffd" in written + spoken or not any(character.isalnum() for character in spoken):
-        raise ValueError("the spelling has no letters, or lost them when it was saved. Save the file as UTF-8.")
+        raise ValueError(
+            "the spelling has no letters, or lost them when it was saved. Save the file as UTF-8."
+        )
     language = language or ("" if "language" in columns else "".join(cells[len(columns) :]))
     if language.casefold() in ("", "*", "all"):
         return Entry(written, spoken, None)

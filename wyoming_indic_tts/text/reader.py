@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from wyoming_indic_tts.text.cleaning import plain_text, speakable
-from wyoming_indic_tts.text.languages import find_language, has_latin, indic_language
-from wyoming_indic_tts.text.pronunciations import Pronunciations
-from wyoming_indic_tts.text.spelling import has_english_words, spell_out
-from wyoming_indic_tts.text.splitter import Break, EmotionTag, LineEnd, Piece, Splitter, Words
-from wyoming_indic_tts.text.tagging import Tagging
+from .cleaning import plain_text, speakable
+from .languages import find_language, has_latin, indic_language
+from .pronunciations import Pronunciations
+from .spelling import has_english_words, spell_out
+from .splitter import Break, EmotionTag, LineEnd, Piece, Splitter, Words
+from .tagging import Tagging
 
 LONGEST_PAUSE = 10.0
 MOST_SILENCE = 60.0
@@ -27,10 +27,12 @@ class SentenceReader:
     """Reads one message. `feed` and `finish` return the same sentences however the text is chunked.
 
     A sentence is released at its closing mark, before a tag that trails it can have arrived. So a caller
-    takes the n-th sentence from `sentences` at the moment when it starts to speak it.
+    asks for `sentence(n)` at the moment when it starts to speak the n-th one.
     """
 
-    def __init__(self, language: str, pronunciations: Pronunciations | None = None, ssml: bool = False) -> None:
+    def __init__(
+        self, language: str, pronunciations: Pronunciations | None = None, ssml: bool = False
+    ) -> None:
         self._language = find_language(language).code
         self._pronunciations = pronunciations
         self._splitter = Splitter(self._language, ssml)
@@ -41,14 +43,18 @@ class SentenceReader:
         self._pause = 0.0
         self._silence_left = MOST_SILENCE
 
+    def sentence(self, index: int) -> Sentence:
+        """The sentence that was released as number `index`, with any tag since seen to trail it."""
+        sentence, tagged = self._released[index]
+        if not sentence.text:
+            return sentence
+        if self._splitter.has_words:
+            return replace(sentence, emotion=self._tagging.emotions[tagged])
+        return replace(sentence, emotion=self._tagging.if_ended_here(tagged))
+
     @property
     def sentences(self) -> list[Sentence]:
-        """Every sentence released so far, with the tags that have since been seen to trail it."""
-        emotions = self._tagging.emotions if self._splitter.has_words else self._tagging.if_ended_here()
-        return [
-            replace(sentence, emotion=emotions[index]) if sentence.text else sentence
-            for sentence, index in self._released
-        ]
+        return [self.sentence(index) for index in range(len(self._released))]
 
     def feed(self, chunk: str) -> list[Sentence]:
         return self._read(self._splitter.feed(chunk))

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import regex
 
-from wyoming_indic_tts.text import markup
-from wyoming_indic_tts.text.abbreviations import dot_ends_sentence
-from wyoming_indic_tts.text.emotions import ALL_EMOTIONS
-from wyoming_indic_tts.text.languages import FULL_STOPS, INDIC
+from . import markup
+from .abbreviations import dot_ends_sentence
+from .emotions import ALL_EMOTIONS
+from .languages import FULL_STOPS, INDIC
 
 _LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
 _DECISIVE = regex.compile(f"[<|.?!؟৷{FULL_STOPS}{_LINE_BREAKS}]")

@@ -49,12 +49,11 @@ class Tagging:
             self._trail()
         self._line_has_sentence = False
 
-    def if_ended_here(self) -> list[str | None]:
-        """The emotions as they would be if no more words came."""
-        if not self._waiting or not self.emotions:
-            return self.emotions
-        first = self._first_to_change()
-        return [*self.emotions[:first], *self.emotions[first + 1 :], self._waiting]
+    def if_ended_here(self, index: int) -> str | None:
+        """The emotion that a sentence would have if no more words came."""
+        if not self._waiting or index < self._first_to_change():
+            return self.emotions[index]
+        return self.emotions[index + 1] if index + 1 < len(self.emotions) else self._waiting
 
     def _first_to_change(self) -> int:
         return len(self.emotions) - 1 - self._movable

@@ -1,0 +1,182 @@
+"""Rules for clock times and lengths of time."""
+
+from functools import cache
+
+import regex
+
+from . import numbers
+from .joining import fill, join
+from .quantities import counted
+from .spot import LATIN_END, LETTER, Reading, Spot, any_of
+from .tables import Table
+from .units import unit_at, unit_word
+
+_FIGURES = regex.compile(
+    r"(?P<hour>\d{1,3})(?P<mark>[:.])(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d{1,9})?)?(?!:?\d)"
+)
+_HOUR = regex.compile(r"\d\d?(?![.,:]?\d)")
+_MERIDIEM = regex.compile(rf" ?(?i:([ap])(?:m|\. ?m(?:\.(?! [A-Z]|$))?)){LATIN_END}(?!\d)")
+_HOURS_MARK = regex.compile(rf" ?(?:hrs|hours|h){LATIN_END}")
+_RANGE_END = regex.compile(r"(?: ?[-–] ?| \S{2,6} )(\d\d?)(?:[:.]\d\d)?")
+_ISO_DURATION = regex.compile(r"PT(?=\d)(?:(\d{1,3})H)?(?:(\d{1,3})M)?(?:(\d{1,3})S)?(?!\w)")
+_KEYS = ("hour", "minute", "second")
+
+
+def iso_duration(spot: Spot) -> Reading | None:
+    found = spot.match(_ISO_DURATION)
+    return (
+        Reading(_duration([int(part or 0) for part in found.groups()], spot.table), found.end())
+        if found
+        else None
+    )
+
+
+def time_in_figures(spot: Spot) -> Reading | None:
+    found = spot.match(_FIGURES)
+    if not found:
+        return None
+    table, end = spot.table, found.end()
+    hour, minute, second = (int(found[key] or 0) for key in _KEYS)
+    is_clock = _has_clock_cue(spot, end)
+    if found["mark"] == "." and not (is_clock and hour <= 24 and _has_clock_cue(spot, end, loosely=False)):
+        return None
+    if hour > 24 or not is_clock:
+        if duration := _as_duration(spot, found):
+            return duration
+        if hour > 24:
+            return None
+    if hours := spot.match(_HOURS_MARK, end):
+        end = hours.end()
+    return clock_words(spot, hour, minute, second, end, twenty_four_hour=False)
+
+
+def bare_hour(spot: Spot) -> Reading | None:
+    """7 PM, or 07 before a clock word."""
+    found = spot.match(_HOUR)
+    if not found or int(found[0]) > 24:
+        return None
+    if spot.match(_MERIDIEM, found.end()):
+        return clock_words(spot, int(found[0]), 0, 0, found.end(), twenty_four_hour=False)
+    if found[0].startswith("0") and _is_clock_word(spot, found.end()):
+        return Reading(numbers.cardinal(int(found[0]), spot.table), found.end(), int(found[0]))
+    return None
+
+
+def clock_words(spot: Spot, hour: int, minute: int, second: int, end: int, twenty_four_hour: bool) -> Reading:
+    """Say a time whose figures stop at `end`, taking in any AM, PM or clock word that follows."""
+    table = spot.table
+    knows_period = twenty_four_hour or hour == 0 or hour > 12
+    meridiem = spot.match(_MERIDIEM, end)
+    if meridiem:
+        end, knows_period = meridiem.end(), True
+        hour = hour % 12 + 12 * (meridiem[1] in "pP") if hour <= 12 else hour
+    period = _period(hour % 24, table) if knows_period else ""
+    if _has_period_word(spot, end) and not (meridiem and table.code == "en"):
+        period = ""
+    face = hour % 12 or 12
+    if table.code == "en" and period and not minute and not second:
+        time = Reading(numbers.cardinal(face, table), end)
+    else:
+        time = _time_on_face(spot, face, minute, second, end)
+    return Reading(fill(table.with_period, table, period=period, time=time.words), time.end)
+
+
+def _time_on_face(spot: Spot, hour: int, minute: int, second: int, end: int) -> Reading:
+    table = spot.table
+    number = numbers.cardinal(hour, table)
+    counting = numbers.before_noun(number, table)
+    past = numbers.second_of_pair(minute, table)
+    on_the_hour, past_the_hour = table.on_the_hour, table.past_the_hour
+    if hour == 1 and table.one_o_clock:
+        on_the_hour, past_the_hour = table.one_o_clock
+    ending = ""
+    if written := spot.match(_clock_word_pattern(table), end):
+        end = written.end()
+        pattern, ending = table.clock_words[written[1]]
+        on_the_hour = table.one_o_clock[0] + ending if hour == 1 and table.one_o_clock else pattern
+        following = spot.next_word(end)
+        if following in table.no_ending_before or (
+            not following and ending.strip() in table.no_ending_before
+        ):
+            ending = ""
+    elif _is_clock_word(spot, end):
+        # The sentence's own clock word stays, with whatever ending it has.
+        words = f"{number} {past}" if minute else counting
+        if not second:
+            return Reading(words, end)
+    if not minute and not second:
+        return Reading(fill(on_the_hour, table, hour=counting), end)
+    minutes = counted(minute, "minute", table)
+    words = fill(past_the_hour if minute else on_the_hour, table, hour=counting, minute=past, minutes=minutes)
+    if second:
+        words += f" {fill(table.last_part, table, counted(second, 'second', table))}"
+    return Reading(join(words, ending, table), end)
+
+
+def _as_duration(spot: Spot, found: regex.Match[str]) -> Reading | None:
+    table, end = spot.table, found.end()
+    first, middle, last = (int(found[key] or 0) for key in _KEYS)
+    unit = unit_at(spot, end)
+    word = spot.next_word(end)
+    named = next(
+        (key for key in _KEYS if word in (unit_word(key, table, False), unit_word(key, table, True))), ""
+    )
+    if named and not spot.match(_clock_word_pattern(table), end):
+        end += spot.text.startswith(" ", end) + len(word)
+    elif unit and unit.name in _KEYS:
+        named, end = unit.name, unit.end
+    else:
+        named = ""
+    if found["second"]:
+        is_length = (
+            named or first == 0 or first > 23 or spot.is_near(table.duration_words, end, before=4, after=3)
+        )
+        return Reading(_duration([first, middle, last], table), end) if is_length else None
+    if named == "hour":
+        # 19:30 hrs is the railway's way to give a time of day.
+        is_railway = len(found["hour"]) == 2 and first <= 24 and (word.isascii() or not word)
+        return None if is_railway else Reading(_duration([first, middle, 0], table), end)
+    if named or first > 24 or word in table.duration_words:
+        return Reading(_duration([0, first, middle], table), end)
+    return None
+
+
+def _duration(parts: list[int], table: Table) -> str:
+    said = [counted(count, key, table) for count, key in zip(parts, _KEYS, strict=True) if count]
+    *leading, last = said or [counted(0, "second", table)]
+    return " ".join([*(numbers.before_noun(part, table) for part in leading), last])
+
+
+def _period(hour: int, table: Table) -> str:
+    return table.periods[max((start for start in table.periods if int(start) <= hour), key=int)]
+
+
+def _has_period_word(spot: Spot, end: int) -> bool:
+    table = spot.table
+    if table.code == "en":
+        return bool(set(table.period_words).intersection(spot.words_after(end)[:3]))
+    stems = (*table.periods.values(), *table.period_words)
+    around = [*spot.words_before[-2:], *spot.words_after(end)[:2]]
+    return any(word.startswith(stems) for word in around)
+
+
+def _is_clock_word(spot: Spot, end: int) -> bool:
+    return spot.text[end : end + 20].lstrip(" -").startswith(tuple(spot.table.clock_stems))
+
+
+def _has_clock_cue(spot: Spot, end: int, loosely: bool = True) -> bool:
+    """Whether AM, PM, a clock word or, `loosely`, a part of the day goes with this time or ends its range."""
+    if later := spot.match(_RANGE_END, end):
+        end = later.end()
+    if spot.match(_MERIDIEM, end) or _is_clock_word(spot, end):
+        return True
+    follows_period = spot.previous_word.startswith((*spot.table.periods.values(), *spot.table.period_words))
+    has_ending = spot.match(_clock_word_pattern(spot.table), end) or spot.text[end : end + 1].isalpha()
+    return (loosely and _has_period_word(spot, end)) or bool(
+        follows_period and has_ending and not unit_at(spot, end)
+    )
+
+
+@cache
+def _clock_word_pattern(table: Table) -> regex.Pattern[str]:
+    return regex.compile(rf"[ -]?({any_of(table.clock_words)})(?!{LETTER})")
