@@ -8,6 +8,8 @@ import platformdirs
 from . import PROGRAM
 from .models.machine import usable_threads
 
+LONGEST_TEXT = 10_000  # characters in one request
+
 
 @dataclass(frozen=True)
 class Settings:

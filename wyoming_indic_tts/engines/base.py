@@ -3,11 +3,14 @@
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
-from ..audio.pcm import Samples
 from ..models.files import ModelFile
 from ..progress import Progress
+
+# `doctor` reports on machines where importing NumPy would crash.
+if TYPE_CHECKING:
+    from ..audio.pcm import Samples
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,15 @@ class Finding:
     detail: str
 
 
+@dataclass(frozen=True)
+class Habits:
+    """Where an engine needs, or allows, special treatment."""
+
+    streams: bool = False  # its chunks may be played before the phrase is complete
+    shortest_sentence: int = 0  # in characters; one that is shorter is said together with its neighbour
+    learns_quickly: bool = False  # with the models at hand, a speaker is ready within seconds
+
+
 class Cancellation(Protocol):
     def is_set(self) -> bool: ...
 
@@ -58,7 +70,7 @@ class Cancellation(Protocol):
 class Engine(Protocol):
     """A loaded model. It lives in a worker process and knows nothing of sockets or caches."""
 
-    def speak(self, phrase: Phrase, cancelled: Cancellation) -> Generator[Samples, None, None]:
+    def speak(self, phrase: Phrase, cancelled: Cancellation) -> Generator["Samples", None, None]:
         """Yield 24 kHz audio as it is ready, or raise a `PlainError`.
 
         The chunks are played end to end. Ask `cancelled` before every model step and return if it is
@@ -89,6 +101,9 @@ class Provider(Protocol):
 
     @property
     def has_emotions(self) -> bool: ...
+
+    @property
+    def habits(self) -> Habits: ...
 
     def speakers(self) -> Sequence[Speaker]:
         """The built-in speakers, the best first."""

@@ -9,7 +9,7 @@ from ..models.download import fetch
 from ..models.files import ModelFile, Repository
 from ..progress import Progress
 from ..settings import Settings
-from .base import Engine, Finding, Speaker
+from .base import Engine, Finding, Habits, Speaker
 
 REPOSITORY = Repository(
     "rhasspy/piper-voices",
@@ -79,6 +79,7 @@ class PiperProvider:
     credit = ("Piper", "https://huggingface.co/rhasspy/piper-voices")
     is_large = False
     has_emotions = False
+    habits = Habits()
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

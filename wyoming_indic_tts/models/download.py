@@ -109,7 +109,7 @@ def _download(file: ModelFile, revision: str, models_dir: Path, progress: Progre
 
         def update(self, n: float | None = 1) -> None:
             super().update(n)
-            progress(task, int(self.n), int(self.total))
+            progress(task, int(self.n), int(self.total or file.size))
 
     staging = file.repository.folder(models_dir) / STAGING_FOLDER
     received = Path(

@@ -12,9 +12,10 @@ from ...models.machine import require_memory
 from ...progress import Progress
 from ...settings import Settings
 from ...text.languages import LANGUAGES
-from ..base import Finding, Speaker
+from ..base import Finding, Habits, Speaker
 from . import catalog
 from .design_words import parse_description
+from .kernel_choice import chosen_kernel
 from .reference import Reference, reference_language, reference_path, store_reference, stored_reference
 
 if TYPE_CHECKING:
@@ -35,6 +36,8 @@ class OmniVoiceProvider:
     credit = ("k2-fsa", "https://github.com/k2-fsa/OmniVoice")
     is_large = True
     has_emotions = False
+    # A second of speech said alone often comes out garbled.
+    habits = Habits(shortest_sentence=12)
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -65,7 +68,7 @@ class OmniVoiceProvider:
         if not self._is_downloaded():
             return "OmniVoice is not downloaded yet."
         if stored_reference(reference_path(self._settings, speaker, language)) is not None:
-            return None
+            return None if chosen_kernel(self._settings) else "OmniVoice is not yet fitted to this CPU."
         if speaker.recording is not None:
             return f"OmniVoice has not yet cloned the voice {speaker.label}."
         return f"OmniVoice has not yet designed {_voice_in_words(speaker, language)}."
@@ -73,13 +76,17 @@ class OmniVoiceProvider:
     def provide(self, speaker: Speaker, language: str, progress: Progress) -> None:
         settings = self._settings
         fetch(self._speaking_files(), settings.models_dir, settings.local_files_only, progress)
-        path = reference_path(settings, speaker, language)
-        if stored_reference(path) is not None:
+        if self.missing(speaker, language) is None:
             return
+        from .tuning import tune
+
+        path = reference_path(settings, speaker, language)
         try:
             settings.built_dir.mkdir(parents=True, exist_ok=True)
             # One voice at a time, since each needs a model in memory.
             with FileLock(settings.built_dir / ".omnivoice.lock"):
+                if chosen_kernel(settings) is None:
+                    tune(settings, progress)
                 if stored_reference(path) is None:
                     store_reference(path, self._make_reference(speaker, language, progress))
         except OSError as error:

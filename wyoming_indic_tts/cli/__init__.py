@@ -1,0 +1,78 @@
+"""The command line. Each command imports what it needs, and only after the machine has been checked."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+
+from .. import PROGRAM, __version__
+from ..errors import PlainError, RequestError
+from ..models.machine import require_supported_machine
+from ..settings import Settings
+from . import voices
+from .logs import configure_logging
+from .options import common_options, settings_of
+
+Command = Callable[[argparse.Namespace, Settings], int]
+
+COMMANDS = {
+    "serve": "run the Wyoming server (the default)",
+    "say": "speak a text into a file",
+    "normalize": "show standard input as it would be spoken, line for line",
+    "prepare": "render a list of announcements ahead of time",
+    "download": "fetch and build the models now",
+    "doctor": "check this machine and the models",
+}
+
+
+def _command(name: str) -> Command:
+    return lambda arguments, settings: int(import_module(f".{name}", __name__).run(arguments, settings))
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog=PROGRAM, description="Text-to-speech in India's languages.")
+    parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    common, commands = common_options(), {}
+    for name, purpose in COMMANDS.items():
+        # An abbreviation that works today would stop working when a like option is added.
+        commands[name] = subparsers.add_parser(
+            name, help=purpose, description=purpose, parents=[common], allow_abbrev=False
+        )
+        commands[name].set_defaults(run=_command(name))
+    commands["say"].add_argument("text", metavar="TEXT")
+    commands["say"].add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        required=True,
+        help="a .wav, .flac, .ogg or .mp3 file; - is standard output",
+    )
+    commands["prepare"].add_argument("file", metavar="FILE", type=Path, help="one announcement a line")
+    commands["doctor"].add_argument("--json", action="store_true", help="print JSON in place of a table")
+    voices.add_commands(subparsers, common)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
+        words.insert(0, "serve")
+    arguments = build_parser().parse_args(words)
+    try:
+        if arguments.command != "doctor":
+            require_supported_machine()
+        settings = settings_of(arguments)
+        configure_logging(settings.debug)
+        return int(arguments.run(arguments, settings))
+    except PlainError as error:
+        print(f"{PROGRAM}: {error}", file=sys.stderr)
+        return 2 if isinstance(error, RequestError) else 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # Whoever read our output has had enough; Python would complain again while flushing it.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

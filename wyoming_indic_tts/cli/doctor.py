@@ -1,0 +1,34 @@
+import argparse
+import asyncio
+import json
+import shutil
+import textwrap
+from contextlib import closing
+from dataclasses import asdict
+
+from ..doctor.report import examine
+from ..engines.base import Finding
+from ..progress import ProgressBars
+from ..settings import Settings
+
+DETAIL_COLUMN = 44
+
+
+def run(arguments: argparse.Namespace, settings: Settings) -> int:
+    with closing(ProgressBars()) as progress:
+        findings = asyncio.run(examine(settings, progress))
+    is_healthy = all(finding.status != "failed" for finding in findings)
+    if arguments.json:
+        print(json.dumps({"ok": is_healthy, "findings": [asdict(finding) for finding in findings]}, indent=1))
+    else:
+        print(*map(_row, findings), sep="\n")
+    return 0 if is_healthy else 1
+
+
+def _row(finding: Finding) -> str:
+    heading = f"{finding.status:<9}{finding.name}  ".ljust(DETAIL_COLUMN)
+    width = max(110, shutil.get_terminal_size().columns) - DETAIL_COLUMN
+    lines = textwrap.wrap(finding.detail, width, break_long_words=False, break_on_hyphens=False)
+    if len(heading) > DETAIL_COLUMN:
+        heading, lines = heading.rstrip(), ["", *lines]
+    return heading + ("\n" + " " * DETAIL_COLUMN).join(lines)

@@ -1,0 +1,15 @@
+"""Findings about what the household wrote and recorded."""
+
+from collections.abc import Iterator
+
+from ..engines.base import Finding
+from ..settings import Settings
+from ..text.pronunciations import Pronunciations
+from ..voices.catalog import Catalog
+
+
+def user_data_findings(settings: Settings) -> Iterator[Finding]:
+    for fault in Pronunciations(settings.pronunciations_file).faults():
+        yield Finding("Pronunciations", "warning", fault)
+    for fault in Catalog(settings, {}).library.faults():
+        yield Finding("Household voices", "warning", fault)

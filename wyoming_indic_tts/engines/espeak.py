@@ -1,0 +1,105 @@
+"""eSpeak NG: robotic, but instant and with nothing to download."""
+
+import io
+import shutil
+import subprocess
+from collections.abc import Generator, Iterator, Sequence
+from functools import cached_property
+
+import soundfile
+
+from ..audio.pcm import Samples, resample
+from ..errors import EngineError, ModelError
+from ..models.files import ModelFile
+from ..progress import Progress
+from ..settings import Settings
+from ..text.languages import LANGUAGES
+from .base import Cancellation, Finding, Habits, Phrase, Speaker
+
+PROGRAM = "espeak-ng"
+NOT_INSTALLED = "eSpeak NG is not installed. On Debian: apt install espeak-ng."
+WORDS_A_MINUTE = 160
+TIMEOUT_SECONDS = 8
+
+
+def _voice_of(language: str) -> str:
+    return "en-gb" if language == "en" else language
+
+
+def _run(arguments: list[str], text: str = "") -> bytes:
+    try:
+        return subprocess.run(
+            [PROGRAM, *arguments],
+            input=text.encode(),
+            capture_output=True,
+            check=True,
+            timeout=TIMEOUT_SECONDS,
+        ).stdout
+    except (OSError, subprocess.SubprocessError) as error:
+        raise EngineError("eSpeak NG failed to run. On Debian: apt install --reinstall espeak-ng.") from error
+
+
+class EspeakEngine:
+    def speak(self, phrase: Phrase, cancelled: Cancellation) -> Generator[Samples, None, None]:
+        if cancelled.is_set():
+            return
+        speed = str(round(WORDS_A_MINUTE * phrase.speaker.rate))
+        # On standard input no text can pass for an option. "[[" would switch to phoneme codes.
+        text = phrase.text.replace("[", " ")
+        wav = _run(
+            ["-v", _voice_of(phrase.language), "-s", speed, "-b", "1", "-z", "--stdin", "--stdout"], text
+        )
+        if wav:
+            samples, rate = soundfile.read(io.BytesIO(wav), dtype="float32")
+            yield resample(samples, rate)
+
+
+class EspeakProvider:
+    name = "espeak"
+    title = "eSpeak NG"
+    credit = ("eSpeak NG", "https://github.com/espeak-ng/espeak-ng")
+    is_large = False
+    has_emotions = False
+    habits = Habits()
+
+    def __init__(self, settings: Settings) -> None:
+        pass
+
+    @cached_property
+    def _languages(self) -> tuple[str, ...]:
+        try:
+            rows = [line.split() for line in _run(["--voices"]).decode(errors="replace").splitlines()]
+        except EngineError:
+            return ()
+        installed = {row[1] for row in rows if len(row) > 1}
+        return tuple(code for code in LANGUAGES if _voice_of(code) in installed)
+
+    def speakers(self) -> Sequence[Speaker]:
+        return (
+            [Speaker(self.name, "espeak", self.title, self._languages, "espeak")] if self._languages else []
+        )
+
+    def sound_settings(self) -> str:
+        return f"espeak {WORDS_A_MINUTE}"
+
+    def memory_needed(self) -> int:
+        return 0
+
+    def model_files(self) -> Sequence[ModelFile]:
+        return []
+
+    def missing(self, speaker: Speaker, language: str) -> str | None:
+        return None if shutil.which(PROGRAM) else NOT_INSTALLED
+
+    def provide(self, speaker: Speaker, language: str, progress: Progress) -> None:
+        if reason := self.missing(speaker, language):
+            raise ModelError(reason)
+
+    def load(self) -> EspeakEngine:
+        return EspeakEngine()
+
+    def examine(self) -> Iterator[Finding]:
+        if self._languages:
+            yield Finding("eSpeak NG", "ok", f"speaks {', '.join(self._languages)}")
+        else:
+            yield Finding("eSpeak NG", "warning", NOT_INSTALLED)

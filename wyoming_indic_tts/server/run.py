@@ -1,0 +1,83 @@
+"""The server's life: start, serve until told to stop, and leave nothing behind."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+
+from .. import PROGRAM, __version__
+from ..errors import RequestError
+from ..settings import Settings
+from ..speech.announcer import Announcer
+from ..speech.stale import ClearCache
+from .connection import Connection
+from .info import Description
+from .link import Link
+from .listening import listening
+
+_LOGGER = logging.getLogger(__name__)
+
+# Home Assistant's Supervisor and Docker both kill a container 10 s after asking it to stop.
+GOODBYE_SECONDS = 3
+
+
+async def serve(
+    settings: Settings,
+    on_listening: Callable[[], Awaitable[None]] | None = None,
+    clear_speech_cache: ClearCache | None = None,
+) -> None:
+    stopping = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+    conversations: set[asyncio.Task[None]] = set()
+
+    async with AsyncExitStack() as stack:
+        announcer = await stack.enter_async_context(Announcer(settings))
+        _check_voices(announcer)
+        description = Description(announcer)
+        description.frame()
+
+        def accept(link: Link) -> None:
+            conversation = asyncio.create_task(Connection(link, announcer, description).serve(stopping))
+            conversations.add(conversation)
+            conversation.add_done_callback(conversations.discard)
+            if settings.uri == "stdio://":
+                conversation.add_done_callback(lambda _: stopping.set())
+
+        if settings.web_uri:
+            from ..web.app import serving_page
+
+            await stack.enter_async_context(serving_page(announcer, settings))
+        server = await stack.enter_async_context(listening(settings.uri, accept))
+        uri = settings.uri
+        if server and uri.startswith("tcp://"):
+            host, port = server.sockets[0].getsockname()[:2]
+            uri = f"{uri.rpartition(':')[0]}:{port}"
+            if settings.zeroconf is not None:
+                from .zeroconf import announced
+
+                await stack.enter_async_context(announced(settings.zeroconf, host, port))
+        _LOGGER.info("%s %s is listening on %s", PROGRAM, __version__, uri)
+        announcer.start_upkeep(clear_speech_cache)
+        if on_listening:
+            stack.callback(asyncio.ensure_future(on_listening()).cancel)
+
+        await stopping.wait()
+        _LOGGER.info("Stopping")
+        if server:
+            server.close()
+        if conversations:
+            await asyncio.wait(conversations, timeout=GOODBYE_SECONDS)
+
+
+def _check_voices(announcer: Announcer) -> None:
+    # Home Assistant makes no entity for a server without voices, and does not look again.
+    if not announcer.catalog.voices():
+        raise RequestError(
+            "These --engine and --language options leave no voice. Check that the engine is installed "
+            "(eSpeak NG: apt install espeak-ng) and that it has the language."
+        )
+    announcer.catalog.find()
+    if announcer.standbys and not any(standby.speakers() for standby in announcer.standbys):
+        _LOGGER.warning("There is no standby, so a failure will lose its announcement. Install espeak-ng.")

@@ -1,0 +1,1 @@
+"""From a request to its audio: phrases, queue, worker processes, cache, pacing and standby."""

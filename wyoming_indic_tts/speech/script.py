@@ -1,0 +1,120 @@
+"""A request's text, as it arrives, turned into the phrases that an engine is given one at a time."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from ..engines.base import Provider
+from ..errors import RequestError
+from ..settings import LONGEST_TEXT
+from ..text.phrases import close_phrase, split_to_fit
+from ..text.pronunciations import Pronunciations
+from ..text.reader import Sentence, SentenceReader
+
+# In characters, not token ids, so that finding a phrase in the cache needs no model. An engine cuts
+# further where it must. The first sentence is cut finer, since nothing plays until its first phrase is made.
+LONGEST_FIRST_PHRASE = 60
+LONGEST_PHRASE = 120
+LONGEST_PHRASE_OF_SMALL_ENGINE = 250
+# A sentence that is too short for its engine waits this long for the next.
+WAIT_FOR_COMPANY_SECONDS = 0.25
+# Text is read only this far ahead of the speech, so that a long message starts as soon as a short one.
+READ_AHEAD = 100
+
+PAUSE_BETWEEN_SENTENCES = 0.25
+PAUSE_WITHIN_SENTENCE = 0.08
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str  # empty for a closing pause
+    language: str
+    emotion: str | None
+    pause: float  # seconds of silence before it
+
+
+class Script:
+    def __init__(self, provider: Provider, language: str, pronunciations: Pronunciations, ssml: bool) -> None:
+        self._provider = provider
+        self._reader = SentenceReader(language, pronunciations, ssml)
+        self.text = ""
+        self._read_up_to = 0
+        self._released = 0
+        self._is_complete = False
+        self._is_read = False
+        self._more = asyncio.Event()
+
+    def feed(self, text: str) -> None:
+        if len(self.text) + len(text) > LONGEST_TEXT:
+            raise RequestError(
+                f"The text is over the limit of {LONGEST_TEXT:,} characters a request. Send it in several parts."
+            )
+        # JSON can carry half of a surrogate pair, which no encoder further on accepts.
+        self.text += text.encode(errors="ignore").decode()
+        self._more.set()
+
+    def finish(self) -> None:
+        self._is_complete = True
+        self._more.set()
+
+    async def lines(self) -> AsyncIterator[Line]:
+        is_first = True
+        async for sentence in self._sentences():
+            pause = sentence.pause or (0.0 if is_first else PAUSE_BETWEEN_SENTENCES)
+            for piece in self._cut(sentence.text, is_first) or [""]:
+                yield Line(piece, sentence.language, sentence.emotion, pause)
+                pause = PAUSE_WITHIN_SENTENCE
+            is_first = False
+
+    def _cut(self, text: str, is_first: bool) -> list[str]:
+        limit = LONGEST_FIRST_PHRASE if is_first else LONGEST_PHRASE
+        if not self._provider.is_large:
+            limit = LONGEST_PHRASE_OF_SMALL_ENGINE
+        return split_to_fit(text, lambda piece: len(piece) <= limit)
+
+    async def _sentences(self) -> AsyncIterator[Sentence]:
+        shortest = self._provider.habits.shortest_sentence
+        index = 0
+        while await self._wait_for(index):
+            # What follows a sentence may be its emotion tag.
+            self._read_until(index + 1)
+            sentence = self._reader.sentence(index)
+            index += 1
+            while shortest and (len(sentence.text) < shortest or self._is_short_ending(index, shortest)):
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(WAIT_FOR_COMPANY_SECONDS):
+                        await self._wait_for(index)
+                following = self._reader.sentence(index) if index < self._released else None
+                if following is None or following.pause or following.language != sentence.language:
+                    break
+                sentence = replace(
+                    sentence, text=f"{close_phrase(sentence.text, sentence.language)} {following.text}"
+                )
+                index += 1
+            yield sentence
+
+    def _is_short_ending(self, index: int, shortest: int) -> bool:
+        self._read_until(index + 1)
+        return (
+            self._is_read
+            and index == self._released - 1
+            and len(self._reader.sentence(index).text) < shortest
+        )
+
+    async def _wait_for(self, index: int) -> bool:
+        """Wait until sentence `index` is known; False if the message ends before it."""
+        while not self._read_until(index) and not self._is_read:
+            self._more.clear()
+            await self._more.wait()
+        return index < self._released
+
+    def _read_until(self, index: int) -> bool:
+        while index >= self._released and self._read_up_to < len(self.text):
+            piece = self.text[self._read_up_to : self._read_up_to + READ_AHEAD]
+            self._read_up_to += len(piece)
+            self._released += len(self._reader.feed(piece))
+        if self._is_complete and not self._is_read and self._read_up_to == len(self.text):
+            self._is_read = True
+            self._released += len(self._reader.finish())
+        return index < self._released

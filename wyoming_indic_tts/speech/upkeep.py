@@ -1,0 +1,149 @@
+"""What a running server does between requests."""
+
+import asyncio
+import hashlib
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+
+from ..engines.base import Phrase, Provider, Speaker
+from ..errors import PlainError, RequestError
+from ..text.pronunciations import Pronunciations
+from ..voices.catalog import Catalog, Voice
+from .lane import Postponed
+from .rehearsal import Rehearsal
+from .stale import ClearCache, StaleAudio
+from .studio import Studio
+
+_LOGGER = logging.getLogger(__name__)
+
+ROUND_SECONDS = 2
+LONGEST_WARM_UP_DELAY = 900
+# Of ordinary length, because its timing is the first measure of speed that streaming and --max-wait have.
+WARM_UP_TEXT = "The front door is open, and the kitchen light is still on."
+
+
+class Upkeep:
+    def __init__(
+        self,
+        studio: Studio,
+        catalog: Catalog,
+        pronunciations: Pronunciations,
+        rehearsal: Rehearsal,
+        clear_cache: ClearCache | None,
+    ) -> None:
+        self._studio = studio
+        self._catalog = catalog
+        self._pronunciations = pronunciations
+        self._rehearsal = rehearsal
+        self._listed: Sequence[Voice] = ()
+        self._household: dict[Speaker, Voice] = {}
+        self._warm_up_delay = ROUND_SECONDS
+        self.stale = StaleAudio(studio.settings.built_dir / "home-assistant.json", clear_cache)
+        self.last_standby = 0.0
+        self.open_standby_requests: Callable[[], bool] = lambda: False
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            for chore in (self._watch_voices, self._keep_warm, self._renew_prepared):
+                group.create_task(self._repeat(chore))
+
+    @staticmethod
+    async def _repeat(chore: Callable[[], Awaitable[None]]) -> None:
+        while True:
+            try:
+                await chore()
+            except Exception:
+                _LOGGER.exception("Upkeep failed unexpectedly")
+                await asyncio.sleep(60)
+            await asyncio.sleep(ROUND_SECONDS)
+
+    def _is_ready(self, speaker: Speaker, language: str) -> bool:
+        """Asking also sets about whatever is missing."""
+        provider = self._studio.providers[speaker.engine]
+        return self._studio.provisions.hindrance(provider, speaker, language) is None
+
+    async def _watch_voices(self) -> None:
+        if (listed := self._catalog.voices()) is not self._listed:
+            self._listed = listed
+            self._household = {v.speaker: v for v in listed if v.speaker.derived_dir and not v.emotion}
+            self._studio.provisions.give_up_on_all_but(set(self._household))
+        for speaker, voice in self._household.items():
+            self._is_ready(speaker, speaker.home_language or voice.language)
+        self.stale.compare(self._sounds())
+        # Home Assistant stores a clip when it has ended, so clearing any sooner would miss it.
+        has_settled = asyncio.get_running_loop().time() - self.last_standby > ROUND_SECONDS / 2
+        if has_settled and not self.open_standby_requests():
+            await self.stale.settle([v for v in self.stale.awaited_voices if self._can_speak(v)])
+
+    def _can_speak(self, voice_id: str) -> bool:
+        try:
+            voice = self._catalog.find(voice_id)
+        except RequestError:
+            return True
+        return (
+            self._is_ready(voice.speaker, voice.language) and voice.speaker.engine not in self._studio.failing
+        )
+
+    def _sounds(self) -> dict[str, tuple[str, str]]:
+        studio, default = self._studio, self._catalog.find().id
+        spellings = hashlib.sha256(repr(self._pronunciations.entries()).encode()).hexdigest()
+        sounds = {
+            "the default voice": (default, default),
+            "the seed": (str(studio.settings.seed), default),
+            "the pronunciations": (spellings, default),
+        }
+        sounds |= {f"{p.title}'s settings": (p.sound_settings(), default) for p in studio.providers.values()}
+        for speaker, voice in self._household.items():
+            sounds[f"the voice {speaker.name}"] = (speaker.content, self._id_at_home(speaker, voice))
+        sounds |= {f"the take of {a.id}": (str(a.take), a.voice) for a in studio.prepared.announcements()}
+        return sounds
+
+    @staticmethod
+    def _id_at_home(speaker: Speaker, voice: Voice) -> str:
+        return f"{speaker.home_language or voice.language}-{speaker.name}"
+
+    async def _keep_warm(self) -> None:
+        """Have the standby and the default voice ready before they are needed; try a failed engine again."""
+        studio, default = self._studio, self._catalog.find()
+        wanted = [
+            (speaker, language)
+            for standby in studio.standbys
+            for language in studio.settings.languages or (default.language,)
+            for speaker in [s for s in standby.speakers() if language in s.languages][:1]
+        ]
+        wanted.append((default.speaker, default.language))
+        provider = studio.providers[default.speaker.engine]
+        if provider.habits.learns_quickly and provider.missing(default.speaker, default.language) is None:
+            wanted += [(speaker, default.language) for speaker in provider.speakers()]
+        for voice_id in self.stale.awaited_voices:
+            with suppress(RequestError):
+                voice = self._catalog.find(voice_id)
+                wanted.append((voice.speaker, voice.language))
+        for speaker, language in [pair for pair in wanted if self._is_ready(*pair)]:
+            if studio.is_idle and self._is_cold(studio.providers[speaker.engine]):
+                await self._warm_up(Phrase(WARM_UP_TEXT, language, speaker))
+
+    def _is_cold(self, provider: Provider) -> bool:
+        studio = self._studio
+        if provider.name in studio.failing:
+            return True
+        # Loading it unasked must not push out the engine that is being used.
+        rivals = [p for p in studio.providers.values() if p.is_large == provider.is_large]
+        return not any(studio.pool.is_loaded(rival.name) for rival in rivals)
+
+    async def _warm_up(self, phrase: Phrase) -> None:
+        try:
+            await self._studio.perform_whole(phrase, keep=False, urgent=False)
+            self._warm_up_delay = ROUND_SECONDS
+        except Postponed:
+            pass
+        except PlainError as error:
+            _LOGGER.warning("%s cannot speak: %s", phrase.speaker.name, error)
+            await asyncio.sleep(self._warm_up_delay)
+            self._warm_up_delay = min(self._warm_up_delay * 2, LONGEST_WARM_UP_DELAY)
+
+    async def _renew_prepared(self) -> None:
+        await self._rehearsal.renew(
+            {what: sound for what, sound in self._sounds().items() if "take" not in what}
+        )

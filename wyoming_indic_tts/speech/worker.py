@@ -1,0 +1,165 @@
+"""The parent's hold on one child process."""
+
+import asyncio
+import logging
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+
+import psutil
+
+from ..engines.base import Provider
+from ..errors import EngineError
+from ..settings import Settings
+from . import messages as m
+
+_LOGGER = logging.getLogger(__name__)
+
+# A worker that uses no CPU and reads nothing for this long is stuck.
+STALLED_SECONDS = 10
+# One that is busy is given far longer, since a single OmniVoice pass can take a minute on a small board.
+SPEECHLESS_SECONDS = 240
+WATCH_SECONDS = 1
+
+
+class WorkerLost(EngineError):
+    """The process crashed, was killed or hung."""
+
+
+class Worker:
+    def __init__(
+        self,
+        title: str,
+        process: asyncio.subprocess.Process,
+        reader: asyncio.StreamReader,
+        writer: asyncio.StreamWriter,
+    ) -> None:
+        self._title = title
+        self._process = process
+        self._reader = reader
+        self._writer = writer
+        self._last_words = b""
+        self._overhearing = asyncio.create_task(self._overhear())
+
+    @classmethod
+    async def start(cls, provider: Provider, settings: Settings) -> "Worker":
+        try:
+            ours, theirs = socket.socketpair()
+            with theirs:
+                process = await asyncio.create_subprocess_exec(
+                    *(
+                        sys.executable,
+                        "-P",
+                        "-m",
+                        f"{__package__}.child",
+                        provider.name,
+                        str(theirs.fileno()),
+                    ),
+                    stdin=asyncio.subprocess.DEVNULL,
+                    stdout=asyncio.subprocess.PIPE,
+                    stderr=asyncio.subprocess.STDOUT,
+                    pass_fds=[theirs.fileno()],
+                    start_new_session=True,
+                    env={"OPENBLAS_NUM_THREADS": str(settings.threads), **os.environ},
+                )
+        except OSError as error:
+            raise EngineError(
+                f"No process could be started for {provider.title} ({error.strerror}). Stop other programs."
+            ) from error
+        worker = cls(provider.title, process, *await asyncio.open_unix_connection(sock=ours))
+        worker._send(m.Configure(settings))
+        return worker
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.returncode is None and not self._reader.at_eof()
+
+    async def run(self, order: m.Order, on_result: Callable[[m.Result], None] = lambda _: None) -> None:
+        """Carry out one order to its end, or raise a `PlainError`."""
+        self._send(order)
+        # A download waits on the network, and a build on another process's lock, for as long as they must.
+        watched = isinstance(order, m.Load | m.Speak)
+        while True:
+            match await self._receive(watched):
+                case m.Done(error):
+                    if error:
+                        raise error
+                    return
+                case m.Log(logger, level, text):
+                    logging.getLogger(logger).log(level, "%s", text)
+                case result if isinstance(result, m.Result):
+                    on_result(result)
+
+    def cancel(self) -> None:
+        self._send(m.Cancel())
+
+    async def stop(self) -> None:
+        # A worker holds nothing that needs saving, and every file is written by rename.
+        if self._process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._writer.close()
+        await self._process.wait()
+        await asyncio.wait([self._overhearing])
+
+    async def _overhear(self) -> None:
+        """The runtimes print pages of notes that matter only after a crash."""
+        assert self._process.stdout is not None
+        while printed := await self._process.stdout.read(4096):
+            _LOGGER.debug("%s printed: %s", self._title, printed.decode(errors="replace").strip())
+            self._last_words = (self._last_words + printed)[-1000:]
+
+    def _send(self, message: m.Message) -> None:
+        if not self._writer.is_closing():
+            self._writer.write(m.encode(message))
+
+    async def _receive(self, watched: bool) -> m.Message:
+        began = last_active = time.monotonic()
+        activity = None
+        try:
+            while True:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(WATCH_SECONDS):
+                        header = await self._reader.readexactly(m.LENGTH.size)
+                    break
+                now, earlier, activity = time.monotonic(), activity, self._activity()
+                if activity != earlier:
+                    last_active = now
+                if watched and (now - last_active > STALLED_SECONDS or now - began > SPEECHLESS_SECONDS):
+                    raise TimeoutError
+            async with asyncio.timeout(STALLED_SECONDS):
+                return m.decode(await self._reader.readexactly(*m.LENGTH.unpack(header)))
+        except TimeoutError:
+            await self.stop()
+            raise WorkerLost(f"{self._title} hung and was stopped. If this repeats, run doctor.") from None
+        except (asyncio.IncompleteReadError, ConnectionError):
+            await self.stop()
+            raise WorkerLost(self._obituary()) from None
+
+    def _activity(self) -> object:
+        with suppress(psutil.Error):
+            process = psutil.Process(self._process.pid)
+            return process.cpu_times(), process.memory_info().rss
+        return None
+
+    def _obituary(self) -> str:
+        if self._process.returncode == -signal.SIGKILL:
+            return (
+                f"The process running {self._title} was killed, most often for lack of memory. "
+                "If this repeats, run doctor for settings that fit this machine."
+            )
+        _LOGGER.error("%s last printed: %s", self._title, self._last_words.decode(errors="replace").strip())
+        return f"The process running {self._title} crashed (status {self._process.returncode}). Run doctor."
+
+
+@asynccontextmanager
+async def temporary_worker(provider: Provider, settings: Settings) -> AsyncIterator[Worker]:
+    worker = await Worker.start(provider, settings)
+    try:
+        yield worker
+    finally:
+        await worker.stop()
