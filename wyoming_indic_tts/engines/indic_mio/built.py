@@ -95,6 +95,10 @@ class Built:
             record = {"version": RECORD_VERSION, "builder": self.builder, "sources": sources}
             write_file(self.folder / RECORD_FILE, json.dumps(record | {"products": products}, indent=1))
 
+    def identity(self) -> str:
+        """A name that changes with the builder and the sources."""
+        return hashlib.sha256(" ".join([self.builder, *map(_hash, self.sources)]).encode()).hexdigest()[:32]
+
     def discard(self) -> None:
         (self.folder / RECORD_FILE).unlink(missing_ok=True)
 

@@ -15,6 +15,7 @@ from . import sources
 from .backend import Floats, LanguageModel
 from .distances import error_db, kl_divergence, spectral_error_db
 from .generation import BadTake, generate
+from .int4.fidelity import Fidelity
 from .prompt import Prompt, Prompter
 from .store import Store
 from .streaming import decode_streaming
@@ -64,6 +65,8 @@ class _Examination:
         other = "litert" if backend == "onnx" else "onnx"
         if backend == "onnx":
             yield self._check_built()
+            if self._precision == "int4" and store.language_model.is_current():
+                yield Fidelity.read(store.language_model.folder).finding()
         if reason := self._obstacle(backend):
             yield from (Finding(name, *reason) for name in (PREFILL, LOGITS, AUDIO, STREAMING))
             return

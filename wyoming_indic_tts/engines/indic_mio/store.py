@@ -2,6 +2,7 @@
 
 import hashlib
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from .backend import Decoder, Floats, LanguageModel
 from .built import Built, digest_of_code
 from .speakers import read_embedding, read_recording, reference_window, write_embedding
 from .tokens import HEAD_ROWS, PROMPT_HEAD, SPEAKER_SIZE
+
+if TYPE_CHECKING:
+    from .checkpoint import Checkpoint
 
 _EMBEDDING_FILE = "embedding.npz"
 _LM_BUILDER = ("checkpoint.py", "graph_writer.py", "lm_builder.py", "quantise.py", "tokens.py")
@@ -38,7 +42,7 @@ class Store:
         self.language_model = self._built(
             f"language-model-{precision}",
             (sources.LM_CONFIG, sources.LM_WEIGHTS),
-            _LM_BUILDER + (("int4/*.py",) if precision == "int4" else ()),
+            _LM_BUILDER + (("int4/*.py", "int4/*.toml") if precision == "int4" else ()),
         )
         self.decoder = self._built("decoder", (sources.CODEC_CONFIG, sources.CODEC_WEIGHTS), _CODEC_BUILDER)
         self._built_in = {
@@ -71,7 +75,19 @@ class Store:
         require_disk(folder, int(size * _LM_DISK[precision]), purpose)
         require_memory(int(size * _LM_BUILD_MEMORY[precision]), purpose)
         checkpoint = Checkpoint(self.path(sources.LM_WEIGHTS).parent)
-        build_language_model(checkpoint, folder, HEAD_ROWS, precision, progress)
+        if precision == "int4":
+            self._build_int4(checkpoint, folder, progress)
+        else:
+            build_language_model(checkpoint, folder, HEAD_ROWS, precision, progress)
+
+    def _build_int4(self, checkpoint: "Checkpoint", folder: Path, progress: Progress) -> None:
+        from .int4.build import build_int4, speech_material
+        from .int4.workshop import Workshop
+        from .prompt import Prompter
+
+        material = speech_material(Prompter(self.path(sources.TOKENIZERS["onnx"])))
+        workshop = Workshop(folder.with_name(f"{folder.name}.unfinished"), self.language_model.identity())
+        build_int4(checkpoint, folder, workshop, material, self._settings.threads, progress)
 
     def build_decoder(self, folder: Path, progress: Progress) -> None:
         from .codec_builder import build_decoder

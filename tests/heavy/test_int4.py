@@ -1,0 +1,72 @@
+"""int4 on real weights. SmolLM2 is Qwen3 less the Q/K norm, and small enough to be hurt by rounding."""
+
+from pathlib import Path
+
+import numpy as np
+from huggingface_hub import snapshot_download
+from tokenizers import Tokenizer
+
+from wyoming_indic_tts.engines.indic_mio.checkpoint import Checkpoint
+from wyoming_indic_tts.engines.indic_mio.distances import kl_divergence
+from wyoming_indic_tts.engines.indic_mio.int4.build import build_int4
+from wyoming_indic_tts.engines.indic_mio.int4.fidelity import Fidelity
+from wyoming_indic_tts.engines.indic_mio.int4.takes import Material
+from wyoming_indic_tts.engines.indic_mio.int4.workshop import Workshop
+from wyoming_indic_tts.engines.indic_mio.lm_builder import build_language_model
+from wyoming_indic_tts.engines.indic_mio.lm_session import OnnxLanguageModel
+from wyoming_indic_tts.progress import unreported
+
+OPENINGS = (
+    "The In A When After She He It We Most Many One During If For At On There This They Some Our My Although "
+    "Before Every Since Two Why How Water Music"
+)
+# Written for this test, so the model has neither learnt it nor been calibrated on it.
+UNSEEN = """\
+The ferry left the northern jetty a little after six, carrying four motorcycles, a crate of ducklings and
+rather more passengers than its licence allowed. Nobody complained. The bridge had been shut since the floods
+in August, and the only other crossing lay ninety kilometres upstream, beyond a stretch of road that the bus
+company no longer pretended to serve. An engineer from the irrigation department stood at the rail and
+explained to anyone who would listen that the river had moved. Its main channel, he said, used to run beneath
+the third pier; now it scoured the first, whose foundations were shallower by half. Sandbags would not help.
+What was needed was a survey, then a budget, then two dry seasons, and he did not expect to see any of them
+before he retired.
+
+Bread behaves differently in a humid kitchen. Flour takes up moisture from the air, so a recipe that works in
+January gives a slack, sticky dough in July, and the yeast, being warmer, races ahead of the gluten. Hold back
+a tenth of the water, chill what remains, and judge the rise by its volume instead of by the clock. A loaf
+that collapses in the oven has usually waited too long.
+
+Interest on the loan is calculated daily and added to the balance at the end of each quarter. Borrowers who
+repay early owe no penalty, but they must give thirty days of notice in writing, and any insurance bought
+through the lender lapses on the same date. Disputes go first to the branch manager and afterwards to an
+ombudsman, whose decision binds the bank though not the customer.
+
+Why do owls turn their heads so far? Their eyes are tubes, fixed in the skull, and cannot swivel as ours do.
+"""
+
+
+def test_int4_keeps_a_real_model_close_to_fp32(tmp_path):
+    files = ["config.json", "model.safetensors", "tokenizer.json"]
+    source = Path(snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=files))
+    checkpoint = Checkpoint(source)
+    tokenizer = Tokenizer.from_file(source / "tokenizer.json").compile()
+    rows = np.arange(checkpoint.config.vocabulary)
+    prompts = [list(tokenizer.encode(word).ids) for word in OPENINGS.split()]
+    material = Material(rows, [0, 2], prompts[:29], prompts[29:], longest_take=128)
+
+    build_int4(checkpoint, tmp_path / "fitted", Workshop(tmp_path / "work", "job"), material, 2, unreported)
+    for precision in ("fp32", "int4"):
+        build_language_model(checkpoint, tmp_path / precision, rows, precision)
+
+    ids = list(tokenizer.encode(" ".join(UNSEEN.split())).ids)
+    exact, plain, fitted = (
+        OnnxLanguageModel(checkpoint, tmp_path / name, 2).extend([ids], every_position=True)[0]
+        for name in ("fp32", "int4", "fitted")
+    )
+    own = Fidelity.read(tmp_path / "fitted")
+    sizes = [(tmp_path / name / "weights.bin").stat().st_size for name in ("int4", "fitted")]
+    print(len(ids), "tokens", kl_divergence(exact, plain), kl_divergence(exact, fitted), own, sizes)
+    assert kl_divergence(exact, plain) > 0.15
+    assert kl_divergence(exact, fitted) <= 0.10
+    assert 0.01 < own.divergence <= 0.10
+    assert sizes[1] < 1.2 * sizes[0], "the fidelity must not come from keeping 8 bits"

@@ -1,0 +1,179 @@
+import shutil
+
+import numpy as np
+import onnx
+import pytest
+
+from wyoming_indic_tts.engines import provider_for
+from wyoming_indic_tts.engines.indic_mio import sources
+from wyoming_indic_tts.engines.indic_mio.checkpoint import Checkpoint
+from wyoming_indic_tts.engines.indic_mio.distances import kl_divergence
+from wyoming_indic_tts.engines.indic_mio.int4 import fitting
+from wyoming_indic_tts.engines.indic_mio.int4.build import speech_material
+from wyoming_indic_tts.engines.indic_mio.int4.fidelity import Fidelity
+from wyoming_indic_tts.engines.indic_mio.int4.layers import Layers
+from wyoming_indic_tts.engines.indic_mio.int4.takes import BATCH, generate_together
+from wyoming_indic_tts.engines.indic_mio.int4.workshop import Workshop
+from wyoming_indic_tts.engines.indic_mio.lm_builder import build_language_model
+from wyoming_indic_tts.engines.indic_mio.lm_session import OnnxLanguageModel
+from wyoming_indic_tts.engines.indic_mio.prompt import Prompter
+from wyoming_indic_tts.engines.indic_mio.tokens import CODES, FIRST_SPEECH_ID, HEAD_ROWS
+from wyoming_indic_tts.errors import ModelError
+from wyoming_indic_tts.progress import unreported
+from wyoming_indic_tts.settings import Settings
+
+GRAPH = "built/indic-mio/language-model-int4"
+WORKSHOP = GRAPH + ".unfinished"
+
+
+class PowerCut(Exception):
+    pass
+
+
+def provider(data_dir):
+    return provider_for(
+        "indic-mio", Settings(data_dir, mio_precision="int4", threads=1, local_files_only=True)
+    )
+
+
+def build(data_dir, progress=unreported):
+    mio = provider(data_dir)
+    mio.provide(mio.speakers()[-1], "hi", progress)
+
+
+@pytest.fixture(scope="module")
+def finished(tiny_twins, tmp_path_factory):
+    data_dir = shutil.copytree(tiny_twins, tmp_path_factory.mktemp("int4") / "data")
+    build(data_dir)
+    return data_dir
+
+
+@pytest.fixture(scope="module")
+def _stopped(tiny_twins, tmp_path_factory):
+    def cut(task, done, _total):
+        if (task, done) == (fitting.TASK, 1):
+            raise PowerCut
+
+    data_dir = shutil.copytree(tiny_twins, tmp_path_factory.mktemp("stopped") / "data")
+    with pytest.raises(PowerCut):
+        build(data_dir, cut)
+    return data_dir
+
+
+@pytest.fixture
+def stopped(_stopped, tmp_path):
+    """A data folder whose build was stopped after the first layer."""
+    return shutil.copytree(_stopped, tmp_path / "data")
+
+
+@pytest.fixture(scope="module")
+def checkpoint(tiny_twins):
+    return Checkpoint(sources.LM_WEIGHTS.path(tiny_twins / "models").parent)
+
+
+@pytest.fixture(scope="module")
+def material(tiny_twins):
+    return speech_material(Prompter(sources.TOKENIZERS["onnx"].path(tiny_twins / "models")))
+
+
+@pytest.fixture(scope="module")
+def fp32(checkpoint, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fp32")
+    build_language_model(checkpoint, folder, HEAD_ROWS, "fp32")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def takes(checkpoint, fp32, material):
+    model = OnnxLanguageModel(checkpoint, fp32, 1, context=400, batch=BATCH)
+    return generate_together(model, material.held_out[:3], material)
+
+
+def logits(checkpoint, folder, sequence):
+    return OnnxLanguageModel(checkpoint, folder, 1).extend([sequence], every_position=True)[0]
+
+
+def test_takes_made_together_each_follow_their_own_prompt(checkpoint, fp32, material, takes):
+    for prompt, take in zip(material.held_out, takes, strict=False):
+        assert tuple(take[: len(prompt)]) == prompt
+        codes = np.array(take[len(prompt) :]) - FIRST_SPEECH_ID
+        assert len(codes) > 10 and codes.min() >= 0 and codes.max() < CODES
+        alone = logits(checkpoint, fp32, take)[len(prompt) - 1 : -1]
+        assert ((alone > alone[np.arange(len(codes)), codes, None]).sum(axis=1) < 50).all()
+
+
+def test_the_numpy_layers_agree_with_the_graph(checkpoint, fp32, takes):
+    layers = Layers(checkpoint, [len(take) for take in takes])
+    x = np.concatenate([checkpoint.embed(take) for take in takes])
+    for layer in range(checkpoint.config.layers):
+        for norm, reader, mix, writer in (
+            ("input_layernorm", "qkv", layers.attention, "o"),
+            ("post_attention_layernorm", "gate_up", layers.swiglu, "down"),
+        ):
+            inner = layers.normed(x, layers.gain(layer, norm)) @ checkpoint.matrix(layer, reader).T
+            x = x + mix(layer, inner) @ checkpoint.matrix(layer, writer).T
+    ours = layers.normed(x, checkpoint.tensor("model.norm.weight")) @ checkpoint.head(HEAD_ROWS).T
+    theirs = np.concatenate([logits(checkpoint, fp32, take) for take in takes])
+    np.testing.assert_allclose(ours, theirs, atol=2e-3)
+
+
+def test_all_but_the_first_layer_and_the_head_have_four_bits(finished, checkpoint, fp32, takes):
+    nodes = onnx.load(finished / GRAPH / "graph.onnx", load_external_data=False).graph.node
+    bits = [field.i for node in nodes for field in node.attribute if field.name == "bits"]
+    assert bits == [8, 8, 8, 8, 4, 4, 4, 4, 8]
+    assert kl_divergence(*(logits(checkpoint, graph, takes[0]) for graph in (fp32, finished / GRAPH))) < 0.02
+
+
+def test_a_matrix_that_meets_massive_activations_keeps_eight_bits(checkpoint, takes, tmp_path, monkeypatch):
+    def spiking(self, layer, gate_and_up, plain=Layers.swiglu):
+        inner = plain(self, layer, gate_and_up)
+        inner[0, 9] += 1000 * layer
+        return inner
+
+    monkeypatch.setattr(Layers, "swiglu", spiking)
+    workshop = Workshop(tmp_path, "job")
+    fitting.fit(checkpoint, takes, workshop, unreported)
+    bits = [fitting.fitted_matrix(checkpoint, workshop, 1, name).bits for name in ("gate_up", "down")]
+    assert bits == [4, 8]
+
+
+def test_doctor_shows_the_measured_divergence(finished):
+    fidelity = Fidelity.read(finished / GRAPH)
+    assert 0 < fidelity.divergence < 0.1 and fidelity.tokens > 100
+    (row,) = (finding for finding in provider(finished).examine() if "fidelity" in finding.name)
+    assert row.status == "ok" and f"{fidelity.divergence:.3f}" in row.detail
+
+
+def test_a_poor_build_is_a_warning_with_a_remedy():
+    finding = Fidelity(0.3, 0.5, 400).finding()
+    assert finding.status == "warning" and "--mio-precision int8" in finding.detail
+
+
+def test_a_stopped_build_goes_on_and_gives_the_same_graph(stopped, finished):
+    assert provider(stopped).missing(provider(stopped).speakers()[-1], "hi")
+    steps = []
+    build(stopped, lambda *step: steps.append(step))
+    assert steps[0] == (fitting.TASK, 1, 2)
+    for name in ("graph.onnx", "weights.bin", "fidelity.json"):
+        assert (stopped / GRAPH / name).read_bytes() == (finished / GRAPH / name).read_bytes()
+    assert not (stopped / WORKSHOP).exists()
+
+
+def test_steps_made_from_other_weights_are_not_used(stopped):
+    config = sources.LM_CONFIG.path(stopped / "models")
+    config.write_text(config.read_text().replace("1000000.0", "5000.0"))
+
+    def first_step(task, done, _total):
+        raise PowerCut(task, done)
+
+    with pytest.raises(PowerCut, match="int8"):
+        build(stopped, first_step)
+    assert not list((stopped / WORKSHOP).rglob("layer-*"))
+
+
+def test_a_damaged_step_is_reported_and_forgotten(stopped):
+    (step,) = (stopped / WORKSHOP).rglob("layer-0*")
+    step.write_bytes(b"half")
+    with pytest.raises(ModelError, match="Try again"):
+        build(stopped)
+    assert not (stopped / WORKSHOP).exists()

@@ -1,0 +1,105 @@
+"""Fitting int4 matrices to sequences, a layer at a time.
+
+The sequences pass through the exact model and the rounded one side by side. Each matrix is fitted to the
+inputs that it will really get, and one that writes to the residual stream also makes up for the stream's
+drift so far.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ....progress import Progress
+from ..backend import Floats
+from ..checkpoint import Checkpoint, MatrixName
+from ..quantise import Quantised, round_to_nearest
+from .layers import Layers
+from .rounding import BLOCK, round_compensated, weights_of
+from .workshop import Workshop
+
+TASK = "Fitting the int4 language model"
+# The first layer, and the last one in every so many, stay at 8 bits: rounding them does most harm.
+LAYERS_FOR_EACH_LAST = 14
+# So does a matrix that makes massive activations: its largest input is this many times a typical token's.
+MASSIVE = 30
+
+_PARTS = ("packed", "scales", "zero_points")
+_STREAMS = "streams"
+
+
+def fit(
+    checkpoint: Checkpoint, sequences: Sequence[Sequence[int]], workshop: Workshop, progress: Progress
+) -> None:
+    """Leave each layer's int4 matrices in the workshop, going on from where an earlier call was stopped."""
+    count = checkpoint.config.layers
+    if (saved := workshop.load(_STREAMS)) is None:
+        embedded = np.concatenate([checkpoint.embed(sequence) for sequence in sequences])
+        saved = {"done": np.array(0), "exact": embedded, "rounded": embedded.copy()}
+    lengths = [len(sequence) for sequence in sequences]
+    streams = _Streams(checkpoint, Layers(checkpoint, lengths), saved["exact"], saved["rounded"])
+    for layer in range(int(saved["done"]), count):
+        progress(TASK, layer, count)
+        matrices = streams.pass_through(layer)
+        arrays = {f"{name}.{part}": getattr(m, part) for name, m in matrices.items() for part in _PARTS}
+        workshop.save(f"layer-{layer}", arrays)
+        workshop.save(_STREAMS, {"done": np.array(layer + 1), **streams.arrays()})
+    progress(TASK, count, count)
+
+
+def fitted_matrix(checkpoint: Checkpoint, workshop: Workshop, layer: int, name: MatrixName) -> Quantised:
+    arrays = workshop.require(f"layer-{layer}")
+    if f"{name}.packed" not in arrays:
+        return round_to_nearest(checkpoint.matrix(layer, name))
+    return Quantised(4, BLOCK, *(arrays[f"{name}.{part}"] for part in _PARTS))
+
+
+class _Streams:
+    def __init__(self, checkpoint: Checkpoint, layers: Layers, exact: Floats, rounded: Floats) -> None:
+        self._checkpoint, self._layers = checkpoint, layers
+        self._exact, self._rounded = exact, rounded
+
+    def arrays(self) -> dict[str, Floats]:
+        return {"exact": self._exact, "rounded": self._rounded}
+
+    def pass_through(self, layer: int) -> dict[MatrixName, Quantised]:
+        """The layer's matrices that can do with four bits. The error of eight is too small to follow."""
+        layers = self._layers
+        return {
+            **self._branch(layer, "input_layernorm", "qkv", layers.attention, "o"),
+            **self._branch(layer, "post_attention_layernorm", "gate_up", layers.swiglu, "down"),
+        }
+
+    def _branch(
+        self,
+        layer: int,
+        norm: str,
+        reader: MatrixName,
+        mix: Callable[[int, Floats], Floats],
+        writer: MatrixName,
+    ) -> dict[MatrixName, Quantised]:
+        reading, writing = (self._checkpoint.matrix(layer, name) for name in (reader, writer))
+        gain = self._layers.gain(layer, norm)
+        self._exact += mix(layer, self._layers.normed(self._exact, gain) @ reading.T) @ writing.T
+
+        fitted = {}
+        inputs = self._layers.normed(self._rounded, gain)
+        if self._may_round(layer, inputs):
+            fitted[reader] = round_compensated(reading, inputs)
+            reading = weights_of(fitted[reader])
+        inputs = mix(layer, inputs @ reading.T)
+        if self._may_round(layer, inputs):
+            # The next norm divides by a token's length, and so it does that token's error.
+            lengths = np.linalg.norm(self._exact, axis=1, keepdims=True)
+            worth = np.median(lengths) / np.maximum(lengths, 1e-12)
+            shortfall = self._exact - self._rounded - inputs @ writing.T
+            fitted[writer] = round_compensated(writing, inputs * worth, shortfall * worth)
+            writing = weights_of(fitted[writer])
+        self._rounded += inputs @ writing.T
+        return fitted
+
+    def _may_round(self, layer: int, inputs: Floats) -> bool:
+        count = self._checkpoint.config.layers
+        if not 0 < layer < count - count // LAYERS_FOR_EACH_LAST or inputs.shape[1] % BLOCK:
+            return False
+        peaks = np.maximum(inputs.max(axis=1), -inputs.min(axis=1))
+        return bool(peaks.max() < MASSIVE * np.median(peaks))
