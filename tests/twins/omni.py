@@ -6,6 +6,7 @@ import numpy as np
 
 from tests.twins import omni_codec as codec
 from tests.twins import omni_network as network
+from tests.twins import vocabulary
 from tests.twins.omni_network import FULL, TINY
 
 BUNDLE = "models/prskid1000/OmniVoice-Onnx-bidirectional"
@@ -25,9 +26,9 @@ MARKERS = [
 ]
 
 
-def fill(data_dir, full_size=False, bundle_only=False):
+def fill(data_dir, full_size=False, bundle_only=False, size=None):
     """With `bundle_only`, the folder of someone who copied the bundle by hand and has nothing pinned."""
-    size = FULL if full_size else TINY
+    size = size or (FULL if full_size else TINY)
     weights = network.random_weights(size)
     bundle, pinned = data_dir / BUNDLE, data_dir / PINNED
     for precision in ("int4", "fp32"):
@@ -64,17 +65,12 @@ def make_flat_noise(data_dir):
 
 
 def write_tokenizer(path, full_size):
-    printable = [*range(33, 127), *range(161, 173), *range(174, 256)]
-    alphabet = [*map(chr, printable), *(chr(256 + n) for n in range(256 - len(printable)))]
-    byte_level = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
-    flags = {"single_word": False, "lstrip": False, "rstrip": False, "normalized": False, "special": True}
-    added = ["<|endoftext|>", "<think>", *MARKERS]
-    tokenizer = {
-        "version": "1.0",
-        "added_tokens": [{"id": 256 + n, "content": text, **flags} for n, text in enumerate(added)],
-        "normalizer": {"type": "NFC"},
-        "pre_tokenizer": byte_level,
-        "decoder": byte_level,
-        "model": {"type": "BPE", "vocab": {text: n for n, text in enumerate(alphabet)}, "merges": []},
-    }
+    tokenizer = vocabulary.qwen_tokenizer(MARKERS) if full_size else vocabulary.tiny_tokenizer()
+    if not full_size:
+        # Low ids for the control tokens keep the table of embeddings small.
+        ids = {text: n for text, n in tokenizer["model"]["vocab"].items() if n < vocabulary.FIRST_CONTROL_ID}
+        controls = enumerate([*vocabulary.CONTROL_TOKENS, *MARKERS], len(ids))
+        flags = tokenizer["added_tokens"][0]
+        tokenizer["added_tokens"] = [flags | {"id": n, "content": text} for n, text in controls]
+        tokenizer["model"]["vocab"] = ids
     path.write_text(json.dumps(tokenizer))

@@ -8,7 +8,6 @@ import numpy as np
 from tests.twins.omni_graphs import Builder, FourBit
 
 CODEBOOKS, CLASSES = 8, 1025
-ROPE_BASE = 1e6
 
 
 @dataclass(frozen=True)
@@ -21,9 +20,11 @@ class Size:
     inner: int
     vocabulary: int
     vocoder_channels: int
+    rope_base: float = 1e6
+    epsilon: float = 1e-6
 
 
-TINY = Size(2, 32, 4, 2, 16, 64, 288, 32)
+TINY = Size(2, 32, 4, 2, 16, 64, 1792, 32)
 FULL = Size(28, 1024, 16, 8, 128, 3072, 151_676, 1024)
 
 
@@ -115,7 +116,7 @@ def write_backbone(path, size, weights, quantised, causal=False):
 
     def norm(value, name):
         value = g.cast(value, np.float32)
-        deviation = g.op("Sqrt", g.op("Add", g.op("ReduceMean", g.op("Pow", value, 2.0), [-1]), 1e-6))
+        deviation = g.op("Sqrt", g.op("Add", g.op("ReduceMean", g.op("Pow", value, 2.0), [-1]), size.epsilon))
         scaled = g.cast(g.op("Mul", value, g.op("Div", 1.0, deviation)), np.float32)
         return g.op("Mul", weights[f"{name}.weight"], scaled)
 
@@ -124,7 +125,11 @@ def write_backbone(path, size, weights, quantised, causal=False):
 
     def heads(value, name, norm_name=None):
         split = reshape(linear(value, name), length(value, 0), length(value, 1), -1, size.head_size)
-        return g.op("Transpose", norm(split, norm_name) if norm_name else split, perm=[0, 2, 1, 3])
+        return g.op(
+            "Transpose",
+            norm(split, norm_name) if f"{norm_name}.weight" in weights else split,
+            perm=[0, 2, 1, 3],
+        )
 
     def rotate(value):
         first, second = (g.op("Slice", value, [start], [start + half], [3]) for start in (0, half))
@@ -136,7 +141,7 @@ def write_backbone(path, size, weights, quantised, causal=False):
         return reshape(repeated, 1, size.heads, length(value, 2), size.head_size)
 
     positions = g.op("Unsqueeze", g.cast(g.op("Range", 0, length(x, 1), 1), np.float32), [0, 1, 3])
-    angles = g.op("Mul", positions, np.tile(ROPE_BASE ** -(np.arange(half) / half), 2))
+    angles = g.op("Mul", positions, np.tile(size.rope_base ** -(np.arange(half) / half), 2))
     cos, sin = g.op("Cos", angles), g.op("Sin", angles)
     for layer in range(size.layers):
         name, scale = f"llm.layers.{layer}", size.head_size**-0.25

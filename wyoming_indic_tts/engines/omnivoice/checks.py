@@ -10,6 +10,7 @@ from ...settings import Settings
 from ..base import Finding
 from . import catalog
 from .codes import CODEBOOKS, MASK
+from .kernel_choice import backbone_path, chosen_kernel
 from .network import Backbone, Embeddings
 from .precision import precision_of
 from .vocoder import Vocoder
@@ -23,8 +24,7 @@ def _vocoder(name: str, settings: Settings) -> Finding:
 
 
 def _bidirectional(name: str, settings: Settings) -> Finding:
-    path = catalog.BACKBONES[settings.omnivoice_precision].path(settings.models_dir)
-    movement = Backbone(path, settings.threads).require_bidirectional(Embeddings(settings))
+    movement = Backbone(backbone_path(settings), settings.threads).require_bidirectional(Embeddings(settings))
     return Finding(name, "ok", f"the last token moves earlier positions by {movement:.3g} (0 is causal)")
 
 
@@ -36,11 +36,19 @@ def _heads(name: str, settings: Settings) -> Finding:
     return Finding(name, "warning", f"4-bit, which may cost quality: {remedy}")
 
 
+def _kernel(name: str, settings: Settings) -> Finding:
+    choice = chosen_kernel(settings)
+    if choice is None:
+        return Finding(name, "absent", "chosen when a voice is first used")
+    return Finding(name, "ok", f"{choice.kernel}: {choice.reason}")
+
+
 def examine(settings: Settings) -> Iterator[Finding]:
     backbone = catalog.BACKBONES[settings.omnivoice_precision]
     checks: list[tuple[str, Callable[[str, Settings], Finding], list[catalog.Part]]] = [
         ("OmniVoice vocoder precision", _vocoder, [catalog.VOCODER]),
         ("OmniVoice bidirectional probe", _bidirectional, [backbone, catalog.EMBEDDINGS]),
+        ("OmniVoice kernel", _kernel, [backbone]),
         ("OmniVoice heads", _heads, [catalog.HEADS]),
     ]
     for name, check, parts in checks:

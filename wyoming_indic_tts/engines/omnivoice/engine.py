@@ -27,9 +27,7 @@ class OmniVoiceEngine:
         # The vocoder comes first: the memory that inspecting it takes is free again before the backbone loads.
         self.vocoder = Vocoder(settings)
         self.prompter = Prompter(catalog.TOKENIZER.path(settings.models_dir))
-        self.network = Network(
-            settings, catalog.BACKBONES[settings.omnivoice_precision].path(settings.models_dir)
-        )
+        self.network = Network(settings)
 
     def speak(self, phrase: Phrase, cancelled: Cancellation) -> Generator[Samples, None, None]:
         reference = stored_reference(reference_path(self._settings, phrase.speaker, phrase.language))

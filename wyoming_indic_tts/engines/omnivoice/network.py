@@ -9,6 +9,7 @@ from ...settings import Settings
 from . import catalog
 from .codes import CODEBOOKS, MASK, Codes, Floats
 from .graph import Graph
+from .kernel_choice import backbone_path
 from .precision import in_float32
 
 _PROBE_LENGTH = 12
@@ -50,10 +51,10 @@ class Backbone:
 
 
 class Network:
-    def __init__(self, settings: Settings, backbone: Path) -> None:
+    def __init__(self, settings: Settings) -> None:
         heads = in_float32(catalog.HEADS.path(settings.models_dir), settings.built_dir)
         self.embed = Embeddings(settings)
-        self._backbone = Backbone(backbone, settings.threads)
+        self._backbone = Backbone(backbone_path(settings), settings.threads)
         self._backbone.require_bidirectional(self.embed)
         self._heads = Graph(heads, settings.threads, ("hidden_states",), "logits")
 

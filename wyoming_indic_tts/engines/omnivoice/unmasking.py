@@ -32,12 +32,17 @@ def schedule(frames: int, steps: int) -> list[int]:
 def guided_choice(conditional: Floats, unconditional: Floats) -> tuple[Codes, Floats]:
     """Each slot's best code and its log-probability, from one row of logits a slot."""
     # A softmax ignores whatever is added to a whole row, so the branches need no softmax of their own.
-    guided = conditional + GUIDANCE * (conditional - unconditional)
-    if not np.isfinite(guided).all():
+    guided = conditional - unconditional
+    guided *= GUIDANCE
+    guided += conditional
+    peaks = guided.max(axis=1, keepdims=True)
+    # An argmax over NaN would give codes that look valid.
+    if not np.isfinite(peaks).all():
         raise EngineError("OmniVoice computed values that are not numbers. Run `doctor` to check its files.")
-    guided -= guided.max(axis=1, keepdims=True)
+    guided -= peaks
     best = guided[:, :MASK].argmax(axis=1)
-    return best, guided[np.arange(len(best)), best] - np.log(np.exp(guided).sum(axis=1))
+    log_odds = guided[np.arange(len(best)), best]
+    return best, log_odds - np.log(np.exp(guided, out=guided).sum(axis=1))
 
 
 def unmask(
