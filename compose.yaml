@@ -1,0 +1,16 @@
+services:
+  tts:
+    build: .
+    image: wyoming-indic-tts
+    pull_policy: build
+    restart: unless-stopped
+    stop_grace_period: 15s
+    ports:
+      - "10200:10200"
+    volumes:
+      - data:/data
+    environment:
+      WYOMING_INDIC_TTS_VOICE: hi-mio-female
+
+volumes:
+  data:

@@ -1,0 +1,81 @@
+import json
+import os
+from dataclasses import replace
+
+import pytest
+
+from tests.support.addon import MANIFEST
+from wyoming_indic_tts.addon.options import variables_from
+from wyoming_indic_tts.cli.options import OPTIONS, settings_from
+from wyoming_indic_tts.errors import RequestError
+from wyoming_indic_tts.settings import Settings
+
+UNUSUAL = {
+    "engines": ["piper", "espeak"],
+    "languages": ["ta", "en"],
+    "voice": "ta-mio-आशा",
+    "standby": "off",
+    "max_wait": 2.5,
+    "cache_size": 0,
+    "mio_backend": "litert",
+    "mio_precision": "int4",
+    "mio_streaming": True,
+    "omnivoice_precision": "fp32",
+    "omnivoice_steps": 8,
+    "threads": 13,
+    "seed": 7,
+    "local_files_only": True,
+    "debug": True,
+}
+
+
+@pytest.fixture
+def settings_with(tmp_path, monkeypatch):
+    def read(**options):
+        (tmp_path / "options.json").write_text(json.dumps(MANIFEST["options"] | options))
+        monkeypatch.setattr(os, "environ", variables_from(tmp_path / "options.json"))
+        return replace(settings_from([]), data_dir=tmp_path)
+
+    return read
+
+
+def test_every_option_reaches_the_settings(settings_with, tmp_path):
+    assert list(UNUSUAL) == list(MANIFEST["schema"])
+    expected = {name: tuple(value) if isinstance(value, list) else value for name, value in UNUSUAL.items()}
+    assert settings_with(**UNUSUAL) == Settings(data_dir=tmp_path, **expected)
+
+
+def test_only_what_the_supervisor_decides_is_not_an_option():
+    fixed = {"uri", "data_dir", "web_uri", "web_allow", "zeroconf"}
+    assert {option.field for option in OPTIONS} - set(MANIFEST["schema"]) == fixed
+
+
+def test_the_defaults_are_the_programs_own(settings_with, tmp_path):
+    assert settings_with() == Settings(data_dir=tmp_path)
+    assert settings_with(voice=" ", languages=[""], debug=False) == Settings(data_dir=tmp_path)
+
+
+def test_every_choice_and_bound_of_the_schema_is_accepted(settings_with):
+    for name, kind in MANIFEST["schema"].items():
+        is_list = isinstance(kind, list)
+        inside = (kind[0] if is_list else kind).rstrip("?)").partition("(")[2]
+        for value in filter(None, inside.replace(",", "|").split("|")):
+            got = getattr(settings_with(**{name: [value] if is_list else value}), name)
+            assert got == ((value,) if is_list else float(value) if value.isdigit() else value)
+
+
+def test_languages_may_be_typed_as_people_type_them(settings_with):
+    assert settings_with(languages=["hi-IN", " TA ", "en, bn_IN"]).languages == ("hi", "ta", "en", "bn")
+
+
+def test_no_engine_is_refused_and_not_taken_for_all(settings_with):
+    with pytest.raises(RequestError, match="at least one"):
+        settings_with(engines=[])
+
+
+@pytest.mark.parametrize("content", [None, "", "7"])
+def test_unreadable_options_say_what_to_do(tmp_path, content):
+    if content is not None:
+        (tmp_path / "options.json").write_text(content)
+    with pytest.raises(RequestError, match="Save its configuration again"):
+        variables_from(tmp_path / "options.json")

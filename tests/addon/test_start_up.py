@@ -1,0 +1,94 @@
+"""The entry point as a process, against a stand-in for the Supervisor."""
+
+import asyncio
+import json
+import socket
+import sys
+
+import pytest
+
+from tests.support.addon import (
+    CLEAR_CACHE,
+    ENTRY_POINT,
+    TOKEN,
+    addon_environment,
+    mock_supervisor,
+    start_addon,
+)
+from tests.support.server import run_command, wait_for
+from wyoming_indic_tts.addon.supervisor import Supervisor
+from wyoming_indic_tts.server import health
+
+HEALTH = (sys.executable, "-m", health.__name__)
+
+
+@pytest.fixture
+def supervisor():
+    with mock_supervisor() as supervisor:
+        yield supervisor
+
+
+def test_it_announces_itself_and_clears_the_cache_once_the_real_voice_is_back(supervisor, twins_dir):
+    (twins_dir / "models").rename(twins_dir / "aside")
+    supervisor.refusals = 1
+    with start_addon(twins_dir, supervisor, engines=["indic-mio"], languages=["ta"]) as server:
+        assert {voice["languages"][0] for voice in server.describe()["voices"]} == {"ta"}
+        assert server.say("नमस्ते").is_audible
+        server.wait_for_log("by the standby")
+
+        (discovery,) = wait_for(lambda: supervisor.bodies("/discovery"))
+        uri = f"tcp://{socket.gethostname()}:{server.port}"
+        assert discovery == {"service": "wyoming", "config": {"uri": uri}}
+        assert supervisor.port_answered == [True]
+        assert "HTTP 502" in server.log
+        checked = run_command(twins_dir, command=HEALTH, env={"WYOMING_INDIC_TTS_URI": uri_of(server)})
+        assert checked.returncode == 0, checked.stdout
+
+        assert supervisor.bodies(CLEAR_CACHE) == []
+        (twins_dir / "models").mkdir(exist_ok=True)
+        for owner in (twins_dir / "aside").iterdir():
+            owner.rename(twins_dir / "models" / owner.name)
+        assert wait_for(lambda: supervisor.bodies(CLEAR_CACHE)) == [{}]
+        assert server.stop() == 0
+        assert TOKEN not in server.log
+
+
+def uri_of(server):
+    return f"tcp://127.0.0.1:{server.port}"
+
+
+def test_other_commands_see_the_add_ons_options(supervisor, tmp_path):
+    env = addon_environment(tmp_path, supervisor, engines=["espeak"], languages=["bn"])
+    listed = run_command(tmp_path, "voices", "list", "--json", env=env, command=ENTRY_POINT)
+    assert [voice["id"] for voice in json.loads(listed.stdout)] == ["bn-espeak"]
+
+
+def test_a_bad_option_stops_it_with_one_line(supervisor, tmp_path):
+    env = addon_environment(tmp_path, supervisor, languages=["klingon"])
+    started = run_command(tmp_path, env=env, command=ENTRY_POINT)
+    assert started.returncode == 1
+    assert "klingon" in started.stderr
+    assert len(started.stderr.splitlines()) == 1
+    assert supervisor.accepted == []
+
+
+def test_a_failed_call_raises_so_that_it_is_tried_again(supervisor):
+    with pytest.raises(ConnectionError, match="HTTP 401"):
+        asyncio.run(Supervisor(supervisor.url, "another").clear_speech_cache())
+    with socket.socket() as closed, pytest.raises(ConnectionError, match="did not answer"):
+        closed.bind(("127.0.0.1", 0))
+        asyncio.run(Supervisor(f"http://127.0.0.1:{closed.getsockname()[1]}", TOKEN).clear_speech_cache())
+
+
+def test_an_open_port_that_does_not_answer_is_unhealthy(monkeypatch, capsys):
+    monkeypatch.setattr(health, "TIMEOUT_SECONDS", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as deaf:
+        monkeypatch.setattr(sys, "argv", ["health", "--uri", f"tcp://127.0.0.1:{deaf.getsockname()[1]}"])
+        assert health.main() == 1
+    assert "nothing within" in capsys.readouterr().out
+
+
+def test_the_health_check_follows_the_configured_address(monkeypatch):
+    monkeypatch.setenv("WYOMING_INDIC_TTS_URI", "tcp://0.0.0.0:10200")
+    assert health.configured_uri([]) == "tcp://127.0.0.1:10200"
+    assert health.configured_uri(["serve", "--debug", "--uri=tcp://[::]:9", ""]) == "tcp://[::1]:9"

@@ -1,0 +1,48 @@
+configuration:
+  engines:
+    name: Engines
+    description: Whose voices are offered. On a Raspberry Pi, choose piper and espeak.
+  languages:
+    name: Languages
+    description: The languages to offer, such as hi, ta and en. Leave it empty for all.
+  voice:
+    name: Default voice
+    description: Used when a request names no voice, such as hi-mio-female or ta-mio-male.
+  standby:
+    name: Standby
+    description: Who speaks while a model is downloading or has failed. With off, such a request fails.
+  max_wait:
+    name: Longest wait
+    description: Use the standby when speech would begin later than this many seconds.
+  cache_size:
+    name: Cache size
+    description: Megabytes of spoken phrases to keep. 0 turns the cache off.
+  mio_backend:
+    name: Indic-Mio back end
+    description: onnx (the default) is faster and smaller. litert runs the published bundle and needs over 8 GB of memory.
+  mio_precision:
+    name: Indic-Mio precision
+    description: int8 is the default. int4 is faster and less exact; fp32 is exact and slow.
+  mio_streaming:
+    name: Indic-Mio streaming
+    description: Start playing a phrase while it is still being made. Sooner, but not exact.
+  omnivoice_precision:
+    name: OmniVoice precision
+    description: int4 is the default. fp32 is exact and needs more memory.
+  omnivoice_steps:
+    name: OmniVoice steps
+    description: More steps take longer and can sound better. The default is 16.
+  threads:
+    name: Threads
+    description: How many processor cores to use. By default, all of them, up to 8.
+  seed:
+    name: Seed
+    description: Another number gives another reading of the same text.
+  local_files_only:
+    name: Never download
+    description: Use only the models that are already on this machine.
+  debug:
+    name: Debug log
+    description: Log more, including the text of each request.
+network:
+  10200/tcp: Wyoming protocol. Only clients outside this Home Assistant need it, and it has no login.

@@ -1,0 +1,49 @@
+# Model-labelled: a language model translated this from en.yaml.
+configuration:
+  engines:
+    name: इंजन
+    description: किन इंजनों की आवाज़ें उपलब्ध हों। Raspberry Pi पर piper और espeak चुनें।
+  languages:
+    name: भाषाएँ
+    description: कौन-सी भाषाएँ उपलब्ध हों, जैसे hi, ta और en। सभी के लिए खाली छोड़ दें।
+  voice:
+    name: डिफ़ॉल्ट आवाज़
+    description: अनुरोध में कोई आवाज़ न बताई गई हो तो यह बोलती है, जैसे hi-mio-female या ta-mio-male।
+  standby:
+    name: वैकल्पिक आवाज़
+    description: मॉडल डाउनलोड हो रहा हो या काम न करे, तब कौन बोले। off चुनने पर ऐसा अनुरोध विफल हो जाता है।
+  max_wait:
+    name: अधिकतम प्रतीक्षा
+    description: बोलना शुरू होने में इतने सेकंड से ज़्यादा लगें तो वैकल्पिक आवाज़ बोलेगी।
+  cache_size:
+    name: कैश का आकार
+    description: बोले गए वाक्यांश कितने मेगाबाइट तक सहेजे जाएँ। 0 से कैश बंद हो जाता है।
+  mio_backend:
+    name: Indic-Mio बैकएंड
+    description: onnx (डिफ़ॉल्ट) तेज़ और छोटा है। litert प्रकाशित बंडल चलाता है और उसे 8 GB से ज़्यादा मेमोरी चाहिए।
+  mio_precision:
+    name: Indic-Mio की परिशुद्धता
+    description: int8 डिफ़ॉल्ट है। int4 तेज़ पर कम सटीक है; fp32 सटीक पर धीमा है।
+  mio_streaming:
+    name: Indic-Mio स्ट्रीमिंग
+    description: वाक्यांश पूरा बनने से पहले ही सुनाना शुरू करें। आवाज़ जल्दी आती है, पर हूबहू नहीं होती।
+  omnivoice_precision:
+    name: OmniVoice की परिशुद्धता
+    description: int4 डिफ़ॉल्ट है। fp32 सटीक है और ज़्यादा मेमोरी लेता है।
+  omnivoice_steps:
+    name: OmniVoice के चरण
+    description: ज़्यादा चरणों में समय ज़्यादा लगता है और आवाज़ बेहतर हो सकती है। डिफ़ॉल्ट 16 है।
+  threads:
+    name: थ्रेड
+    description: प्रोसेसर के कितने कोर इस्तेमाल हों। डिफ़ॉल्ट रूप से सभी, अधिकतम 8।
+  seed:
+    name: सीड
+    description: दूसरी संख्या देने पर वही पाठ थोड़े अलग ढंग से बोला जाता है।
+  local_files_only:
+    name: कभी डाउनलोड न करें
+    description: केवल वही मॉडल इस्तेमाल करें जो इस मशीन पर पहले से हैं।
+  debug:
+    name: डीबग लॉग
+    description: लॉग में ज़्यादा जानकारी लिखें, हर अनुरोध का पाठ भी।
+network:
+  10200/tcp: Wyoming प्रोटोकॉल। यह केवल इस Home Assistant से बाहर के क्लाइंट के लिए ज़रूरी है, और इसमें लॉगिन नहीं होता।
