@@ -1,6 +1,8 @@
 """Reading a safetensors checkpoint one tensor at a time, and a Qwen3 or Llama model's config."""
 
 import json
+import os
+import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -103,11 +105,19 @@ class Checkpoint(Tensors):
         self.config = Config.read(folder / "config.json")
         super().__init__(folder / "model.safetensors")
         self.require(EMBEDDINGS, (self.config.vocabulary, self.config.hidden))
-        # The table is a third of a gigabyte, of which a phrase reads a few rows: it stays on disk.
-        self._embeddings = self.open().get_slice(EMBEDDINGS)
+        with self.open() as file:
+            self._first_row = file.get_slice(EMBEDDINGS)[:1]
+        self._file = self.path.open("rb", buffering=0)
+        weakref.finalize(self, self._file.close)
+        header_size = int.from_bytes(self._file.read(8), "little")
+        header = json.loads(self._file.read(header_size))
+        self._table_offset = 8 + header_size + header[EMBEDDINGS]["data_offsets"][0]
 
     def embed(self, ids: Sequence[int]) -> Floats:
-        return np.concatenate([self._embeddings[token : token + 1] for token in ids]).astype(np.float32)
+        # Read row by row: a memory map of this third of a gigabyte ends up resident, in pages of up to 2 MB.
+        size, file = self._first_row.nbytes, self._file.fileno()
+        rows = b"".join(os.pread(file, size, self._table_offset + int(token) * size) for token in ids)
+        return np.frombuffer(rows, self._first_row.dtype).reshape(len(ids), -1).astype(np.float32)
 
     def matrix(self, layer: int, name: MatrixName) -> Floats:
         """[outputs, inputs]; the rows of "qkv" and "gate_up" are in the order of their names."""

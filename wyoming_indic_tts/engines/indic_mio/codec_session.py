@@ -17,8 +17,8 @@ class OnnxDecoder:
 
     def __init__(self, folder: Path, threads: int) -> None:
         options = session_options(threads)
-        # Every phrase has a length of its own, and a plan of memory kept for each would only pile up.
-        options.enable_mem_pattern = False
+        # Or the memory that the longest phrase once needed would be held for ever.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         self._session = open_session(folder / GRAPH_FILE, options)
 
     def decode(self, codes: Sequence[int], speaker: Floats) -> Samples:

@@ -66,7 +66,7 @@ class IndicMioEngine:
                 audio[-len(_JOINT) :] *= _JOINT[::-1]
             return audio
 
-        _LOGGER.debug("Indic-Mio's prompt: %s", " ".join(map(str, prompt.ids)))
+        _LOGGER.debug("Indic-Mio reads %r as %s", prompt.text, list(prompt.ids))
         for attempt in range(1, ATTEMPTS + 1):
             random = np.random.default_rng([seed % 2**64, attempt, *prompt.ids])
             codes = generate(self.model, prompt, self.decoder.most_codes, random, cancelled)

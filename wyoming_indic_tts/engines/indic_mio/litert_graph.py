@@ -1,11 +1,7 @@
 """One graph of the LiteRT bundle, whose tensors are told apart without relying on their names."""
 
-import logging
-import os
 import re
-import tempfile
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from math import prod
@@ -20,8 +16,6 @@ from numpy.typing import ArrayLike
 
 from ...models.files import damaged
 from .backend import Floats
-
-_LOGGER = logging.getLogger(__name__)
 
 # Of two tensors that look alike, one that is called any of these comes second.
 _SECOND_OF_A_PAIR = re.compile(r"(?<![a-z])(v|values?|pos|positions?|imag|imaginary)(?![a-z])")
@@ -49,28 +43,12 @@ class Tensor:
         return np.asarray(self.buffer.read(self.size, self.dtype), np.float32).reshape(self.shape)
 
 
-@contextmanager
-def _stderr_to_debug_log() -> Iterator[None]:
-    """LiteRT prints a screenful about GPUs and NPUs as it starts, and Python cannot set its log level."""
-    with tempfile.TemporaryFile() as printed:
-        stderr = os.dup(2)
-        os.dup2(printed.fileno(), 2)
-        try:
-            yield
-        finally:
-            os.dup2(stderr, 2)
-            os.close(stderr)
-            printed.seek(0)
-            _LOGGER.debug("LiteRT: %s", printed.read().decode(errors="replace"))
-
-
 @cache
 def _environment() -> Environment:
     return Environment.create()
 
 
 class LiteGraph:
-    @_stderr_to_debug_log()
     def __init__(self, path: Path, threads: int) -> None:
         self.path = path
         try:

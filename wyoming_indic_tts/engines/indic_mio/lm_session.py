@@ -1,6 +1,8 @@
 """Running the graph that `lm_builder` makes, with its key/value cache bound in place."""
 
+import mmap
 from collections.abc import Sequence
+from math import prod
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +18,12 @@ CONTEXT = 1024
 LONGEST_PROMPT = 256
 
 _LAST_POSITION = np.array([-1])
+
+
+def _lazy_zeros(*shape: int) -> Floats:
+    """Memory that costs only the pages that are written; NumPy's own would come in huge pages, all at once."""
+    memory = mmap.mmap(-1, 4 * prod(shape), mmap.MAP_PRIVATE)
+    return np.frombuffer(memory, np.float32).reshape(shape)
 
 
 class OnnxLanguageModel:
@@ -39,9 +47,7 @@ class OnnxLanguageModel:
         self._session = open_session(folder / GRAPH_FILE, session_options(threads))
         self._binding = self._session.io_binding()
         config = checkpoint.config
-        self._cache = np.zeros(
-            (config.layers, 2, batch, config.kv_heads, context, config.head_size), np.float32
-        )
+        self._cache = _lazy_zeros(config.layers, 2, batch, config.kv_heads, context, config.head_size)
         for layer, pair in enumerate(self._cache):
             for kind, memory in zip(("key", "value"), pair, strict=True):
                 value = ort.OrtValue.ortvalue_from_numpy(memory)

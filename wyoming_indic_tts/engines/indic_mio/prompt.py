@@ -24,6 +24,7 @@ _LONGEST_PIECE = 150  # characters
 
 @dataclass(frozen=True)
 class Prompt:
+    text: str
     ids: tuple[int, ...]
     characters: int  # of what is to be heard
 
@@ -53,7 +54,9 @@ class Prompter:
 
         def prompt(piece: str) -> Prompt:
             closed = close_phrase(piece, language)
-            return Prompt((*PROMPT_HEAD, *self.text_ids(closed + tag), *PROMPT_TAIL), len(closed))
+            return Prompt(
+                closed + tag, (*PROMPT_HEAD, *self.text_ids(closed + tag), *PROMPT_TAIL), len(closed)
+            )
 
         plain = " ".join(_MARKUP.sub(" ", text.replace("*", "")).split())
         pieces = split_to_fit(
