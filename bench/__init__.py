@@ -1,0 +1,1 @@
+"""The benchmark behind script/bench. docs/performance.md describes its method."""

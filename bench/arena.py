@@ -1,0 +1,119 @@
+"""What the contenders of a run share: models, sentences, peers and a number of threads."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from wyoming_indic_tts.engines import provider_for
+from wyoming_indic_tts.engines.indic_mio import sources
+from wyoming_indic_tts.engines.omnivoice import catalog
+from wyoming_indic_tts.files import sha256_of
+from wyoming_indic_tts.settings import Settings
+
+from .errors import Missing
+from .listening import figures, listen
+from .processes import Process, free_port, output_of, running
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+TOOLS = Path(os.environ.get("TOOLS_DIR") or Path.home() / ".cache/wyoming-indic-tts-tools")
+PROGRAM = (sys.executable, "-m", "wyoming_indic_tts")
+
+_ENGINE_FOLDERS = ("indic-mio", "omnivoice")
+
+
+def peer(name: str) -> Path:
+    if not (TOOLS / f"{name}.recipe").exists():
+        raise Missing(f"run script/tools {name}")
+    return TOOLS / name
+
+
+def choose_models(given: Path | None) -> Path:
+    """The folder given, or the user's own if it has Indic-Mio, or else full-size twins."""
+    if given:
+        return given.resolve()
+    if sources.LM_WEIGHTS.is_present(Settings().models_dir):
+        return Settings().data_dir
+    twins = TOOLS / "full-size-twins"
+    if not twins.exists():
+        print(f"Making full-size twins in {twins}", file=sys.stderr)
+        unfinished = twins.with_suffix(".partial")
+        output_of([ROOT / "script/twins", unfinished, "--full-size"], show_errors=True)
+        unfinished.rename(twins)
+    return twins
+
+
+@dataclass(frozen=True)
+class Server:
+    process: Process
+    port: int
+
+    def say(self, text: str, voice: str) -> dict[str, float]:
+        return figures(listen(self.port, text, voice)) | {"peak_mb": self.process.peak_megabytes()}
+
+
+@dataclass(frozen=True)
+class Arena:
+    data_dir: Path
+    threads: int
+    rounds: int
+
+    @property
+    def models_dir(self) -> Path:
+        return Settings(self.data_dir).models_dir
+
+    def weights(self) -> dict[str, str]:
+        """For each engine, whether a file of its weights has the published hash."""
+        witnesses = {"indic-mio": sources.LM_WEIGHTS, "omnivoice": catalog.HEADS.copies[0][0]}
+        return {
+            engine: "real" if sha256_of(file.path(self.models_dir)) == file.sha256 else "twins"
+            for engine, file in witnesses.items()
+            if file.is_present(self.models_dir)
+        }
+
+    def require(self, engine: str, backend: str = "onnx") -> None:
+        for file in provider_for(engine, Settings(self.data_dir, mio_backend=backend)).model_files():
+            if not file.is_present(self.models_dir):
+                raise Missing(f"{file.path(self.models_dir)} is not downloaded")
+
+    @contextmanager
+    def scratch_data(self) -> Iterator[Path]:
+        """A data folder with the same models and graphs, which leaves a user's voices and cache alone."""
+        with tempfile.TemporaryDirectory(prefix="bench-") as name:
+            folder = Path(name)
+            (folder / "models").symlink_to(self.models_dir)
+            (folder / "built").mkdir()
+            for engine in _ENGINE_FOLDERS:
+                (self.data_dir / "built" / engine).mkdir(parents=True, exist_ok=True)
+                (folder / "built" / engine).symlink_to(self.data_dir / "built" / engine)
+            yield folder
+
+    def options(self, data_dir: Path, engine: str) -> list[str]:
+        """With no standby, a voice that fails is an error and not a quick reply."""
+        common = ["--local-files-only", "--standby", "off", "--threads", str(self.threads)]
+        return [*common, "--data-dir", str(data_dir), "--engine", engine]
+
+    def build_mio(self, *choices: str) -> None:
+        self.require("indic-mio", "litert" if "litert" in choices else "onnx")
+        with self.scratch_data() as folder:
+            output_of([*PROGRAM, "download", *self.options(folder, "indic-mio"), *choices], show_errors=True)
+
+    @contextmanager
+    def mio_server(self, *choices: str) -> Iterator[Server]:
+        self.build_mio(*choices)
+        with self.scratch_data() as folder, self.server(folder, "indic-mio", *choices) as server:
+            yield server
+
+    @contextmanager
+    def server(self, data_dir: Path, engine: str, *choices: str) -> Iterator[Server]:
+        """Ours, once it has loaded its engine and warmed it up. The cache is off unless `choices` says so."""
+        port = free_port()
+        options = [*self.options(data_dir, engine), "--cache-size", "0", *choices]
+        with running([*PROGRAM, "serve", "--uri", f"tcp://127.0.0.1:{port}", *options]) as process:
+            process.wait_for_port(port)
+            process.wait_until_idle()
+            yield Server(process, port)

@@ -1,0 +1,107 @@
+"""From the rounds' figures to medians, spreads and ratios."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import median
+
+from .heat import Results
+
+
+@dataclass(frozen=True)
+class Ratio:
+    above: str
+    below: str
+    figure: str
+    least: float | None = None
+    most: float | None = None
+
+    def verdict(self, value: float) -> str:
+        if self.least is not None:
+            return f"at least {self.least:g}: {'met' if value >= self.least else 'MISSED'}"
+        if self.most is not None:
+            return f"at most {self.most:g}: {'met' if value <= self.most else 'MISSED'}"
+        return ""
+
+
+# Real takes differ in length, so sentences are compared by their time for each second of speech.
+RATIOS = {
+    "int8_vs_litert": Ratio("litert", "int8", "real_time_factor", least=3.5),
+    "int4_vs_litert": Ratio("litert", "int4", "real_time_factor", least=5),
+    "first_audio_vs_litert": Ratio("litert", "int4 streaming", "gapless_start", least=12),
+    "int8_vs_llama": Ratio("llama.cpp Q8_0", "int8 token", "token_ms", least=1.3),
+    "int4_vs_llama": Ratio("llama.cpp Q4_0", "int4 token", "token_ms", least=1.3),
+    "omnivoice_vs_upstream": Ratio("omnivoice package", "omnivoice", "seconds", least=1.5),
+    "cached_vs_piper": Ratio("wyoming-piper", "cache hit", "first_speech", least=10),
+    "busy_vs_idle": Ratio("int8 busy", "int8", "real_time_factor", most=2.5),
+    "int8_over_probe": Ratio("int8 token", "probe", "token_ms", most=1.15),
+    "int8_over_floor": Ratio("int8 token", "int8 floor", "token_ms"),
+    "int4_over_floor": Ratio("int4 token", "int4 floor", "token_ms"),
+    "wyoming_bench_over_own": Ratio("int8 by wyoming-bench", "int8", "seconds"),
+}
+NOTE = "llama.cpp computes the full head of 164,480 rows: a third more weights than ours, with 12,802."
+
+_LABELS = {
+    "first_speech": "first speech, s",
+    "gapless_start": "gapless start, s",
+    "seconds": "whole reply, s",
+    "real_time_factor": "real-time factor",
+    "token_ms": "token, ms",
+    "gb_per_second": "read, GB/s",
+    "peak_mb": "peak memory, MB",
+}
+
+
+def add_floors(results: Results) -> None:
+    """A token can take no less than reading every weight once."""
+    for precision in ("int8", "int4"):
+        if rounds := results.rounds.get(f"{precision} token"):
+            results.rounds[f"{precision} floor"] = [
+                {"token_ms": own["weights_mb"] / memory["gb_per_second"]}
+                for own, memory in zip(rounds, results.rounds["memory"], strict=True)
+            ]
+
+
+def ratios(results: Results) -> dict[str, float]:
+    """Each is the median over the rounds of the ratio within a round."""
+    return {
+        name: median(
+            above[ratio.figure] / below[ratio.figure]
+            for above, below in zip(results.rounds[ratio.above], results.rounds[ratio.below], strict=True)
+        )
+        for name, ratio in RATIOS.items()
+        if ratio.above in results.rounds and ratio.below in results.rounds
+    }
+
+
+def summaries(results: Results) -> dict[str, dict[str, dict[str, float]]]:
+    return {
+        name: {figure: _spread([figures[figure] for figures in rounds]) for figure in rounds[0]}
+        for name, rounds in results.rounds.items()
+    }
+
+
+def _spread(values: list[float]) -> dict[str, float]:
+    return {"median": median(values), "least": min(values), "most": max(values)}
+
+
+def _short(value: float) -> str:
+    return f"{value:.0f}" if value >= 100 else f"{value:#.3g}"
+
+
+def lines(results: Results) -> Iterator[str]:
+    for name, figures in summaries(results).items():
+        yield name
+        for figure, label in _LABELS.items():
+            if figure in figures:
+                middle, least, most = map(_short, figures[figure].values())
+                yield f"    {label:18}{middle:>9}   ({least} to {most})"
+    yield from (f"{name} is missing: {reason}" for name, reason in results.missing.items())
+    yield ""
+    found = ratios(results)
+    for name, ratio in RATIOS.items():
+        if name in found:
+            yield f"{name:24}{found[name]:7.2f}   {ratio.verdict(found[name])}".rstrip()
+        elif {ratio.above, ratio.below} & results.missing.keys():
+            yield f"{name:24}missing"
+    if found.keys() & {"int8_vs_llama", "int4_vs_llama"}:
+        yield NOTE

@@ -1,0 +1,31 @@
+import json
+import os
+import subprocess
+import sys
+
+from tests.support.paths import ROOT
+
+
+def test_a_heat_runs_the_real_server_and_leaves_the_users_data_alone(twins_dir, tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "bench",
+        "--json",
+        "--only",
+        "cache",
+        "--rounds",
+        "1",
+        "--data-dir",
+        twins_dir,
+    ]
+    no_peers = os.environ | {"TOOLS_DIR": str(tmp_path / "tools")}
+    done = subprocess.run(command, cwd=ROOT, env=no_peers, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    run, last = map(json.loads, done.stdout.splitlines())
+    assert last == {"ratios": {}}
+    assert run["missing"] == {"wyoming-piper": "run script/tools wyoming-piper"}
+    assert run["weights"] == {"indic-mio": "twins", "omnivoice": "twins"}
+    hit = run["figures"]["cache hit"]
+    assert hit["audio_seconds"]["median"] > 1 and hit["peak_mb"]["median"] > 50
+    assert {path.name for path in twins_dir.iterdir()} == {"models", "built"}
