@@ -2,7 +2,7 @@
 FROM docker.io/library/debian:trixie-slim AS base
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates espeak-ng python3 tini \
-    && rm -rf /var/lib/apt/lists/*
+    && apt-get clean && rm -rf /var/lib/apt/lists/*
 
 FROM base AS build
 RUN apt-get update && apt-get install -y --no-install-recommends python3-pip

@@ -30,7 +30,8 @@ def test_without_the_extra_there_is_no_voice_and_the_remedy_is_named(make_provid
 
 def test_each_voice_has_a_known_language_and_a_model_of_its_own(make_provider):
     voices = [(speaker, language) for speaker in make_provider().speakers() for language in speaker.languages]
-    assert {find_language(language).code for _, language in voices} >= set("hi te ml mr ne ur bn en".split())
+    languages = {find_language(language).code for _, language in voices}
+    assert languages >= {"hi", "te", "ml", "mr", "ne", "ur", "bn", "en"}
     assert len({piper.model_for(*voice).graph for voice in voices}) == len(voices) == len(piper.MODELS)
 
 
