@@ -132,10 +132,8 @@ class HomeAssistant:
         return [Clip(Path(name).read_bytes()) for name in self.call("cache_files")]
 
     def stop(self):
-        try:
-            self._process.communicate(timeout=30)
-        finally:
-            self._process.kill()
+        self._process.kill()  # nothing in it is worth the seconds of an orderly stop
+        self._process.communicate()
 
 
 @pytest.fixture(scope="module")
