@@ -1,0 +1,54 @@
+"""Real speech through the whole server, with Whisper listening."""
+
+from tests.support.server import Server
+from tests.support.whisper import share_heard, transcribe
+
+# As an automation would write it, and as a person would say it, in Whisper's American spelling. Model-labelled.
+ANNOUNCEMENTS = {
+    "The living room is 24°C.": "The living room is twenty four degrees Celsius.",
+    "Humidity is at 65% in the bedroom.": "Humidity is at sixty five percent in the bedroom.",
+    "Your alarm is set for 6:30 AM.": "Your alarm is set for six thirty AM.",
+    "The next train leaves at 7:45 PM.": "The next train leaves at seven forty five PM.",
+    "The washing machine will finish in 12 min.": "The washing machine will finish in twelve minutes.",
+    "The water tank holds 750 L.": "The water tank holds seven hundred and fifty liters.",
+    "The heater is using 1.5 kW.": "The heater is using one point five kilowatts.",
+    "You used 18 kWh today.": "You used eighteen kilowatt hours today.",
+    "The wind is blowing at 32 km/h.": "The wind is blowing at thirty two kilometers per hour.",
+    "We expect 15 mm of rain tonight.": "We expect fifteen millimeters of rain tonight.",
+    "Your electricity bill is ₹2,350.": "Your electricity bill is two thousand three hundred and fifty rupees.",
+    "The freezer is at -18°C.": "The freezer is at minus eighteen degrees Celsius.",
+    "There are 3 windows and 2 doors open.": "There are three windows and two doors open.",
+    "The parcel weighs 4.2 kg.": "The parcel weighs four point two kilograms.",
+    "The school bus is 5 km away.": "The school bus is five kilometers away.",
+    "The mains supply has dropped to 190 V.": "The mains supply has dropped to one hundred and ninety volts.",
+    "Someone is waiting on the 3rd floor.": "Someone is waiting on the third floor.",
+    "The battery is down to 9%.": "The battery is down to nine percent.",
+    "Dinner will be ready at 8:15 PM.": "Dinner will be ready at eight fifteen PM.",
+    "The fan will turn off after 2 hours and 45 minutes.": (
+        "The fan will turn off after two hours and forty five minutes."
+    ),
+}
+PLAIN = [
+    "The front door is open.",
+    "Please turn off the kitchen light before you leave.",
+    "The washing machine has finished.",
+    "It is going to rain this evening.",
+    "There are 3 people at the gate.",
+]
+
+
+def spoken(server, texts, voice):
+    server.wait_until_ready(voice, "Ready.", seconds=240)
+    start = len(server.log)
+    clips = [server.say(text, voice).samples for text in texts]
+    assert "standby" not in server.log[start:]
+    return clips
+
+
+def test_whisper_understands_piper_and_espeak(tmp_path):
+    with Server(tmp_path, "--engine", "piper,espeak", "--voice", "en-piper-ljspeech", online=True) as server:
+        clips = spoken(server, ANNOUNCEMENTS, "en-piper-ljspeech") + spoken(server, PLAIN, "en-espeak")
+    pairs = transcribe(clips, [*ANNOUNCEMENTS.values(), *PLAIN])
+    assert len(ANNOUNCEMENTS) == 20
+    assert share_heard(pairs[:20]) >= 0.9
+    assert share_heard(pairs[20:]) >= 0.8
