@@ -15,7 +15,9 @@ from wyoming_indic_tts.engines.indic_mio import sources
 from wyoming_indic_tts.engines.indic_mio.tokens import CODES, SPEAKER_SIZE, VOCABULARY
 
 
-def fill(data_dir, full_size=False):
+def fill(data_dir, full_size=False, language_graphs=True):
+    """Without `language_graphs`, the two largest files of the LiteRT bundle are left out."""
+
     def path(file):
         place = file.path(data_dir / "models")
         place.parent.mkdir(parents=True, exist_ok=True)
@@ -41,8 +43,9 @@ def fill(data_dir, full_size=False):
         codec | {"global_encoder.proj.bias": np.zeros(SPEAKER_SIZE, np.float32)}, path(sources.CODEC_WEIGHTS)
     )
 
-    mio_litert.prefill(size, tensors, same_as).write(path(sources.PREFILL))
-    mio_litert.token_step(size, tensors, same_as).write(path(sources.TOKEN_STEP))
+    if language_graphs:
+        mio_litert.prefill(size, tensors, same_as).write(path(sources.PREFILL))
+        mio_litert.token_step(size, tensors, same_as).write(path(sources.TOKEN_STEP))
     mio_litert.audio_decoder(size, codec).write(path(sources.AUDIO_DECODER))
     mio_litert.reference_encoder().write(path(sources.REFERENCE_ENCODER))
 

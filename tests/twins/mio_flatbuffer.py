@@ -113,7 +113,7 @@ class Model:
     def __init__(self, style):
         self.style = style
         self._graph = schema.SubGraphT(tensors=[], operators=[], name="main")
-        self._kinds, self._arrays, self._inputs, self._outputs = [], [], {}, {}
+        self._kinds, self._arrays, self._inputs, self.outputs = [], [], {}, {}
 
     def _value(self, shape, dtype, buffer=0):
         tensors = self._graph.tensors
@@ -130,7 +130,7 @@ class Model:
         return self.input(word, shape or self.style.scalar, self.style.integers).cast(np.int32)
 
     def returning(self, **outputs):
-        self._outputs = outputs
+        self.outputs = outputs
         return self
 
     def constant(self, array):
@@ -162,7 +162,7 @@ class Model:
 
     def write(self, path):
         """The weights follow the flatbuffer, as they do in the exports of large models."""
-        inputs, outputs = self._listed(self._inputs, "args"), self._listed(self._outputs, "output")
+        inputs, outputs = self._listed(self._inputs, "args"), self._listed(self.outputs, "output")
         self._graph.inputs = [entry.tensorIndex for entry in inputs]
         self._graph.outputs = [entry.tensorIndex for entry in outputs]
         codes = [getattr(schema.BuiltinOperator, kind) for kind in self._kinds]

@@ -58,6 +58,7 @@ class _Examination:
         self._store = Store(settings)
         self._backend, self._precision = settings.mio_backend, settings.mio_precision
         self._speaker = next(found for s in speakers if (found := self._store.embedding(s)) is not None)
+        self._is_streaming = settings.mio_streaming
         self.current = BUILT
 
     def findings(self) -> Iterator[Finding]:
@@ -144,9 +145,9 @@ class _Examination:
             f"over {len(codes)} codes, the difference is {error_db(exact, streamed):.0f} dB below the signal, "
             f"and {below:.0f} dB in the spectrum's magnitudes"
         )
-        if below >= _LEAST_AUDIO_DB:
-            return Finding(STREAMING, "ok", detail)
-        return Finding(STREAMING, "warning", f"{detail}: listen before you use --mio-streaming")
+        if self._is_streaming and below < _LEAST_AUDIO_DB:
+            return Finding(STREAMING, "warning", f"{detail}: compare by ear with --mio-streaming left out")
+        return Finding(STREAMING, "ok", detail)
 
 
 def _good_take(model: LanguageModel, prompt: Prompt) -> list[int]:

@@ -1,0 +1,77 @@
+"""`doctor`'s checks pass on sound models, and each fails on the fault that it is there for."""
+
+import shutil
+
+import pytest
+
+from tests.indic_mio.support import BACKENDS, provider_in
+from tests.twins import mio_litert, mio_weights
+from wyoming_indic_tts.engines.indic_mio import examination, sources
+from wyoming_indic_tts.engines.indic_mio.examination import AUDIO, BUILT, LOGITS, PREFILL, STREAMING
+
+TINY = mio_weights.TINY
+
+
+def findings(data_dir, **settings):
+    return {finding.name: finding for finding in provider_in(data_dir, **settings).examine()}
+
+
+def statuses(data_dir, **settings):
+    return {name: finding.status for name, finding in findings(data_dir, **settings).items()}
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_sound_twins_pass(mio_dir, backend):
+    found = findings(mio_dir, mio_backend=backend)
+    assert [found[name].status for name in (PREFILL, LOGITS, AUDIO, STREAMING)] == ["ok"] * 4
+    assert "dB below" in found[STREAMING].detail
+
+
+def test_streaming_that_is_on_and_far_from_exact_is_a_warning(mio_dir):
+    assert statuses(mio_dir, mio_streaming=True)[STREAMING] == "warning"
+
+
+def test_what_is_absent_is_no_failure_and_nothing_is_made(own_dir, tmp_path):
+    assert statuses(tmp_path / "empty") == dict.fromkeys((BUILT, PREFILL, LOGITS, AUDIO, STREAMING), "absent")
+    sources.PREFILL.path(own_dir / "models").unlink()
+    found = statuses(own_dir)
+    assert [found[name] for name in (BUILT, PREFILL, LOGITS, AUDIO)] == ["ok", "ok", "absent", "absent"]
+    shutil.rmtree(own_dir / "built")
+    assert set(statuses(own_dir).values()) == {"absent"}
+    assert not (own_dir / "built").exists()
+
+
+def test_a_wrongly_bound_cache_fails_prefill_against_step(own_dir):
+    graph = mio_litert.prefill(TINY, *mio_weights.language_model(TINY))
+    outputs = graph.outputs
+    graph.returning(logits=outputs["logits"], k=outputs["v"], v=outputs["k"])
+    graph.write(sources.PREFILL.path(own_dir / "models"))
+    assert statuses(own_dir, mio_backend="litert")[PREFILL] == "failed"
+    assert statuses(own_dir)[LOGITS] != "ok"
+
+
+def test_a_bundle_of_other_weights_fails_the_comparison(own_dir):
+    tensors, same_as = mio_weights.language_model(TINY)
+    tensors["model.norm.weight"][9:] *= -1
+    mio_litert.token_step(TINY, tensors, same_as).write(sources.TOKEN_STEP.path(own_dir / "models"))
+    codec = mio_weights.decoder(TINY)
+    codec["wave_conv_upsample.weight"] = codec["wave_conv_upsample.weight"][:, :, ::-1]
+    mio_litert.audio_decoder(TINY, codec).write(sources.AUDIO_DECODER.path(own_dir / "models"))
+    found = statuses(own_dir)
+    assert [found[name] for name in (PREFILL, LOGITS, AUDIO)] == ["ok", "failed", "failed"]
+
+
+def test_rot_in_built_weights_is_found(own_dir):
+    with (own_dir / "built/indic-mio/language-model-int8/weights.bin").open("r+b") as weights:
+        weights.write(b"rot!")
+    assert statuses(own_dir)[BUILT] == "failed"
+
+
+def test_a_damaged_bundle_is_a_finding_and_not_a_crash(own_dir):
+    sources.PREFILL.path(own_dir / "models").write_bytes(b"oops")
+    assert "prefill.tflite is damaged" in findings(own_dir)[LOGITS].detail
+
+
+def test_a_back_end_that_does_not_fit_is_not_loaded(mio_dir, monkeypatch):
+    monkeypatch.setattr(examination, "available_memory", lambda: 1000)
+    assert "not checked" in findings(mio_dir)[PREFILL].detail

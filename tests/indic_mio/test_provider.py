@@ -1,0 +1,186 @@
+"""Which files are fetched, when graphs are built, and what is said when that fails."""
+
+import errno
+import json
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.indic_mio.support import BASE, FEMALE, provided, provider_in, say
+from wyoming_indic_tts.engines.indic_mio import built, graph_writer, sources, store
+from wyoming_indic_tts.errors import ModelError
+from wyoming_indic_tts.models import machine
+from wyoming_indic_tts.progress import unreported
+
+LM, DECODER = "Building the int8 language model", "Building the audio decoder"
+
+
+def tasks_of_providing(data_dir):
+    tasks = set()
+    provider = provider_in(data_dir)
+    provider.provide(FEMALE, "hi", lambda task, done, total: tasks.add(task))
+    assert provider.missing(FEMALE, "hi") is None
+    return tasks & {LM, DECODER}
+
+
+def overwrite(path, offset):
+    with path.open("r+b") as file:
+        file.seek(offset, os.SEEK_END if offset < 0 else os.SEEK_SET)
+        file.write(b"\0\0\0\0")
+
+
+@pytest.mark.parametrize(("backend", "other"), [("onnx", "litert"), ("litert", "onnx")])
+def test_a_back_end_needs_only_its_own_files(own_dir, backend, other):
+    shutil.rmtree(own_dir / "built")
+    for file in sources.BACKEND_FILES[other]:
+        file.path(own_dir / "models").unlink()
+    provider = provided(own_dir, mio_backend=backend)
+    assert all(file.is_present(own_dir / "models") for file in provider.model_files())
+    assert len(say(provider.load()))
+    assert "downloaded" in provider_in(own_dir, mio_backend=other).missing(FEMALE, "hi")
+    with pytest.raises(ModelError, match="--local-files-only"):
+        provided(own_dir, mio_backend=other)
+
+
+def test_the_base_speaker_needs_no_encoder(own_dir):
+    shutil.rmtree(own_dir / "built")
+    sources.REFERENCE_ENCODER.path(own_dir / "models").unlink()
+    provider = provider_in(own_dir)
+    provider.provide(BASE, "hi", unreported)
+    assert provider.missing(BASE, "hi") is None
+    assert provider.missing(FEMALE, "hi")
+
+
+def test_asking_what_is_missing_loads_no_runtime(mio_dir):
+    script = f"""
+import pathlib, sys
+from wyoming_indic_tts.engines import provider_for
+from wyoming_indic_tts.settings import Settings
+provider = provider_for("indic-mio", Settings(data_dir=pathlib.Path({str(mio_dir)!r})))
+assert provider.missing(provider.speakers()[0], "hi") is None
+print(*sys.modules)"""
+    modules = subprocess.run(
+        [sys.executable, "-c", script], check=True, capture_output=True, text=True
+    ).stdout
+    assert not {"onnx", "onnxruntime", "ai_edge_litert", "tokenizers", "safetensors", "av"} & {
+        *modules.split()
+    }
+
+
+def test_settings_that_change_the_sound_change_the_caches_key(tmp_path):
+    choices = [{}, {"mio_precision": "int4"}, {"mio_streaming": True}, {"mio_backend": "litert"}]
+    assert len({provider_in(tmp_path, **settings).sound_settings() for settings in choices}) == 4
+
+
+@pytest.fixture(params=["small", "large"])
+def sized_sources(request, monkeypatch):
+    """Sources of the real size are known by their dates first."""
+    if request.param == "large":
+        monkeypatch.setattr(built, "LARGEST_HASHED_AT_ONCE", 0)
+
+
+def test_a_copied_folder_is_not_built_again(mio_dir, tmp_path, sized_sources):
+    copy = shutil.copytree(mio_dir, tmp_path / "copy")
+    assert provider_in(copy).missing(FEMALE, "hi") is None
+    for path in copy.rglob("*"):
+        os.utime(path, (1e9, 1e9))
+    assert tasks_of_providing(copy) == set()
+
+
+@pytest.mark.parametrize(("file", "task"), [(sources.LM_WEIGHTS, LM), (sources.CODEC_WEIGHTS, DECODER)])
+def test_a_changed_source_is_built_again(own_dir, file, task, sized_sources):
+    path = file.path(own_dir / "models")
+    overwrite(path, -4)
+    os.utime(path, (1e9, 1e9))
+    assert "built" in provider_in(own_dir).missing(FEMALE, "hi")
+    assert tasks_of_providing(own_dir) == {task}
+
+
+def test_a_changed_builder_builds_again(own_dir, monkeypatch):
+    monkeypatch.setattr(store, "_CODEC_BUILDER", ("lm_builder.py",))
+    assert tasks_of_providing(own_dir) == {DECODER}
+
+
+@pytest.mark.parametrize("name", ["graph.onnx", "weights.bin", "built.json"])
+def test_a_truncated_product_is_built_again(own_dir, name):
+    os.truncate(own_dir / "built/indic-mio/decoder" / name, 100)
+    assert tasks_of_providing(own_dir) == {DECODER}
+
+
+@pytest.mark.parametrize(("folder", "task"), [("language-model-int8", LM), ("decoder", DECODER)])
+def test_a_graph_that_fails_to_load_is_reported_missing_and_built_again(own_dir, folder, task):
+    overwrite(own_dir / "built/indic-mio" / folder / "graph.onnx", 0)
+    provider = provider_in(own_dir)
+    with pytest.raises(ModelError, match=r"graph\.onnx is damaged"):
+        provider.load()
+    assert provider.missing(FEMALE, "hi")
+    assert tasks_of_providing(own_dir) == {task}
+    assert len(say(provider.load()))
+
+
+@pytest.mark.parametrize("keep", [0, 0.5])
+@pytest.mark.parametrize(
+    ("backend", "file"),
+    [(backend, file) for backend, files in sources.BACKEND_FILES.items() for file in files]
+    + [("onnx", sources.REFERENCE_ENCODER)],
+    ids=lambda value: getattr(value, "name", value),
+)
+def test_a_damaged_file_is_named_with_the_remedy(own_dir, backend, file, keep):
+    path = file.path(own_dir / "models")
+    os.truncate(path, int(path.stat().st_size * keep))
+    with pytest.raises(ModelError, match=f"{path} is damaged.*Delete it"):
+        say(provided(own_dir, mio_backend=backend).load())
+
+
+def test_one_graph_in_anothers_place_is_refused(own_dir):
+    shutil.copy(sources.PREFILL.path(own_dir / "models"), sources.TOKEN_STEP.path(own_dir / "models"))
+    with pytest.raises(ModelError, match=r"token-step\.tflite is damaged"):
+        provider_in(own_dir, mio_backend="litert").load()
+
+
+@pytest.mark.parametrize(
+    "change", [{"model_type": "gpt2"}, {"rope_scaling": {"rope_type": "yarn"}}, {"intermediate_size": 128}]
+)
+def test_a_config_that_cannot_be_followed_is_refused(own_dir, change):
+    path = sources.LM_CONFIG.path(own_dir / "models")
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    with pytest.raises(ModelError, match="config"):
+        provided(own_dir)
+
+
+@pytest.mark.parametrize(("gauge", "word"), [("available_memory", "memory"), ("free_disk", "disk")])
+def test_too_little_room_to_build_is_said_first(own_dir, monkeypatch, gauge, word):
+    shutil.rmtree(own_dir / "built")
+    monkeypatch.setattr(machine, gauge, lambda *_: 1000)
+    with pytest.raises(ModelError, match=f"fp32 language model needs .* of {word}"):
+        provided(own_dir, mio_precision="fp32")
+
+
+def test_too_little_memory_for_the_bundle_suggests_the_other_back_end(mio_dir, monkeypatch):
+    monkeypatch.setattr(machine, "available_memory", lambda: 1000)
+    with pytest.raises(ModelError, match="--mio-backend onnx"):
+        provider_in(mio_dir, mio_backend="litert").load()
+
+
+def test_a_disk_that_fills_up_leaves_nothing_half_built(own_dir, monkeypatch):
+    def no_space(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    shutil.rmtree(own_dir / "built")
+    with monkeypatch.context() as patch:
+        patch.setattr(graph_writer.Graph, "swiglu", no_space)
+        with pytest.raises(ModelError, match=r"No space.*Free some space"):
+            provided(own_dir)
+    assert not [path for path in (own_dir / "built").rglob("*") if path.is_file() and path.suffix != ".lock"]
+    assert tasks_of_providing(own_dir) == {LM, DECODER}
+
+
+def test_two_providers_at_once_build_each_graph_once(own_dir):
+    shutil.rmtree(own_dir / "built")
+    with ThreadPoolExecutor() as pool:
+        one, other = pool.map(tasks_of_providing, [own_dir] * 2)
+    assert sorted([*one, *other]) == [DECODER, LM]

@@ -1,0 +1,77 @@
+"""Decoding while generating, and the speaking rate."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from tests.indic_mio.support import FEMALE, HINDI, chunks, provided, say, spied
+from wyoming_indic_tts.audio.pcm import SAMPLE_RATE
+from wyoming_indic_tts.audio.tempo import at_rate
+from wyoming_indic_tts.engines.indic_mio.streaming import CROSSFADE, FIRST_CHUNK, HELD_BACK, decode_streaming
+from wyoming_indic_tts.engines.indic_mio.tokens import SAMPLES_PER_CODE
+
+LONG = f"{HINDI} " * 4
+
+
+@pytest.fixture(scope="module")
+def streaming(mio_dir):
+    return provided(mio_dir, mio_streaming=True).load()
+
+
+def test_the_first_chunk_comes_early_and_the_chunks_grow(streaming):
+    engine = spied(streaming)
+    audio = chunks(engine, LONG)
+    lengths = [len(next(audio))]
+    assert len(engine.model.steps) < FIRST_CHUNK + HELD_BACK
+    lengths += map(len, audio)
+    assert len(lengths) > 4
+    assert all(one <= next_one for one, next_one in pairwise(lengths[:-1]))
+    assert lengths[-2] > 3 * lengths[0]
+
+
+def test_streamed_audio_has_the_length_and_the_ending_of_whole_audio(streaming, engines):
+    parts, whole = list(chunks(streaming, LONG)), say(engines["onnx"], LONG)
+    assert sum(map(len, parts)) == len(whole)
+    ending = parts[-1][CROSSFADE:]
+    np.testing.assert_array_equal(ending, whole[-len(ending) :])
+
+
+def test_a_decoder_without_memory_streams_exactly_at_every_length():
+    def decode(codes):
+        return np.arange(len(codes) * SAMPLES_PER_CODE, dtype=np.float32)
+
+    for count in range(1, 120):
+        np.testing.assert_array_equal(
+            np.concatenate([*decode_streaming(range(count), decode)]), decode(range(count))
+        )
+
+
+def test_no_step_at_a_seam_however_much_the_decodings_differ():
+    levels = iter([1, -1] * 10)
+
+    def decode(codes):
+        return np.full(len(codes) * SAMPLES_PER_CODE, next(levels), np.float32)
+
+    audio = np.concatenate([*decode_streaming(range(200), decode)])
+    assert (audio.min(), audio.max()) == (-1, 1)
+    assert np.abs(np.diff(audio)).max() < 0.005
+
+
+def test_the_bundle_decodes_whole_even_if_streaming_is_asked_for(mio_dir):
+    assert len(list(chunks(provided(mio_dir, mio_backend="litert", mio_streaming=True).load()))) == 1
+
+
+@pytest.mark.parametrize("rate", [0.5, 0.9, 2.0])
+def test_the_rate_changes_the_length_and_not_the_pitch(rate):
+    tone = np.sin(2 * np.pi * 200 * np.arange(3 * SAMPLE_RATE) / SAMPLE_RATE).astype(np.float32)
+    audio = np.concatenate([*at_rate(np.array_split(tone, 7), rate)])
+    assert len(audio) == pytest.approx(len(tone) / rate, rel=0.02)
+    assert np.abs(np.fft.rfft(audio)).argmax() * SAMPLE_RATE / len(audio) == pytest.approx(200, abs=1)
+
+
+def test_a_speakers_rate_is_honoured(engine, streaming):
+    for each in (engine, streaming):
+        slow = say(each, speaker=replace(FEMALE, rate=0.8))
+        assert len(slow) == pytest.approx(len(say(each)) / 0.8, rel=0.03)
