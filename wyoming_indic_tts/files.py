@@ -17,7 +17,7 @@ PARTIAL_SUFFIX = ".partial"
 def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` if the block succeeds.
 
-    Only a file that carries its own checksum may do without `durable`.
+    Only a file whose damage would be noticed, and would cost nothing, may do without `durable`.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{secrets.token_hex(8)}{PARTIAL_SUFFIX}")

@@ -74,10 +74,11 @@ class Server:
     def __enter__(self):
         return self
 
-    def __exit__(self, failure, *_):
-        self.stop()
-        if failure:
-            print(self.log[-6000:])
+    def __exit__(self, *_):
+        try:
+            self.stop()
+        finally:
+            print(self.log[-6000:])  # pytest shows it only for a failure
 
     @property
     def log(self):

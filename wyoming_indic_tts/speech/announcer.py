@@ -93,6 +93,10 @@ class Announcer:
             "cache_advice": self._upkeep.stale.advice if self._upkeep else None,
         }
 
+    def forget_cache_advice(self) -> None:
+        if self._upkeep:
+            self._upkeep.stale.advice = None
+
     def _ended(self, request: Request) -> None:
         self._open.discard(request)
         if request.script.text:

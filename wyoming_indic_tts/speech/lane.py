@@ -110,7 +110,7 @@ class Lane:
         if job.is_over:
             return
         job.fail(Postponed("This phrase gave way to a more urgent one."))
-        if job is not self._current:
+        if job in self._waiting:
             self._waiting.remove(job)
-        elif self._speaking:
+        elif job is self._current and self._speaking:
             self._speaking.cancel()

@@ -48,7 +48,7 @@ class Rehearsal:
             if not self._studio.is_idle:
                 return
             try:
-                if await self._render(announcement, urgent=False) != announcement:
+                if await self._render(announcement, urgent=False) is not announcement:
                     _LOGGER.info("Rendered prepared announcement %s again", announcement.id)
             except Postponed:
                 continue

@@ -76,5 +76,10 @@ class StaleAudio:
         self._save()
 
     def _save(self) -> None:
+        # Waiting for a busy disk would hold up every client, and a damaged record only reads as empty.
         with suppress(OSError):
-            write_file(self._path, json.dumps({"version": 1, "sounds": self._sounds, "owed": self._owed}))
+            write_file(
+                self._path,
+                json.dumps({"version": 1, "sounds": self._sounds, "owed": self._owed}),
+                durable=False,
+            )

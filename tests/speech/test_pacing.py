@@ -1,0 +1,57 @@
+"""Streaming on a simulated clock."""
+
+import itertools
+import random
+
+import pytest
+
+from wyoming_indic_tts.speech.pacing import Pace
+
+SECONDS_A_CHARACTER = 0.08
+
+
+def arrivals_of(characters, real_time_factor, chance):
+    """Growing chunks, a take whose length varies, and a speed that wavers a little."""
+    length = characters * SECONDS_A_CHARACTER * chance.uniform(0.88, 1.12)
+    clock, made, chunk, arrivals = 0.005 * characters * real_time_factor, 0.0, 0.4, []
+    while made < length:
+        size = min(chunk, length - made)
+        clock += size * real_time_factor * chance.uniform(0.98, 1.02)
+        made, chunk = made + size, chunk * 1.25
+        arrivals.append((clock, made))
+    return arrivals
+
+
+def start_chosen(pace, characters, arrivals):
+    for count in range(1, len(arrivals)):
+        start = pace.safe_start(characters, arrivals[:count])
+        if start is not None and start < arrivals[count][0]:
+            return max(start, arrivals[count - 1][0])
+    return arrivals[-1][0]
+
+
+@pytest.mark.parametrize("real_time_factor", [0.3, 0.7, 1.0, 1.4, 3.0, 10.0])
+def test_a_phrase_once_started_never_runs_dry(real_time_factor):
+    chance, pace = random.Random(1), Pace()
+    for characters in [57, *(chance.randint(8, 120) for _ in range(200))]:
+        arrivals = arrivals_of(characters, real_time_factor, chance)
+        start = start_chosen(pace, characters, arrivals)
+        for (_, playable), (arrival, _) in itertools.pairwise(arrivals):
+            assert arrival <= start + playable
+            assert arrival <= start or real_time_factor < 10 or characters < 20
+        pace.record(characters, arrivals)
+
+
+def test_a_fast_engine_starts_with_its_first_chunk():
+    chance, pace = random.Random(2), Pace()
+    pace.record(57, arrivals_of(57, 0.4, chance))
+    arrivals = arrivals_of(50, 0.4, chance)
+    assert start_chosen(pace, 50, arrivals) == arrivals[0][0]
+
+
+def test_an_engine_that_has_slowed_down_is_noticed_within_the_phrase():
+    chance, pace = random.Random(3), Pace()
+    pace.record(57, arrivals_of(57, 0.4, chance))
+    arrivals = arrivals_of(57, 1.5, chance)
+    start = start_chosen(pace, 57, arrivals)
+    assert all(after[0] <= start + before[1] for before, after in itertools.pairwise(arrivals))

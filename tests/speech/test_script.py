@@ -1,0 +1,35 @@
+import asyncio
+import sys
+
+from tests.support.scripted_engine import ScriptedMio
+from wyoming_indic_tts.settings import Settings
+from wyoming_indic_tts.speech.script import Script
+from wyoming_indic_tts.text.pronunciations import Pronunciations
+
+PARAGRAPH = "बाहर 23.5°C है। बत्ती 7:30 बजे बंद होगी, और पंखा चलता रहेगा। " * 16
+
+
+def calls_to_first_and_last_line(text, tmp_path):
+    """Work counted in function calls, which unlike time is the same on a busy machine."""
+    calls, marks = [0], []
+
+    async def read():
+        script = Script(ScriptedMio(Settings()), "hi", Pronunciations(tmp_path / "none"), ssml=False)
+        sys.setprofile(lambda *_: calls.__setitem__(0, calls[0] + 1))
+        try:
+            script.feed(text)
+            script.finish()
+            async for _ in script.lines():
+                marks.append(calls[0])
+        finally:
+            sys.setprofile(None)
+
+    asyncio.run(read())
+    return marks[0], marks[-1]
+
+
+def test_ten_times_the_text_is_at_most_eleven_times_the_work_and_starts_as_soon(tmp_path):
+    calls_to_first_and_last_line(PARAGRAPH, tmp_path)
+    first, total = calls_to_first_and_last_line(PARAGRAPH, tmp_path)
+    first_of_long, total_of_long = calls_to_first_and_last_line(PARAGRAPH * 10, tmp_path)
+    assert first_of_long <= first * 1.05 and total_of_long <= total * 11

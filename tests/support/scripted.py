@@ -1,0 +1,50 @@
+"""The real server with the scripted engine in its workers."""
+
+import json
+import os
+
+from tests.support.paths import ROOT
+from tests.support.server import Server, wait_for
+from wyoming_indic_tts.speech.upkeep import WARM_UP_TEXT
+
+
+def scripted_environment(limits=None, **extra):
+    path = os.pathsep.join([str(ROOT / "tests/support/scripted_site"), str(ROOT)])
+    limits = json.dumps({"speech.upkeep.ROUND_SECONDS": 0.2} | (limits or {}))
+    return {
+        "PYTHONPATH": path,
+        "SHORTENED_LIMITS": limits,
+        "WYOMING_INDIC_TTS_VOICE": "en-mio-female",
+    } | extra
+
+
+class ScriptedServer(Server):
+    def __init__(self, data_dir, *options, limits=None, **env):
+        data_dir.mkdir(exist_ok=True)
+        super().__init__(data_dir, *options, env=scripted_environment(limits, **env))
+
+    def journal(self, what="start"):
+        path = self.data_dir / "journal"
+        entries = map(json.loads, path.read_text().split("\n")[:-1]) if path.exists() else []
+        return [entry for entry in entries if entry["what"] == what and entry["text"] != WARM_UP_TEXT]
+
+    def texts(self, what="start"):
+        return [entry["text"] for entry in self.journal(what)]
+
+    def wait_for_engine(self, text, what="start"):
+        wait_for(lambda: text in self.texts(what), lambda: f"{what} of {text!r}:\n{self.log[-2000:]}")
+
+    def open_gate(self):
+        (self.data_dir / "gate-is-open").touch()
+
+    def begin_test(self):
+        for name in ("gate-is-open", "journal"):
+            (self.data_dir / name).unlink(missing_ok=True)
+        self.log_start = len(self.log)
+        return self
+
+    def wait_for_new_log(self, pattern):
+        return self.wait_for_log(pattern, getattr(self, "log_start", 0))
+
+    def cached(self):
+        return set(self.data_dir.glob("cache/*.pcm"))

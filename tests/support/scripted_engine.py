@@ -1,0 +1,112 @@
+"""An engine that is slow or faulty on cue, which no twin can be, inside the real server and worker.
+
+Words in the text are the cues. Files in the data folder are the switches, and `journal` records the work.
+"""
+
+import json
+import os
+import signal
+import time
+import zlib
+
+import numpy as np
+
+from wyoming_indic_tts.engines.base import Finding, Habits, Speaker
+from wyoming_indic_tts.errors import ModelError
+
+STEP_SECONDS = 0.01
+SECONDS_A_CHARACTER = 0.04
+
+
+def tone(phrase):
+    """Syllables of a pitch and loudness that depend on all that the phrase holds."""
+    mark = zlib.crc32(repr((phrase.text, phrase.speaker.content, phrase.emotion, phrase.seed)).encode())
+    moments = np.arange(int(24000 * SECONDS_A_CHARACTER * len(phrase.text))) / 24000
+    loudness = 0.02 + 0.9 * (mark % 7) / 7
+    envelope = np.sin(2 * np.pi * 2 * moments) ** 2
+    return (loudness * envelope * np.cos(2 * np.pi * (120 + mark % 9973 / 50) * moments)).astype(np.float32)
+
+
+class ScriptedEngine:
+    def __init__(self, settings):
+        self._settings = settings
+
+    def _note(self, what, phrase):
+        entry = {"what": what, "text": phrase.text, "language": phrase.language, "emotion": phrase.emotion}
+        with (self._settings.data_dir / "journal").open("a") as journal:
+            journal.write(json.dumps(entry | {"speaker": phrase.speaker.name, "pid": os.getpid()}) + "\n")
+
+    def speak(self, phrase, cancelled):
+        cues = set(phrase.text.lower().replace(".", " ").split())
+        audio = tone(phrase)
+        self._note("start", phrase)
+        while "gate" in cues and not (self._settings.data_dir / "gate-is-open").exists():
+            if cancelled.is_set():
+                self._note("cancelled", phrase)
+                yield audio[: len(audio) // 2]
+                return
+            time.sleep(STEP_SECONDS)
+        if "crash" in cues:
+            os.kill(os.getpid(), signal.SIGABRT)
+        if "freeze" in cues:
+            os.kill(os.getpid(), signal.SIGSTOP)
+        while "spin" in cues:
+            pass
+        if "bug" in cues:
+            raise KeyError("codes")
+        if "poison" in cues:
+            audio[len(audio) // 2] = np.nan
+        if "hush" in cues:
+            audio *= 1e-5
+        for chunk in np.array_split(audio, max(1, len(audio) // 9600) if self._settings.mio_streaming else 1):
+            time.sleep(len(chunk) / 24000 * float(os.environ.get("SCRIPTED_REAL_TIME_FACTOR", 0)))
+            yield chunk
+        self._note("end", phrase)
+
+
+class ScriptedMio:
+    name, title, prefix = "indic-mio", "Indic-Mio", "mio"
+    credit = ("Tests", "https://example.org")
+    is_large = has_emotions = True
+
+    def __init__(self, settings):
+        self._settings = settings
+        self.habits = Habits(streams=settings.mio_streaming)
+
+    def speakers(self):
+        languages = ("en", "hi", "mai", "sat", "ta")
+        return [Speaker(self.name, f"{self.prefix}-{who}", who, languages, who) for who in ("female", "male")]
+
+    def sound_settings(self):
+        return self._settings.mio_precision
+
+    def memory_needed(self):
+        return 10**15 if (self._settings.data_dir / "memory-is-short").exists() else 0
+
+    def model_files(self):
+        return []
+
+    def missing(self, speaker, language):
+        return "The models are absent." if (self._settings.data_dir / "models-are-absent").exists() else None
+
+    def provide(self, speaker, language, progress):
+        with (self._settings.data_dir / "tries").open("a") as tries:
+            tries.write(f"{time.time()}\n")
+        if not (self._settings.data_dir / "hub-is-up").exists():
+            raise ModelError("The hub refused the download.")
+        (self._settings.data_dir / "models-are-absent").unlink(missing_ok=True)
+
+    def load(self):
+        return ScriptedEngine(self._settings)
+
+    def examine(self):
+        yield Finding("Scripted", "ok", "")
+
+
+class ScriptedOmni(ScriptedMio):
+    name, title, prefix = "omnivoice", "OmniVoice", "omni"
+    has_emotions = False
+
+    def __init__(self, settings):
+        super().__init__(settings)
+        self.habits = Habits(shortest_sentence=12)

@@ -1,0 +1,15 @@
+"""On the path of a server under test, this puts the scripted engine in the place of both large ones."""
+
+import json
+import os
+from importlib import import_module
+
+from wyoming_indic_tts import engines
+
+engines._PROVIDERS["indic-mio"] = ("tests.support.scripted_engine", "ScriptedMio")
+engines._PROVIDERS["omnivoice"] = ("tests.support.scripted_engine", "ScriptedOmni")
+
+for name, value in json.loads(os.environ.get("SHORTENED_LIMITS", "{}")).items():
+    module, _, constant = name.rpartition(".")
+    assert hasattr(patched := import_module(f"wyoming_indic_tts.{module}"), constant)
+    setattr(patched, constant, value)
