@@ -233,6 +233,9 @@ def test_wyoming_pipers_layout_is_read_in_place(library):
     assert ["'de' is not a supported language" in fault for fault in library.faults()] == [True]
     assert dadi.recording.digest == library.add_recorded("Same", "hi", original).recording.digest
     assert (folder / "ref.wav").read_bytes() == original
+    assert library.voices() is library.voices()
+    shutil.rmtree(folder / "derived")
+    assert library.find("Dadi ji").recording.path.exists()
 
 
 def test_a_wyoming_piper_voice_can_be_adjusted_and_removed(library):

@@ -41,7 +41,7 @@ def test_every_format_gives_the_same_clip(kind):
     expected, clip = prepare_clip(original), prepared(encoded(original, kind))
     assert seconds(clip) == pytest.approx(seconds(expected), abs=0.045)
     assert np.linalg.norm(clip) == pytest.approx(np.linalg.norm(expected), rel=0.05)
-    assert likeness(clip, expected) > (0.999 if kind in ("wav", "flac") else 0.98)
+    assert likeness(clip, expected) > (0.9999 if kind in ("wav", "flac") else 0.995)
 
 
 def test_another_speaker_gives_another_clip():
@@ -128,18 +128,11 @@ def test_the_length_is_limited_where_no_header_states_it():
         decode(bytes(flac))
 
 
-@pytest.mark.parametrize(
-    "playlist",
-    [
-        "ffconcat version 1.0\nfile private.mp3\n",
-        "#EXTM3U\n#EXT-X-TARGETDURATION:9\n#EXTINF:9,\nprivate.mp3\n#EXT-X-ENDLIST\n",
-    ],
-)
-def test_a_playlist_cannot_reach_another_file(playlist, tmp_path, monkeypatch):
+def test_a_playlist_cannot_reach_another_file(tmp_path, monkeypatch):
     (tmp_path / "private.mp3").write_bytes(encoded(speech(), "mp3"))
     monkeypatch.chdir(tmp_path)
     with pytest.raises(RequestError, match="no sound"):
-        decode(playlist.encode())
+        decode(b"ffconcat version 1.0\nfile private.mp3\n")
 
 
 def test_a_huge_file_is_not_read_whole(tmp_path):

@@ -9,13 +9,13 @@ from pathlib import Path
 from ..engines.base import Speaker
 from ..engines.omnivoice.design_words import LONGEST_REFERENCE_SECONDS, LONGEST_TRANSCRIPT_CHARACTERS
 from ..errors import RequestError
+from ..settings import LONGEST_TEXT
 from ..text.languages import LANGUAGES
 from .names import fold
 
 DERIVED = "derived"
 SLOWEST_RATE, FASTEST_RATE = 0.5, 2.0
 LAST_TAKE = 9999
-_MOST_TRANSCRIPT_CHARACTERS = 10_000
 
 
 @dataclass(frozen=True)
@@ -110,8 +110,8 @@ def digest_of(content: bytes) -> str:
 
 
 def checked_transcript(text: str | None) -> str | None:
-    if text and len(text) > _MOST_TRANSCRIPT_CHARACTERS:
-        raise RequestError(f"The transcript is over the limit of {_MOST_TRANSCRIPT_CHARACTERS:,} characters.")
+    if text and len(text) > LONGEST_TEXT:
+        raise RequestError(f"The transcript is over the limit of {LONGEST_TEXT:,} characters.")
     transcript = " ".join(unicodedata.normalize("NFC", text or "").split())
     if any(unicodedata.category(character) in ("Cs", "Cc") for character in transcript):
         raise RequestError("The transcript is not plain Unicode text. Type it again, or save it as UTF-8.")

@@ -160,7 +160,7 @@ class Library:
             for subfolder in subfolders:
                 files = _look_into(subfolder)[1]
                 if not files.keys().isdisjoint(PIPER_FILES):
-                    foreign[subfolder] = files
+                    foreign[subfolder] = files | _look_into(subfolder / DERIVED)[1]
         return own | foreign
 
     def _read(self, listing: _Listing) -> _Contents:

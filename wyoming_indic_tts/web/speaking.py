@@ -10,8 +10,8 @@ from aiohttp import web
 from .. import PROGRAM
 from ..audio.pcm import to_wav
 from ..errors import RequestError
+from ..settings import LONGEST_TEXT
 from ..speech.announcer import Announcer
-from ..speech.script import LONGEST_TEXT
 from ..text.languages import LANGUAGES
 from ..text.reader import read_aloud
 from ..voices.catalog import Voice
@@ -109,6 +109,13 @@ class SpeakingRoutes:
         return text, self._announcer.catalog.find(form.text("voice"))
 
 
+class _BlockDumper(yaml.SafeDumper):
+    """Writes text of several lines as a block, the way people write it."""
+
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
 def speak_action(text: str, voice: Voice) -> str:
     """The YAML of a Home Assistant action that says `text`."""
     action = {
@@ -122,4 +129,4 @@ def speak_action(text: str, voice: Voice) -> str:
             "options": {"voice": voice.id},
         },
     }
-    return yaml.safe_dump(action, allow_unicode=True, sort_keys=False, width=LONGEST_TEXT)
+    return yaml.dump(action, Dumper=_BlockDumper, allow_unicode=True, sort_keys=False, width=LONGEST_TEXT)

@@ -26,6 +26,7 @@ class UpkeepRoutes:
             web.get("/api/pronunciations", self._pronunciations),
             web.post("/api/pronunciations", self._save_pronunciations),
             web.get("/api/status", self._status),
+            web.post("/api/cache-cleared", self._cache_cleared),
             web.post("/api/doctor", self._start_doctor),
         ]
 
@@ -50,6 +51,10 @@ class UpkeepRoutes:
     async def _status(self, request: web.Request) -> web.Response:
         doctor = {"running": self._examination is not None, "findings": list(map(asdict, self._findings))}
         return web.json_response({**self._announcer.status(), "doctor": doctor, "version": __version__})
+
+    async def _cache_cleared(self, request: web.Request) -> web.Response:
+        self._announcer.forget_cache_advice()
+        return await self._status(request)
 
     async def _start_doctor(self, request: web.Request) -> web.Response:
         """It can outlast a proxy's patience, so its findings come with the status."""

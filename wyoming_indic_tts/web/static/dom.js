@@ -23,19 +23,34 @@ export function reporter(control) {
   };
 }
 
+// By key, since the work may redraw its own button.
+const busyKeys = new Set();
+
+function showBusy(button, isBusy) {
+  const { key } = button.dataset;
+  if (key) busyKeys[isBusy ? "add" : "delete"](key);
+  const shown = withKey(document, key) ?? button;
+  if (isBusy) shown.setAttribute("aria-busy", "true");
+  else shown.removeAttribute("aria-busy");
+}
+
+export function withKey(parent, key) {
+  return [...parent.querySelectorAll("[data-key]")].find((each) => each.dataset.key === key);
+}
+
 /** Run `work` with the button busy, and report the sentence that it returns or its error. */
 export async function perform(button, work) {
   // Not `disabled`, which would take the keyboard's focus away.
   if (button.getAttribute("aria-busy")) return;
   const report = reporter(button);
   report();
-  button.setAttribute("aria-busy", "true");
+  showBusy(button, true);
   try {
     report(await work());
   } catch (error) {
     report(error.message, "bad");
   } finally {
-    button.removeAttribute("aria-busy");
+    showBusy(button, false);
   }
 }
 
@@ -46,17 +61,18 @@ export function onSubmit(form, work) {
   });
 }
 
-/** A small button. `key` names it among its list's, so that it keeps the focus when the list is redrawn. */
+/** A small button. `key` names it, so that it stays focused and busy when its list is redrawn. */
 export function button(label, key, work, className = "") {
   const made = element("button", { type: "button", className: `small ${className}` }, label);
   made.dataset.key = key;
+  if (busyKeys.has(key)) made.setAttribute("aria-busy", "true");
   made.addEventListener("click", () => perform(made, work));
   return made;
 }
 
 const drawn = new WeakMap();
 
-/** Draw a child for each item. One whose item is unchanged stays as it is, with its focus and busy buttons. */
+/** Draw a child for each item. One whose item is unchanged stays as it is. */
 export function drawEach(parent, items, draw, whenEmpty) {
   const focusKey = parent.contains(document.activeElement) && document.activeElement.dataset.key;
   const before = drawn.get(parent) ?? new Map();
@@ -72,11 +88,7 @@ export function drawEach(parent, items, draw, whenEmpty) {
   const children = [...now.values()];
   if (children.length === parent.children.length && children.every((c, i) => c === parent.children[i])) return;
   parent.replaceChildren(...children);
-  if (focusKey) focusOn(parent, focusKey, { preventScroll: true });
-}
-
-export function focusOn(parent, key, options) {
-  [...parent.querySelectorAll("[data-key]")].find((each) => each.dataset.key === key)?.focus(options);
+  if (focusKey) withKey(parent, focusKey)?.focus({ preventScroll: true });
 }
 
 /** Offer [value, label] pairs, keeping the present choice if it is among them. */

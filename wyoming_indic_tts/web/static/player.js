@@ -21,7 +21,7 @@ export async function play(response, caption, fileName) {
   audio.play().catch(() => {});
 }
 
-/** With `patient`, wait for the voice itself and never take the standby. */
+/** With `patient`, wait for a voice that is not ready yet; the standby speaks only if that fails. */
 export async function say(text, voice, patient = false) {
   await play(await send("speech", { text, voice, patient }), text, voice);
 }

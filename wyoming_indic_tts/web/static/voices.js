@@ -2,7 +2,7 @@
 
 import { ask, askToReplace, send } from "./api.js";
 import {
-  button, byId, capitalised, drawEach, element, focusOn, hint, notice, offer, onSubmit, reporter, tag,
+  button, byId, capitalised, drawEach, element, hint, notice, offer, onSubmit, reporter, tag, withKey,
 } from "./dom.js";
 import { SAMPLES, languageOf, refreshLanguages } from "./languages.js";
 import { play, say } from "./player.js";
@@ -66,6 +66,9 @@ function drawSpeaker(voice, speaker) {
 function drawVoice(voice) {
   const { name, description, take } = voice;
   const action = (label, work, className) => button(label, `${label} ${name}`, work, className);
+  const origin = description
+    ? `Designed: ${description}. Take ${take + 1}.`
+    : `Recorded: ${voice.seconds.toFixed(1)} s of speech.`;
   const playRecording = async () => play(await send("voices/recording", { name }), name, name);
   return element(
     "li",
@@ -76,7 +79,7 @@ function drawVoice(voice) {
       element("h3", { dir: "auto" }, name),
       tag(languageOf(voice.language).name),
     ),
-    hint(description ? `Designed: ${description}. Take ${take + 1}.` : `Recorded: ${voice.seconds.toFixed(1)} s.`),
+    element("div", { className: "heading" }, hint(origin), drawRate(voice)),
     ...voice.notes.map((note) => notice(note, "warning")),
     ...voice.speakers.map((speaker) => drawSpeaker(voice, speaker)),
     element(
@@ -85,7 +88,6 @@ function drawVoice(voice) {
       voice.undecided && action("Keep", () => keep(voice), "primary"),
       description ? action("Another take", () => changeTake(voice, 1)) : action("Recording", playRecording, "play"),
       description && take > 0 && action("Previous take", () => changeTake(voice, -1)),
-      drawRate(voice),
       action("Delete", () => remove(voice), "danger"),
     ),
   );
@@ -102,7 +104,7 @@ async function add(path, fields, form) {
   form.elements.name.value = "";
   undecided = voice.name;
   await refresh();
-  focusOn(list, voice.speakers.length ? `listen ${voice.speakers[0].id}` : `Keep ${voice.name}`);
+  withKey(list, voice.speakers.length ? `listen ${voice.speakers[0].id}` : `Keep ${voice.name}`)?.focus();
   report(`Added ${voice.name}. Listen, then keep or delete it.`);
 }
 

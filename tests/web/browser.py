@@ -1,0 +1,122 @@
+"""Headless Chromium on the page, and a stand-in for Home Assistant's ingress."""
+
+import http.server
+import shutil
+import threading
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+INGRESS_PATH = "/api/hassio_ingress/token"
+# Made-up names for loopback: a page under one is not a secure context. No other name resolves.
+_NAMES = "MAP homeassistant.local 127.0.0.1, MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+
+
+def launch(playwright, microphone_wav):
+    chromium = shutil.which("chromium")
+    assert chromium, "Chromium is missing: run script/tools system"
+    expect.set_options(timeout=60_000)
+    return playwright.chromium.launch(
+        executable_path=chromium,
+        args=[
+            f"--host-resolver-rules={_NAMES}",
+            "--no-proxy-server",
+            "--use-fake-ui-for-media-stream",
+            "--use-fake-device-for-media-stream",
+            f"--use-file-for-fake-audio-capture={microphone_wav}",
+        ],
+    )
+
+
+class Visitor:
+    """Uses the page by its visible words, as a person would."""
+
+    def __init__(self, page):
+        self.page = page
+        self.errors = []
+        page.set_default_timeout(60_000)
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda line: "Security Policy" in line.text and self.errors.append(line.text))
+
+    def go(self, section):
+        self.page.get_by_role("link", name=section, exact=True).click()
+        expect(self.page.locator(f"[data-view={section.lower()}]")).to_be_visible()
+
+    def button(self, name, within=None):
+        return (within or self.page).get_by_role("button", name=name, exact=True)
+
+    def row(self, text):
+        return self.page.get_by_role("listitem").filter(has_text=text)
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+    def choose(self, text, **choices):
+        for name, value in choices.items():
+            self.page.locator(f"#{name}").select_option(value)
+        self.page.locator("#text").fill(text)
+
+    def hears(self, act):
+        """Do something that plays a clip, and return the file that Download then gives."""
+        audio = self.page.locator("#audio")
+        before = audio.evaluate("audio => audio.src")
+        act()
+        expect(audio).not_to_have_js_property("src", before)
+        expect(audio).to_have_js_property("readyState", 4)
+        with self.page.expect_download() as download:
+            self.page.get_by_role("link", name="Download").click()
+        return download.value.path().read_bytes()
+
+    def add_voice(self, name, audio=None, transcript=""):
+        form = self.page.locator("#record-form")
+        if audio:
+            file = {"name": "note", "mimeType": "application/octet-stream", "buffer": audio}
+            form.get_by_label("Choose a file").set_input_files(file)
+        form.get_by_label("Name").fill(name)
+        form.get_by_label("What is said").fill(transcript)
+        form.get_by_label("The speaker has agreed").check()
+        self.button("Add voice").click()
+
+
+@contextmanager
+def serving(answer):
+    """A site on loopback. `answer(handler)` gives the status, headers and body."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def respond(self):
+            status, headers, body = answer(self)
+            self.send_response_only(status)
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body)
+
+        do_GET = do_POST = respond
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as site:
+        threading.Thread(target=site.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield site.server_port
+        finally:
+            site.shutdown()
+
+
+def ingress(server):
+    """Does to requests and replies what Home Assistant's core and Supervisor do."""
+
+    def answer(handler):
+        if not handler.path.startswith(f"{INGRESS_PATH}/"):
+            return 404, {}, b""
+        headers = {**handler.headers, "X-Ingress-Path": INGRESS_PATH}
+        length = int(headers.pop("Content-Length", 0))
+        chunks = [handler.rfile.read(length)] if length else None
+        reply = server.request(handler.command, handler.path.removeprefix(INGRESS_PATH), chunks, headers)
+        without_charset = {"Content-Type": reply.headers.get_content_type()}
+        return (
+            reply.status,
+            {**reply.headers, **without_charset, "Referrer-Policy": "no-referrer"},
+            reply.body,
+        )
+
+    return serving(answer)
