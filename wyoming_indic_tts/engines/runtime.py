@@ -13,6 +13,8 @@ def session_options(threads: int) -> ort.SessionOptions:
     options.log_severity_level = 4
     # Threads that spin after a run would take the cores from the next graph, and from Home Assistant.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    # On arm64 this library rounds a token's activations with one scale, so one large channel drowns the rest.
+    options.add_session_config_entry("mlas.disable_kleidiai", "1")
     return options
 
 
