@@ -14,58 +14,53 @@ _AFTER_NUMBER = regex.compile(r"(?r)[\d°] ?\Z")
 _ONE_SYLLABLE = regex.compile(r"\p{L}\p{M}*")
 _LATIN_WORD = regex.compile(r"(?<![A-Za-z'])(?i:wi-fi|[a-z]+)(?![A-Za-z'])")
 _VOWEL = regex.compile("[AEIOUY]")
+_DOTTED_UNITS = ("rs", "sq", "fl", "oz", "ft", "min", "mins", "sec", "hr", "hrs", "kg", "km", "deg")
 _SHORTEST_SURE_WORD = 5
 
 
 def dot_ends_sentence(before: str, spaced: bool, following: str | None, language: str) -> bool | None:
-    """Judge the dot after `before`. `following` is the next visible character, None if it has yet to arrive.
+    """Judge the dot after `before`. `following` is the next visible character, or None if it has yet to come.
 
-    The answer is None when it depends on that character.
+    The answer is None when it depends on what has yet to come.
     """
     if _LIST_NUMBER.fullmatch(before):
         return False
     found = _LAST_WORD.search(before)
-    word = found[0].lstrip(".") if found else ""
+    assert found is not None
+    word = found[0].lstrip(".")
     if not word:
         return True
     if word.isascii():
-        measures = bool(found and _AFTER_NUMBER.search(before[: found.start()]))
-        return _latin_dot_ends_sentence(word, measures, following)
+        follows_number = _AFTER_NUMBER.search(before[: found.start()]) is not None
+        return _latin_dot_ends_sentence(word, follows_number, following)
     table = table_for(word, indic_language(word, language) or language)
     if word in table.last_words:
         return True
-    is_initial = word in table.letters or (table.short_initials and _ONE_SYLLABLE.fullmatch(word))
+    is_initial = table.short_initials and _ONE_SYLLABLE.fullmatch(word.rpartition(".")[2])
     if is_initial or word in _short_words(table) or word.rpartition(".")[2] in table.letters:
         return False
-    return spaced or len(word) >= _SHORTEST_SURE_WORD or (following or "").isdecimal()
+    if spaced or len(word) >= _SHORTEST_SURE_WORD:
+        return True
+    return None if following is None else not following.isalpha()
 
 
-def _latin_dot_ends_sentence(word: str, measures: bool, following: str | None) -> bool | None:
+def _latin_dot_ends_sentence(word: str, follows_number: bool, following: str | None) -> bool | None:
     english = load_table("en")
-    if word.lower() in ("no", "nos"):
+    if word.lower() in ("no", *_short_months()):
         return None if following is None else not following.isdecimal()
-    if word.lower() == "rs" and not measures:
-        return False
-    if (
-        f"{word}." in english.closing_abbreviations
-        or "." in word
-        or measures
-        or word.lower() in _short_months()
-    ):
-        is_title = f"{word}." in english.abbreviations and not measures
-        if is_title or (word.isupper() and "." in word and not measures):
+    if word.lower() == "rs":
+        if not follows_number:
             return False
-        if following is None:
-            return None
-        return not (
-            following.islower() or (following.isdecimal() and not measures) or _is_in_phrase(word, following)
-        )
-    return f"{word}." not in english.abbreviations and not (len(word) == 1 and word.isupper())
-
-
-def _is_in_phrase(word: str, following: str) -> bool:
-    """An Indic word after `p.m.` goes on with the sentence, as it has no capital to show otherwise."""
-    return ("." in word or word == "Rs") and following.isalpha() and not following.isascii()
+    elif f"{word}." in english.abbreviations:
+        return False
+    is_initial = word.isupper() and (len(word) == 1 or "." in word) and word not in ("I", "A.M", "P.M")
+    if is_initial and not follows_number:
+        return False
+    may_go_on = "." in word or f"{word}." in english.closing_abbreviations
+    if not may_go_on and not (follows_number and word.lower() in _DOTTED_UNITS):
+        return True
+    # Indic scripts have no capital to show that a new sentence starts.
+    return None if following is None else not following.isalpha() or following.isupper()
 
 
 def expand_abbreviations(text: str, table: Table) -> str:
@@ -79,7 +74,7 @@ def expand_abbreviations(text: str, table: Table) -> str:
 
 
 def say_acronyms(text: str, table: Table) -> str:
-    """Write acronyms in the sentence's own script. English voices read them as they stand."""
+    """Write acronyms in the sentence's own script."""
     if not table.letters:
         return text
 
@@ -87,13 +82,13 @@ def say_acronyms(text: str, table: Table) -> str:
         word = found[0]
         if loanword := table.loanwords.get(word) or table.loanwords.get(word.lower()):
             return loanword
-        letters = word.upper() if word.lower() in ("otp", "tv", "ac", "cctv") else word
+        letters = word.upper() if word.lower() in ("otp", "tv", "ac", "cctv", "ph") else word
         is_acronym = letters in read_data("common")["acronyms"] or (
             len(letters) <= 5 and not _VOWEL.search(letters)
         )
         if not letters.isupper() or not (is_acronym or (len(letters) == 1 and not _among_latin_words(found))):
             return word
-        return table.letter_gap.join(table.letters[ord(letter) - ord("A")] for letter in letters)
+        return table.spell(letters)
 
     return _LATIN_WORD.sub(say, text)
 

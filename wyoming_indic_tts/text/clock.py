@@ -6,19 +6,20 @@ import regex
 
 from . import numbers
 from .joining import fill, join
-from .quantities import counted
 from .spot import LATIN_END, LETTER, Reading, Spot, any_of
 from .tables import Table
-from .units import unit_at, unit_word
+from .units import counted, unit_at, unit_word
 
 _FIGURES = regex.compile(
     r"(?P<hour>\d{1,3})(?P<mark>[:.])(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d{1,9})?)?(?!:?\d)"
 )
 _HOUR = regex.compile(r"\d\d?(?![.,:]?\d)")
-_MERIDIEM = regex.compile(rf" ?(?i:([ap])(?:m|\. ?m(?:\.(?! [A-Z]|$))?)){LATIN_END}(?!\d)")
+_MERIDIEM = regex.compile(rf" ?([apAP])(?:[mM]|\. ?[mM](?:\.(?!$))?){LATIN_END}(?!\d)")
 _HOURS_MARK = regex.compile(rf" ?(?:hrs|hours|h){LATIN_END}")
 _RANGE_END = regex.compile(r"(?: ?[-–] ?| \S{2,6} )(\d\d?)(?:[:.]\d\d)?")
 _ISO_DURATION = regex.compile(r"PT(?=\d)(?:(\d{1,3})H)?(?:(\d{1,3})M)?(?:(\d{1,3})S)?(?!\w)")
+_NO_DIGITS = regex.compile(r"(?r)\D*\Z")
+_AFTER_DAYS = regex.compile(r"(?r)\d days?, \Z")
 _KEYS = ("hour", "minute", "second")
 
 
@@ -35,10 +36,10 @@ def time_in_figures(spot: Spot) -> Reading | None:
     found = spot.match(_FIGURES)
     if not found:
         return None
-    table, end = spot.table, found.end()
+    end = found.end()
     hour, minute, second = (int(found[key] or 0) for key in _KEYS)
     is_clock = _has_clock_cue(spot, end)
-    if found["mark"] == "." and not (is_clock and hour <= 24 and _has_clock_cue(spot, end, loosely=False)):
+    if found["mark"] == "." and not (hour <= 24 and _has_clock_cue(spot, end, loosely=False)):
         return None
     if hour > 24 or not is_clock:
         if duration := _as_duration(spot, found):
@@ -57,7 +58,8 @@ def bare_hour(spot: Spot) -> Reading | None:
         return None
     if spot.match(_MERIDIEM, found.end()):
         return clock_words(spot, int(found[0]), 0, 0, found.end(), twenty_four_hour=False)
-    if found[0].startswith("0") and _is_clock_word(spot, found.end()):
+    is_clock = _is_clock_word(spot, found.end()) or spot.match(_clock_word_pattern(spot.table), found.end())
+    if found[0].startswith("0") and is_clock:
         return Reading(numbers.cardinal(int(found[0]), spot.table), found.end(), int(found[0]))
     return None
 
@@ -78,7 +80,7 @@ def clock_words(spot: Spot, hour: int, minute: int, second: int, end: int, twent
         time = Reading(numbers.cardinal(face, table), end)
     else:
         time = _time_on_face(spot, face, minute, second, end)
-    return Reading(fill(table.with_period, table, period=period, time=time.words), time.end)
+    return Reading(fill(table.with_period, table, period=period, time=time.words), time.end, kind="time")
 
 
 def _time_on_face(spot: Spot, hour: int, minute: int, second: int, end: int) -> Reading:
@@ -121,16 +123,15 @@ def _as_duration(spot: Spot, found: regex.Match[str]) -> Reading | None:
     named = next(
         (key for key in _KEYS if word in (unit_word(key, table, False), unit_word(key, table, True))), ""
     )
-    if named and not spot.match(_clock_word_pattern(table), end):
-        end += spot.text.startswith(" ", end) + len(word)
+    is_cued = spot.is_near(table.duration_words, end, before=4, after=3)
+    if named and (is_cued or not spot.match(_clock_word_pattern(table), end)):
+        end = spot.end_of_next_word(end)
     elif unit and unit.name in _KEYS:
         named, end = unit.name, unit.end
     else:
         named = ""
     if found["second"]:
-        is_length = (
-            named or first == 0 or first > 23 or spot.is_near(table.duration_words, end, before=4, after=3)
-        )
+        is_length = named or first == 0 or first > 23 or is_cued or _AFTER_DAYS.search(spot.before)
         return Reading(_duration([first, middle, last], table), end) if is_length else None
     if named == "hour":
         # 19:30 hrs is the railway's way to give a time of day.
@@ -155,9 +156,16 @@ def _has_period_word(spot: Spot, end: int) -> bool:
     table = spot.table
     if table.code == "en":
         return bool(set(table.period_words).intersection(spot.words_after(end)[:3]))
-    stems = (*table.periods.values(), *table.period_words)
-    around = [*spot.words_before[-2:], *spot.words_after(end)[:2]]
-    return any(word.startswith(stems) for word in around)
+    # One that stands before an earlier number belongs to that number.
+    since_number = _NO_DIGITS.search(spot.before)
+    before = since_number[0].split()[-2:] if since_number else []
+    return spot.next_word(end) in _period_words(table) or any(
+        word.startswith(_period_words(table)) for word in before
+    )
+
+
+def _period_words(table: Table) -> tuple[str, ...]:
+    return (*table.periods.values(), *table.period_words)
 
 
 def _is_clock_word(spot: Spot, end: int) -> bool:
@@ -170,7 +178,7 @@ def _has_clock_cue(spot: Spot, end: int, loosely: bool = True) -> bool:
         end = later.end()
     if spot.match(_MERIDIEM, end) or _is_clock_word(spot, end):
         return True
-    follows_period = spot.previous_word.startswith((*spot.table.periods.values(), *spot.table.period_words))
+    follows_period = spot.previous_word.startswith(_period_words(spot.table))
     has_ending = spot.match(_clock_word_pattern(spot.table), end) or spot.text[end : end + 1].isalpha()
     return (loosely and _has_period_word(spot, end)) or bool(
         follows_period and has_ending and not unit_at(spot, end)

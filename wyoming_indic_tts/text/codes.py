@@ -3,8 +3,8 @@
 import regex
 
 from . import numbers
-from .quantities import is_measure
 from .spot import Reading, Spot
+from .units import is_measure
 
 _DOTTED = regex.compile(r"\d{1,4}(?:\.\d{1,4}){2,7}(?!\d)(?::(?P<port>\d{2,5})(?!\d))?")
 _ADDRESS = regex.compile(r"\d{1,3}(?:\.\d{1,3}){3}")
@@ -63,7 +63,7 @@ def code(spot: Spot) -> Reading | None:
         or (length >= 4 and spot.previous_word in table.phone_words and not _is_amount(spot, found))
         or (length >= 7 and spot.is_near(table.phone_words, end, before=5, after=4))
         or (length >= 3 and _is_dialled(spot, end))
-        or (length >= 3 and _SERIAL_START.search(spot.before))
+        or (_SERIAL_START.search(spot.before) and (length >= 3 or spot.is_near(table.code_words, end, 3, 0)))
         or (length >= 12 and found[0].isdecimal() and not _is_amount(spot, found))
     ):
         return Reading(numbers.digit_by_digit(found[0], table), end)
@@ -78,4 +78,7 @@ def _is_dialled(spot: Spot, end: int) -> bool:
 
 
 def _is_amount(spot: Spot, found: regex.Match[str]) -> bool:
-    return found[0].endswith("0000000") or is_measure(spot, found.end())
+    """A round number, a range of round numbers, or one with a unit."""
+    groups = regex.findall(r"\d+", found[0])
+    zeros = "00" if len(groups) > 1 or len(groups[0]) < 7 else "0000000"
+    return all(group.endswith(zeros) for group in groups) or is_measure(spot, found.end())

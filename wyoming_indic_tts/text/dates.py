@@ -7,9 +7,9 @@ import regex
 from . import numbers
 from .clock import clock_words
 from .joining import fill
-from .quantities import is_measure
-from .spot import LATIN_END, Reading, Spot, any_of, month_names
-from .tables import Table, load_table
+from .spot import LATIN_END, Reading, Spot, english_month_pattern, month_names, own_month
+from .tables import Table
+from .units import is_measure
 
 _END = r"(?![-/.:]?\d)"
 _YEAR_FIRST = regex.compile(r"(?P<year>[12]\d{3})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)(?!\d)")
@@ -35,7 +35,7 @@ def date_in_figures(spot: Spot) -> Reading | None:
         words = (
             None if is_version else _date(int(found["day"]), int(found["month"]), found["year"], spot.table)
         )
-        return _with_timestamp(spot, Reading(words, found.end())) if words else None
+        return _with_timestamp(spot, Reading(words, found.end(), kind="date")) if words else None
     if found := spot.match(_DAY_FIRST):
         day, month = int(found["day"]), int(found["month"])
         words = _date(day, month, found["year"], spot.table) or _date(month, day, found["year"], spot.table)
@@ -46,7 +46,7 @@ def date_in_figures(spot: Spot) -> Reading | None:
         words = f"{month_name} {numbers.year(int(found['year']), spot.table)}"
     else:
         return None
-    return Reading(words, found.end()) if words else None
+    return Reading(words, found.end(), kind="date") if words else None
 
 
 def day_of_month(spot: Spot) -> Reading | None:
@@ -56,11 +56,9 @@ def day_of_month(spot: Spot) -> Reading | None:
         return None
     table, end = spot.table, found.end()
     if named := spot.match(_english_month(), end):
-        month = table.months[
-            [name[:3].lower() for name in load_table("en").months].index(named[1][:3].lower())
-        ]
+        month = own_month(named[1], table)
         words = fill(table.date, table, day=numbers.cardinal(day, table), month=month, year="")
-        return Reading(words, named.end())
+        return Reading(words, named.end(), kind="date")
     follows_month = spot.previous_word in month_names(table) and not is_measure(spot, end)
     if table.code == "en":
         # "may" and "march" are verbs too.
@@ -101,7 +99,9 @@ def _is_day_and_month(spot: Spot, found: regex.Match[str]) -> bool:
     if is_measure(spot, found.end()):
         return False
     padded = found["day"].startswith("0") or (found["month"].startswith("0") and len(found["day"]) == 2)
-    cued = spot.previous_word in spot.table.date_words or spot.next_word(found.end()) in spot.table.date_words
+    could_be_part = int(found["day"]) <= int(found["month"])
+    cues = (spot.next_word(found.end()), "" if could_be_part else spot.previous_word)
+    cued = any(word in spot.table.date_words for word in cues)
     return padded or (found["mark"] == "/" and (cued or found["month"].startswith("0")))
 
 
@@ -129,6 +129,4 @@ def _with_timestamp(spot: Spot, date: Reading) -> Reading:
 
 @cache
 def _english_month() -> regex.Pattern[str]:
-    names = [form for month in load_table("en").months for form in (month, month[:3], month[:3].upper())]
-    lower_case = [month.lower() for month in load_table("en").months if month not in ("May", "March")]
-    return regex.compile(rf"[ -]?({any_of([*names, *lower_case, 'Sept'])}){LATIN_END}(?:-(?=\d))?")
+    return regex.compile(rf"[ -]?({english_month_pattern()}){LATIN_END}(?:-(?=\d))?")

@@ -9,7 +9,8 @@ AS_ORDINAL = "\ue000"
 AS_CARDINAL = "\ue001"
 """Private-use characters that carry `<say-as>` to the number rules, placed straight after the number."""
 
-_ATTRIBUTE = r"""\s++(?P<key>[A-Za-z][\w:-]*+)\s*+=\s*+(?:"(?P<value>[^"<]*+)"|'(?P<value>[^'<]*+)'|(?P<value>[\w.%-]++))"""
+_VALUE = r"""(?:"(?P<value>[^"<]*+)"|'(?P<value>[^'<]*+)'|(?P<value>[\w.%-]++))"""
+_ATTRIBUTE = rf"\s++(?P<key>[A-Za-z][\w:-]*+)\s*+=\s*+{_VALUE}"
 # No match is the start of a longer one, so a match in a stream's unfinished text is final.
 TAG = regex.compile(
     rf"<(?P<closing>/)?(?P<name>[A-Za-z][A-Za-z0-9:_-]*+)(?:{_ATTRIBUTE})*+\s*+/?>"

@@ -1,6 +1,7 @@
 """Numbers as words."""
 
 from decimal import ROUND_HALF_UP, Decimal
+from functools import lru_cache
 
 from .joining import change_end, fill, join
 from .tables import Table
@@ -10,24 +11,29 @@ LONGEST_CARDINAL = 19
 _MOST_DECIMALS = 5
 
 
+@lru_cache(maxsize=4096)
 def cardinal(number: int, table: Table) -> str:
     if number < 100:
         return table.below_hundred[number]
-    scale = max((int(step) for step in table.scales if int(step) <= number), default=100)
+    scale = next((step for step in table.steps if step <= number), 100)
     count, rest = divmod(number, scale)
-    if scale == 100:
-        head = table.hundreds[count - 1]
-    elif str(count * scale) in table.exact:
-        head = table.exact[str(count * scale)]
-    else:
-        one, several = table.scales[str(scale)]
-        head = one if count == 1 else fill(several, table, before_noun(cardinal(count, table), table))
+    head = _round_number(count, scale, bool(rest), table)
     if not rest:
         return head
-    tail = cardinal(rest, table)
-    return (
-        f"{change_end(head, table.before_more)} {fill(table.last_part, table, tail) if rest < 100 else tail}"
-    )
+    tail = table.inner_hundred if rest == 100 and table.inner_hundred else cardinal(rest, table)
+    return f"{head} {table.last_part.format(tail) if rest < 100 else tail}"
+
+
+@lru_cache(maxsize=1024)
+def _round_number(count: int, scale: int, more_follows: bool, table: Table) -> str:
+    if scale == 100:
+        words = table.hundreds[count - 1]
+    elif str(count * scale) in table.exact:
+        words = table.exact[str(count * scale)]
+    else:
+        one, several = table.scales[str(scale)]
+        words = one if count == 1 else fill(several, table, before_noun(cardinal(count, table), table))
+    return change_end(words, table.before_more) if more_follows else words
 
 
 def before_noun(words: str, table: Table) -> str:

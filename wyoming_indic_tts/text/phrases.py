@@ -59,7 +59,7 @@ def close_phrase(text: str, language_code: str) -> str:
         return text
     language = LANGUAGES[language_code]
     written_as = LANGUAGES[script_language(text, language_code)]
-    in_second_script = written_as.script not in (language.script, "Latin")
+    in_second_script = language_code != "en" and written_as.script not in (language.script, "Latin")
     return text + (written_as if in_second_script else language).closing_mark
 
 

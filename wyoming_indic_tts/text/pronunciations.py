@@ -127,7 +127,7 @@ def _parse(source: str) -> _Contents:
 
 
 def _cells(line: str) -> list[str]:
-    line = line.rstrip("\t ;,")
+    line = line.partition(" # ")[0].rstrip("\t ;,")
     bare = _QUOTED.sub("", line)
     separator = next((each for each in _SEPARATORS if each in bare.strip()), "\t")
     row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))

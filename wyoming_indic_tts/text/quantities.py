@@ -1,47 +1,28 @@
-"""Rules for amounts: plain numbers, fractions, ranges, measures and money."""
+"""Rules for amounts, with or without a unit or a currency."""
 
-import unicodedata
-from dataclasses import dataclass, replace
-from decimal import Decimal
+from dataclasses import replace
 from functools import cache
 
 import regex
 
 from . import numbers
+from .amounts import Amount, amount_at
 from .joining import fill
-from .spot import LATIN_END, LETTER, Reading, Spot, any_of
+from .spot import LATIN_END, LETTER, Reading, Spot, any_of, with_and_without_nukta
 from .tables import Table
-from .units import Unit, amount_of, currency_at, divided, unit_at, unit_name, with_divisor
+from .units import Unit, amount_of, counted, currency_at, divided, unit_at, unit_name, with_divisor
 
-VULGAR_FRACTIONS = "¼-¾⅐-⅞"
-_WHOLE = r"[1-9]\d{0,2}(?:,\d{3}){1,6}(?!,?\d)|[1-9]\d?(?:,\d\d){1,8},\d{3}(?!,?\d)|\d++"
-_DECIMAL = regex.compile(rf"(?=\.?\d)(?P<whole>{_WHOLE}|)(?:\.(?P<decimals>\d++))?")
-_SCIENTIFIC = regex.compile(r"\d(?:\.\d{1,17})?[eE][-+]\d\d?(?!\d)")
-_FRACTION = regex.compile(
-    rf"(?:(?P<whole>[1-9]\d{{0,3}}) ?)?(?P<vulgar>[{VULGAR_FRACTIONS}])"
-    r"|(?P<whole>[1-9]\d{0,2}) (?P<top>[1-3])/(?P<bottom>[2348])(?![./]?\d)"
-    r"|(?P<top>0|[1-9]\d{0,18})/(?P<bottom>0|[1-9]\d{0,18})(?![./]?\d)"
-)
-_DASH = regex.compile(r"(?:[-–~]| [-–] )(?=\d)")
 _PRICE_END = regex.compile(r" ?/-")
-_SCALE_SPELLINGS = {"k": 10**3, "K": 10**3, "L": 10**5, "lac": 10**5, "lakh": 10**5, "lakhs": 10**5}
-_SCALE_SPELLINGS |= {"Lakh": 10**5, "cr": 10**7, "Cr": 10**7, "crore": 10**7, "crores": 10**7, "Crore": 10**7}
-_THOUSANDS = regex.compile(rf"k{LATIN_END}")
-_FEET_AND_INCHES = regex.compile(r"""(\d)' ?(\d\d?)(?:"|'')""")
-
-
-@dataclass(frozen=True)
-class _Amount:
-    words: str
-    end: int
-    whole: str = ""
-    decimals: str = ""
-    plural: bool = True
-
-    @property
-    def integer(self) -> int | None:
-        plain = not self.decimals and (self.whole == "0" or not self.whole.startswith("0"))
-        return int(self.whole) if plain and 0 < len(self.whole) <= numbers.LONGEST_CARDINAL else None
+_SCALES = {
+    **dict.fromkeys(("k", "K"), "1000"),
+    **dict.fromkeys(("L", "lac", "lakh", "lakhs", "Lakh", "Lakhs"), "100000"),
+    **dict.fromkeys(("cr", "Cr", "crore", "crores", "Crore", "Crores"), "10000000"),
+}
+# 4K is a screen.
+_THOUSANDS = regex.compile(rf"(?:k|(?<!(?<![\d.])[2458])K){LATIN_END}")
+_FEET_AND_INCHES = regex.compile(r"""(?P<foot>\d)' ?(?P<inch>\d\d?)(?:"|'')""")
+_AFTER_HOURS = regex.compile(r"(?<=\d ?(?:h|hrs?) ?)")
+_HOURS_OR_SECONDS = regex.compile(r" ?\d\d? ?[hs]\b")
 
 
 def money(spot: Spot) -> Reading | None:
@@ -51,11 +32,9 @@ def money(spot: Spot) -> Reading | None:
         return None
     table = spot.table
     negative = spot.text.startswith("-", unit.end)
-    amount = _amount_or_range(spot, unit.end + negative)
+    amount = amount_at(spot, unit.end + negative)
     if scale := spot.match(_scale_pattern(table), amount.end):
-        step = _SCALE_SPELLINGS.get(scale[1])
-        word = fill(table.scales[str(step)][1], table, amount.words) if step else f"{amount.words} {scale[1]}"
-        amount = _Amount(word, scale.end())
+        amount = _scaled(amount, scale[1], scale.end(), table)
     end = amount.end
     if closing := spot.match(_PRICE_END, end):
         end = closing.end()
@@ -69,138 +48,84 @@ def height(spot: Spot) -> Reading | None:
     found = spot.match(_FEET_AND_INCHES)
     if not found:
         return None
-    parts = (
-        counted(int(count), key, spot.table)
-        for count, key in zip(found.groups(), ("foot", "inch"), strict=True)
+    return Reading(
+        " ".join(counted(int(found[key]), key, spot.table) for key in ("foot", "inch")), found.end()
     )
-    return Reading(" ".join(parts), found.end())
 
 
 def quantity(spot: Spot) -> Reading:
     """The rule of last resort, which reads any number."""
-    amount = _amount_or_range(spot, spot.start)
+    amount = amount_at(spot, spot.start)
     if unit := _unit_of(spot, amount):
         return _measure(spot, amount, unit)
     if thousands := spot.match(_THOUSANDS, amount.end):
-        return Reading(fill(spot.table.scales["1000"][1], spot.table, amount.words), thousands.end())
+        amount = _scaled(amount, "k", thousands.end(), spot.table)
     if closing := spot.match(_PRICE_END, amount.end):
         return _measure(spot, amount, Unit("rupee", closing.end(), hundredth="paisa"))
     return Reading(amount.words, amount.end, amount.integer)
 
 
-def counted(count: int, key: str, table: Table) -> str:
-    return amount_of(numbers.cardinal(count, table), Unit(key, 0), table, plural=count != 1)
+def _scaled(amount: Amount, written: str, end: int, table: Table) -> Amount:
+    pattern = table.scales[_SCALES[written]][1] if written in _SCALES else f"{{}} {written}"
+    return Amount(fill(pattern, table, _counting(amount, table)), end)
 
 
-def is_measure(spot: Spot, end: int) -> bool:
-    """Whether a unit, as a symbol or a word, follows the number that ends at `end`."""
-    return unit_at(spot, end) is not None or is_unit_word(spot.next_word(end), spot.table)
+def _counting(amount: Amount, table: Table) -> str:
+    return amount.words if amount.decimals else numbers.before_noun(amount.words, table)
 
 
-def is_unit_word(word: str, table: Table) -> bool:
-    return word in _unit_words(table)
-
-
-def _amount(spot: Spot, at: int) -> _Amount:
-    table = spot.table
-    if found := spot.match(_FRACTION, at):
-        parts = unicodedata.normalize("NFKD", found["vulgar"]).split("⁄") if found["vulgar"] else None
-        top, bottom = map(int, parts or (found["top"], found["bottom"]))
-        whole = int(found["whole"] or 0)
-        words = numbers.fraction(whole, top, bottom, table)
-        return _Amount(words, found.end(), plural=whole > 0 or top > bottom)
-    if found := spot.match(_SCIENTIFIC, at):
-        digits, _, decimals = f"{Decimal(found[0]):f}".partition(".")
-    else:
-        found = spot.match(_DECIMAL, at)
-        assert found is not None
-        digits, decimals = found["whole"].replace(",", ""), found["decimals"] or ""
-    if len(digits) == 2 and (decimals or is_measure(spot, found.end())):
-        digits = str(int(digits))  # 05 minutes is a padded amount and no code
-    words = numbers.decimal(digits, decimals, table)
-    return _Amount(words, found.end(), digits, decimals, plural=words != table.below_hundred[1])
-
-
-def _amount_or_range(spot: Spot, at: int) -> _Amount:
-    low = _amount(spot, at)
-    dash = spot.match(_DASH, low.end)
-    if (
-        not dash
-        or "=" in spot.text[dash.end() : dash.end() + 20]
-        or (spot.before.endswith("-") and spot.before[-2:-1].isdecimal())
-    ):
-        return low
-    high = _amount(spot, dash.end())
-    if spot.text.startswith(":", high.end) or (
-        spot.match(_DASH, high.end) and not spot.text.startswith(" ", high.end)
-    ):
-        return low
-    is_score = low.integer is not None and high.integer is not None and high.integer <= low.integer < 100
-    pattern = "{low} {high}" if is_score and not is_measure(spot, high.end) else spot.table.range
-    return _Amount(fill(pattern, spot.table, low=low.words, high=high.words), high.end)
-
-
-def _unit_of(spot: Spot, amount: _Amount) -> Unit | None:
+def _unit_of(spot: Spot, amount: Amount) -> Unit | None:
+    """The unit after an amount, unless its letters are better taken as letters."""
     unit = unit_at(spot, amount.end)
     if unit is None:
         return None
     written = spot.text[amount.end : unit.end]
     symbol = written.strip()
-    if len(symbol) == 1 and symbol.isalpha():
-        is_name = spot.previous_word in spot.table.labels or spot.before[-1:].isupper()
-        is_screen = symbol == "K" and written == "K" and len(amount.whole) < 3
-        if is_name or is_screen or (written in ("B", "S", " S", "d") and not _in_duration(spot, unit)):
-            return None
-    if written == "st" or (written == "s" and spot.table.code == "en" and _is_decade(spot, amount)):
-        return None
-    if symbol == "m" and _in_duration(spot, unit):
-        return replace(unit, name="minute")
-    return unit
+    if symbol in ("d", "m") and (spot.match(_AFTER_HOURS) or spot.match(_HOURS_OR_SECONDS, unit.end)):
+        return replace(unit, name="minute") if symbol == "m" else unit
+    is_letter = len(symbol) == 1 and symbol.isalpha()
+    is_name = is_letter and (spot.previous_word in spot.table.labels or spot.before[-1:].isupper())
+    is_thousands = written == "K" and len(amount.whole) < 3
+    is_decade = written == "s" and amount.whole.endswith("0") and spot.previous_word in ("the", "his", "her")
+    return None if is_name or is_thousands or is_decade or written in ("B", "S", " S", "d", "st") else unit
 
 
-def _is_decade(spot: Spot, amount: _Amount) -> bool:
-    return amount.whole.endswith("0") and (len(amount.whole) == 4 or spot.previous_word == "the")
-
-
-def _in_duration(spot: Spot, unit: Unit) -> bool:
-    """Whether this is one part of something like 1h 30m."""
-    after = spot.text[unit.end : unit.end + 8]
-    return bool(regex.search(r"\d ?(?:h|hrs?) ?$", spot.before) or regex.match(r" ?\d\d? ?[hs]\b", after))
-
-
-def _measure(spot: Spot, amount: _Amount, unit: Unit) -> Reading:
+def _measure(spot: Spot, amount: Amount, unit: Unit) -> Reading:
     table = spot.table
-    end = _past_repeated_name(spot, unit)
+    names = _names_of(unit, table)
+    following = spot.next_word(unit.end)
+    # "45% percent" and "₹5 rupees" name their unit twice.
+    end = spot.end_of_next_word(unit.end) if following in names else unit.end
     if unit.hundredth and 0 < len(amount.decimals) <= 2:
-        hundredths = int(amount.decimals.ljust(2, "0"))
-        parts = [counted(hundredths, unit.hundredth, table)] if hundredths else []
-        if amount.whole.strip("0") or not hundredths:
-            whole = numbers.whole_number(amount.whole or "0", table)
-            parts.insert(0, amount_of(whole, Unit(unit.name, end), table, plural=amount.whole != "1"))
-        return Reading(with_divisor(" ".join(parts), unit, table), end)
+        return Reading(with_divisor(_price(amount, unit, table), unit, table), end, kind=unit.name)
     if unit.name == "year" and amount.decimals == "5" and amount.whole.strip("0") and len(amount.whole) < 3:
         amount = replace(amount, words=numbers.fraction(int(amount.whole), 1, 2, table))
-    return Reading(amount_of(amount.words, unit, table, amount.plural), end)
+    is_inflected = following not in names and not following.isascii() and following.startswith(names)
+    if (unit.hundredth and is_inflected) or (unit.name == "percent" and spot.previous_word in names):
+        return Reading(_counting(amount, table) if is_inflected else amount.words, end, kind=unit.name)
+    plural = amount.plural or spot.next_word(end) in table.postpositions
+    return Reading(amount_of(_counting(amount, table), unit, table, plural), end, kind=unit.name)
 
 
-def _past_repeated_name(spot: Spot, unit: Unit) -> int:
-    """Skip the word in "45% percent" or "₹5 rupees", which the symbol has already given."""
-    word = spot.next_word(unit.end)
-    names = " ".join(unit_name(unit.name, spot.table, plural) for plural in (False, True)).lower().split()
-    if word and (word in names or word in spot.table.unit_synonyms.get(unit.name, ())):
-        return unit.end + spot.text.startswith(" ", unit.end) + len(word)
-    return unit.end
+def _price(amount: Amount, unit: Unit, table: Table) -> str:
+    hundredths = int(amount.decimals.ljust(2, "0"))
+    parts = [counted(hundredths, unit.hundredth, table)] if hundredths else []
+    if amount.whole.strip("0") or not hundredths:
+        whole = numbers.before_noun(numbers.whole_number(amount.whole or "0", table), table)
+        main = amount_of(whole, replace(unit, per=""), table, plural=amount.whole != "1")
+        parts.insert(0, numbers.before_noun(main, table) if hundredths else main)
+    return " ".join(parts)
 
 
-@cache
-def _unit_words(table: Table) -> frozenset[str]:
-    names = ([name] if isinstance(name, str) else name for name in table.units.values())
-    return frozenset(word.lower() for words in (*names, *table.unit_synonyms.values()) for word in words)
+def _names_of(unit: Unit, table: Table) -> tuple[str, ...]:
+    """The words that would repeat a unit if they were said after it."""
+    names = [unit_name(unit.name, table, plural).lower().split() for plural in (False, True)]
+    outer = [word for name in names for word in (name[0], name[-1]) if len(word) > 1]
+    return (*outer, *table.unit_synonyms.get(unit.name, ()))
 
 
 @cache
 def _scale_pattern(table: Table) -> regex.Pattern[str]:
-    own = (word.removeprefix("{}").split()[-1] for forms in table.scales.values() for word in forms)
-    without_nukta = [form for word in own for form in (word, regex.sub(r"\p{ccc=7}", "", word))]
-    words = any_of([*_SCALE_SPELLINGS, *without_nukta, "thousand", "million", "billion"])
+    own = [word.removeprefix("{}").split()[-1] for forms in table.scales.values() for word in forms]
+    words = any_of([*_SCALES, *with_and_without_nukta(own), "thousand", "million", "billion"])
     return regex.compile(rf" ?({words})(?!{LETTER})")

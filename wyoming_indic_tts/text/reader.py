@@ -70,7 +70,7 @@ class SentenceReader:
         for piece in pieces:
             match piece:
                 case Words():
-                    text, language = self._spoken(piece.text)
+                    text, language = self._spoken(piece.text) if piece.text else ("", self._language)
                     if text:
                         if not self._mid_sentence:
                             self._tagging.add_sentence()
@@ -78,6 +78,8 @@ class SentenceReader:
                     self._mid_sentence = not piece.ends and (self._mid_sentence or bool(text))
                 case EmotionTag(closing=True):
                     self._tagging.close_tag(piece.name, piece.inside)
+                case EmotionTag(inside=True) if self._mid_sentence and not self._tagging.emotions[-1]:
+                    self._tagging.emotions[-1] = piece.name
                 case EmotionTag():
                     self._tagging.open_tag(piece.name, piece.inside)
                     self._mid_sentence = False

@@ -21,6 +21,7 @@ _LOOK_BEHIND = 48
 # What may stand between a mark and the next word: closing quotes and emphasis, then spaces.
 _AFTER_MARK = regex.compile(r"""(?s)["'”’)\]*_`]{0,8}+(?P<space>[ \t\xa0]{0,8}+)(?P<next>.)?""")
 _ENDS_IN_INDIC = regex.compile(rf"(?r){INDIC}[\u200c\u200d*_\"”')]*\s*\Z", regex.V1)
+_ENDS_IN_LATIN_WORD = regex.compile(r"(?r)(?:^|\s)[A-Za-z']{1,30}\Z")
 _STARTS_AFRESH = regex.compile(rf"[\s<₹\p{{Extended_Pictographic}}{INDIC}]", regex.V1)
 
 
@@ -109,21 +110,21 @@ class Splitter:
     def _mark_ends_sentence(self, text: str, position: int, final: bool) -> bool | None:
         after = _AFTER_MARK.match(text, position + 1)
         assert after is not None
-        following = after["next"] or ""
-        spaced = bool(after["space"]) or following.isspace()
-        waiting = not following and not final
-        if waiting and not spaced:
-            return None
+        following = after["next"] or (" " if final else None)
+        spaced = bool(after["space"] or (following and following.isspace()))
         before = self._sentence[-_LOOK_BEHIND:]
-        if text[position] != ".":
-            if following == "[" and not spaced:
+        is_dot = text[position] == "."
+        if is_dot and before.endswith("."):
+            return False
+        # Elsewhere the mark may be inside a number, a web address or an image's ![label].
+        ends_word = _ENDS_IN_INDIC.search(before) or (not is_dot and _ENDS_IN_LATIN_WORD.search(before))
+        is_sure = ends_word and not before[-1].isspace()
+        if not is_sure and not spaced:
+            if following is None:
+                return None
+            if not _STARTS_AFRESH.match(following):
                 return False
-            return spaced or bool(_STARTS_AFRESH.match(following) or _ENDS_IN_INDIC.search(before))
-        if before.endswith(".") or (following == "." and not spaced):
-            return False
-        if not (spaced or _STARTS_AFRESH.match(following) or _ENDS_IN_INDIC.search(before)):
-            return False
-        return dot_ends_sentence(before, spaced, None if waiting else following, self._language)
+        return dot_ends_sentence(before, spaced, following, self._language) if is_dot else True
 
     def _bar(self) -> None:
         self._in_table_row |= self._line_is_blank
@@ -182,6 +183,6 @@ class Splitter:
         self.has_words = self.has_words or _WORD_CHARACTER.search(text) is not None
 
     def _release(self, ends: bool = True) -> None:
-        if self.has_words:
-            self._pieces.append(Words(self._sentence, ends))
+        if self._sentence:
+            self._pieces.append(Words(self._sentence if self.has_words else "", ends))
         self._sentence, self.has_words, self._rewriting = "", False, None

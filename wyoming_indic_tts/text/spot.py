@@ -11,7 +11,7 @@ from .tables import Table, load_table
 LETTER = r"[\p{L}\p{M}\u200c\u200d]"
 LATIN_END = r"(?![A-Za-zµ])"
 
-_WORD = regex.compile(rf"{LETTER}+(?:'{LETTER}+)?")
+_WORD = regex.compile(rf"[a-z]+(?:'[a-z]+)?|(?:(?![a-z]){LETTER}'?)+")
 _NEXT_WORD = regex.compile(rf" ?({LETTER}+)")
 _CONTEXT = 60  # characters; the bound keeps the time linear
 
@@ -22,6 +22,8 @@ class Reading:
     end: int
     integer: int | None = None
     """Its value, if it is a bare whole number, which may yet turn into an ordinal or count a noun."""
+    kind: str = ""
+    """A time, a date or a unit. Two of one kind with a dash between them are a range."""
 
 
 @dataclass(frozen=True)
@@ -55,12 +57,20 @@ class Spot:
         word = self.match(_NEXT_WORD, end)
         return word[1].lower() if word else ""
 
+    def end_of_next_word(self, end: int) -> int:
+        word = self.match(_NEXT_WORD, end)
+        return word.end() if word else end
+
     def is_near(self, cues: Iterable[str], end: int, before: int, after: int) -> bool:
         """Whether a cue is among so many words on either side. An Indic cue may carry an ending."""
         words = f" {' '.join(self.words_before[-before:] + self.words_after(end)[:after])} "
-        return any(
-            f" {cue} " in words or (len(cue) > 3 and not cue.isascii() and f" {cue}" in words) for cue in cues
-        )
+        return any(_has_cue(words, cue) for cue in cues)
+
+
+def _has_cue(words: str, cue: str) -> bool:
+    _, found, rest = words.partition(f" {cue}")
+    longest_ending = 0 if cue.isascii() or len(cue) < 3 else len(cue)
+    return bool(found) and (rest.index(" ") <= longest_ending or f" {cue} " in rest)
 
 
 def any_of(words: Iterable[str]) -> str:
@@ -68,9 +78,26 @@ def any_of(words: Iterable[str]) -> str:
     return "(?:" + ("|".join(map(regex.escape, sorted(words, key=len, reverse=True))) or "(?!)") + ")"
 
 
+def with_and_without_nukta(words: Iterable[str]) -> list[str]:
+    """Many writers leave the dot out."""
+    return [form for word in words for form in (word, regex.sub(r"\p{ccc=7}", "", word))]
+
+
 @cache
 def month_names(table: Table) -> frozenset[str]:
-    english = [month.lower() for month in load_table("en").months]
-    own = [month.lower() for month in table.months + table.bikram_months]
-    without_nukta = [regex.sub(r"\p{ccc=7}", "", month) for month in own]
-    return frozenset([*english, *(month[:3] for month in english), "sept", *own, *without_nukta])
+    """In lower case, the English names and their short forms included."""
+    english = [form for month in load_table("en").months for form in (month, month[:3])]
+    names = [*english, "Sept", *with_and_without_nukta(table.months + table.bikram_months)]
+    return frozenset(name.lower() for name in names)
+
+
+def english_month_pattern() -> str:
+    """Lower-case "may" and "march" are left out, being verbs too."""
+    months = load_table("en").months
+    names = [form for month in months for form in (month, month[:3], month[:3].upper())]
+    return any_of([*names, "Sept", *(month.lower() for month in months if month not in ("May", "March"))])
+
+
+def own_month(english_name: str, table: Table) -> str:
+    short_names = [month[:3].lower() for month in load_table("en").months]
+    return table.months[short_names.index(english_name[:3].lower())]

@@ -3,7 +3,7 @@
 import tomllib
 import unicodedata
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
 
@@ -22,6 +22,7 @@ class Table:
     code: str
     below_hundred: list[str]
     hundreds: list[str]
+    inner_hundred: str = ""
     scales: dict[str, list[str]]
     exact: dict[str, str] = field(default_factory=dict)
     last_part: str = "{}"
@@ -34,7 +35,7 @@ class Table:
 
     ordinal_ending: str
     first_ordinals: list[str] = field(default_factory=list)
-    ordinal_endings: list[str] = field(default_factory=list)
+    loose_endings: list[str] = field(default_factory=list)
     endings: list[str] = field(default_factory=list)
     full_endings: dict[str, str] = field(default_factory=dict)
     irregular: dict[str, str] = field(default_factory=dict)
@@ -42,6 +43,7 @@ class Table:
     before_noun: dict[str, str] = field(default_factory=dict)
     before_vowel: dict[str, str] = field(default_factory=dict)
     joins: dict[str, str] = field(default_factory=dict)
+    postpositions: list[str] = field(default_factory=list)
     not_nouns: list[str] = field(default_factory=list)
 
     labels: list[str]
@@ -79,6 +81,17 @@ class Table:
     short_initials: bool = False
     last_words: list[str] = field(default_factory=list)
 
+    @cached_property
+    def steps(self) -> list[int]:
+        """The keys of `scales`, largest first."""
+        return sorted(map(int, self.scales), reverse=True)
+
+    def spell(self, capitals: str) -> str:
+        """The names of Latin letters in this script. An English voice reads them as they stand."""
+        if not self.letters:
+            return capitals
+        return self.letter_gap.join(self.letters[ord(letter) - ord("A")] for letter in capitals)
+
 
 @cache
 def read_data(name: str) -> dict[str, Any]:
@@ -89,7 +102,7 @@ def read_data(name: str) -> dict[str, Any]:
 @cache
 def load_table(code: str) -> Table:
     english, own = read_data("en"), read_data(code)
-    merged = {key: [*english[key], *own.get(key, [])] for key in _ADDED_TO_ENGLISH}
+    merged: dict[str, Any] = {key: [*english[key], *own.get(key, [])] for key in _ADDED_TO_ENGLISH}
     overlaid = {key: english[key] | own.get(key, {}) for key in _LAID_OVER_ENGLISH}
     return Table(code=code, **(own | merged | overlaid))
 

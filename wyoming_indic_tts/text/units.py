@@ -1,12 +1,12 @@
 """Find the unit or currency beside a number, and name it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import regex
 
 from .joining import fill
-from .numbers import before_noun
+from .numbers import before_noun, cardinal
 from .spot import LATIN_END, LETTER, Spot, any_of
 from .tables import Table, read_data
 
@@ -14,7 +14,7 @@ _POWERS = {"²": "square", "2": "square", "³": "cubic", "3": "cubic"}
 _LENGTHS = ("metre", "mile", "foot", "inch", "yard")
 _POWER = regex.compile(r"[²³]|\^?[23](?![\d.,]?\d)")
 _LATIN_WORD = regex.compile(r" [A-Za-z\d]")
-_PER_WORD = regex.compile(rf" ?/ ?(\d{{0,4}} ?)(?={LETTER})")
+_PER = regex.compile(rf"(?: ?/ ?|/(?P<hundred>100) ?)(?=(?P<word>{LETTER}+))")
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,14 @@ def unit_name(name: str, table: Table, plural: bool) -> str:
 
 
 def amount_of(number: str, unit: Unit, table: Table, plural: bool) -> str:
-    """`number` is in words."""
+    """`number` is in words, in the form that it has before a noun."""
     name = "hours_long" if unit.name == "hour" and "hours_long" in table.units else unit.name
-    amount = f"{before_noun(number, table)} {unit_name(name, table, plural)}"
+    amount = f"{number} {unit_name(name, table, plural)}"
     return with_divisor(amount, unit, table)
+
+
+def counted(count: int, key: str, table: Table) -> str:
+    return amount_of(before_noun(cardinal(count, table), table), Unit(key, 0), table, plural=count != 1)
 
 
 def with_divisor(amount: str, unit: Unit, table: Table) -> str:
@@ -72,6 +76,15 @@ def unit_at(spot: Spot, at: int) -> Unit | None:
     return Unit(name, end, _names()[per]) if per else divided(spot, Unit(name, end))
 
 
+def is_measure(spot: Spot, end: int) -> bool:
+    """Whether a unit, as a symbol or a word, follows the number that ends at `end`."""
+    return unit_at(spot, end) is not None or is_unit_word(spot.next_word(end), spot.table)
+
+
+def is_unit_word(word: str, table: Table) -> bool:
+    return word in _unit_words(table)
+
+
 def currency_at(spot: Spot, at: int) -> Unit | None:
     """The currency that is written before a number."""
     found = spot.match(currency_pattern(spot.table), at)
@@ -85,13 +98,17 @@ def currency(sign: str, end: int) -> Unit:
 
 def divided(spot: Spot, unit: Unit) -> Unit:
     """Take in a divisor that follows the unit, as in km/h or ₹8/kWh."""
-    slash = spot.match(_PER_WORD, unit.end)
-    found = slash and not slash[1] and spot.match(_symbol_pattern(spot.table), slash.end())
-    name = found and _names().get(_standard_symbol(found[0], spot.table))
-    if not found or not name:
+    slash = spot.match(_PER, unit.end)
+    if not slash:
         return unit
-    per, end = _with_power(spot, name, found.end())
-    return Unit(unit.name, end, per, unit.hundredth)
+    found = spot.match(_symbol_pattern(spot.table), slash.end())
+    if found and (name := _names().get(_standard_symbol(found[0], spot.table))):
+        per, end = _with_power(spot, name, found.end())
+    elif (unit.hundredth and not found) or is_unit_word(slash["word"], spot.table):
+        per, end = slash["word"], slash.end("word")
+    else:
+        return unit
+    return replace(unit, end=end, per=f"{cardinal(100, spot.table)} {per}" if slash["hundred"] else per)
 
 
 @cache
@@ -109,9 +126,15 @@ def _with_power(spot: Spot, name: str, end: int) -> tuple[str, int]:
 
 
 @cache
+def _unit_words(table: Table) -> frozenset[str]:
+    names = ([name] if isinstance(name, str) else name for name in table.units.values())
+    return frozenset(word.lower() for words in (*names, *table.unit_synonyms.values()) for word in words)
+
+
+@cache
 def _names() -> dict[str, str]:
     common = read_data("common")
-    names = {}
+    names: dict[str, str] = {}
     for symbol, (name, *prefixes) in common["units"].items():
         names |= {prefix + symbol: f"{common['prefixes'][prefix]}+{name}" for prefix in "".join(prefixes)}
     names |= {symbol: name for symbol, (name, *_) in common["units"].items()}

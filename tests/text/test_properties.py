@@ -1,0 +1,155 @@
+import random
+import time
+
+import pytest
+import regex
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from wyoming_indic_tts.text.languages import LANGUAGES
+from wyoming_indic_tts.text.reader import SentenceReader, read_aloud
+
+TEXT_LIMIT = 10_000
+FRAGMENTS = [
+    *"0123456789" * 3,
+    *" " * 12,
+    *".....,,::--//+%°₹$*_|<>[]()!?।۔\n#&=x'\"½²\u200d\u200c्ा😊५৭۴\ud800\ue000",
+    *(
+        "है",
+        "डॉ.",
+        "रु.",
+        "कि.मी.",
+        "बजे",
+        "वीं",
+        "ओटीपी",
+        "மணிக்கு",
+        "ஆம்",
+        "க்கு",
+        "గంటలకు",
+        "ಕ್ಕೆ",
+        "ന്",
+        "টায়",
+        "بجے",
+        "ᱥᱟ",
+    ),
+    *(
+        "OTP",
+        "PM",
+        "a.m.",
+        "No.",
+        "Rs.",
+        "Dr.",
+        "Jan",
+        "May",
+        "km",
+        "kWh",
+        "h",
+        "m",
+        "s",
+        "K",
+        "st",
+        "th",
+        "PT",
+        "T",
+    ),
+    *(
+        "Z",
+        "e-",
+        "Hello",
+        "A",
+        "2026",
+        "12",
+        "00",
+        "07",
+        "2026-12-25",
+        "7:30",
+        "192.168.1.5",
+        "1,25,000",
+        "+91",
+    ),
+    *(
+        "<happy>",
+        "</happy>",
+        "<sad>",
+        "<break/>",
+        "<s>",
+        "<speak>",
+        "<!--",
+        "-->",
+        "</say-as>",
+        "</sub>",
+        "&#53;",
+    ),
+    *("9876543210", "](", "https://a.b/c", "```", "&amp;"),
+    '<say-as interpret-as="ordinal">',
+    '<say-as interpret-as="digits">',
+    '<sub alias="5">',
+]
+
+
+def streamed(chunks, language, ssml):
+    reader = SentenceReader(language, ssml=ssml)
+    released = [sentence for chunk in chunks for sentence in reader.feed(chunk)] + reader.finish()
+    return released, reader.sentences
+
+
+def check(text, language, ssml, cuts):
+    whole = streamed([text], language, ssml)
+    pieces = [text[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
+    assert streamed(pieces, language, ssml) == streamed(text, language, ssml) == whole, text
+    for sentence in whole[1]:
+        assert not regex.search(r"[\p{N}\p{S}\p{Cc}\p{Co}\p{Cs}<>|*_#\[\]]", sentence.text), text
+        assert regex.search(r"\p{L}", sentence.text) or (sentence.pause and not sentence.text), text
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_mixed_fragments_read_the_same_however_they_are_chunked(language):
+    chance = random.Random(language)
+    for _ in range(60):
+        text = "".join(chance.choices(FRAGMENTS, k=chance.randint(1, 30)))
+        check(text, language, chance.random() < 0.2, sorted(chance.choices(range(len(text) + 1), k=3)))
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@given(st.text(st.characters()), st.sampled_from(sorted(LANGUAGES)), st.booleans())
+def test_any_unicode(text, language, ssml):
+    check(text, language, ssml, [len(text) // 2])
+
+
+def cpu_seconds(text, chunked):
+    start = time.process_time()
+    streamed(text, "hi", False) if chunked else read_aloud(text, "hi")
+    return time.process_time() - start
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        "1",
+        "1,",
+        "1.",
+        "1-",
+        "1:",
+        "*",
+        "**a",
+        "_",
+        "[",
+        "](",
+        "(",
+        "<",
+        "<a ",
+        "<!--",
+        ".",
+        "a.",
+        " ",
+        "क",
+        "ा/",
+        "है। <sad>",
+    ],
+)
+@pytest.mark.parametrize("chunked", [False, True])
+def test_time_grows_linearly(run, chunked):
+    """Ten times the text would cost a hundred times as much if anything were quadratic."""
+    text = "क " + run * (TEXT_LIMIT // len(run))
+    short = min(cpu_seconds(text[: TEXT_LIMIT // 10], chunked) for _ in range(2))
+    assert any(cpu_seconds(text, chunked) < 30 * short + 0.05 for _ in range(3))

@@ -1,0 +1,83 @@
+"""Signs and short forms: between two numbers, before one, or by themselves."""
+
+from dataclasses import replace
+from functools import cache
+
+import regex
+
+from .joining import fill
+from .spot import Reading, Spot, english_month_pattern, own_month
+from .tables import Table
+from .units import unit_at, unit_name, with_divisor
+
+BETWEEN_NUMBERS = {"x": "by", "X": "by", "×": "times", "/": "by"}
+_DASHES = ("-", "–", "—", "~")
+_IN_SUMS = {"x": "times", "X": "times", "/": "divided_by"} | dict.fromkeys(_DASHES, "minus")
+_LEADING = {
+    "-": "minus",
+    "–": "minus",
+    "+": "plus",
+    "~": "about",
+    "≈": "about",
+    "#": "number",
+    "no.": "number",
+}
+_BEFORE_NUMBER = regex.compile(r"(?r)(?:(?<![\p{L}\p{M}%°)-])[-–]|[+~≈#]|(?:[<>≤≥±]|\b[Nn]o\.) ?)\Z")
+_SERIAL_LETTERS = regex.compile(r"(?r)(?<![A-Za-z])[A-Z]{2,3}\Z")
+_ALONE = {"&": "and", "+": "plus", "=": "equals", "×": "times", "÷": "divided_by", "@": "at", "≈": "about"}
+_SIGN = regex.compile(
+    r"(?<![=+&])[&+=×÷@≈](?![=+&])|(?P<dot>(?<=[A-Za-z]{2})\.(?=[a-z]{2})|(?<=\w)\.(?=(?:com|in|org|net)\b))"
+)
+_LONE_UNIT = regex.compile(r"°[CF]|[%₹]|(?<![A-Za-z])(?:[kM]Wh?|km/h|µg|hPa)")
+_LONGEST_CHAIN = 400  # characters; the bound keeps the time linear
+
+
+def joined(first: Reading, gap: str, second: Reading, is_sum: bool, table: Table) -> Reading | None:
+    """Two numbers and the sign between them as one reading: 7:00-9:00, 5x5, 10 - 3 = 7."""
+    sign = gap.strip()
+    if gap == "--":
+        sign, second = "-", replace(second, words=f"{table.symbols['minus']} {second.words}")
+    if gap == " -" or (sign not in _DASHES and sign not in BETWEEN_NUMBERS):
+        return None
+    if len(first.words) > _LONGEST_CHAIN:
+        return None
+    if name := (is_sum and _IN_SUMS.get(sign)) or BETWEEN_NUMBERS.get(sign):
+        return replace(second, words=f"{first.words} {table.symbols[name]} {second.words}")
+    is_open = not first.kind and " " not in gap and (second.kind == "time" or gap == "--")
+    if is_open or (first.kind and first.kind == second.kind):
+        return replace(second, words=fill(table.range, table, low=first.words, high=second.words))
+    return replace(second, words=f"{first.words}{',' if ' ' in gap else ''} {second.words}")
+
+
+def take_sign(gap: str, number: Reading, table: Table) -> tuple[str, Reading]:
+    """Move the sign at the end of `gap` into the words of the number that it stands before."""
+    found = _BEFORE_NUMBER.search(gap)
+    if not found:
+        gap = _month_before_number().sub(lambda month: f"{own_month(month[1], table)} ", gap)
+        return _SERIAL_LETTERS.sub(lambda letters: table.spell(letters[0]), gap), number
+    sign = found[0].strip().lower()
+    if sign in _LEADING:
+        pattern = table.symbols[_LEADING[sign]]
+    elif sign == "±":
+        pattern = f"{table.symbols['plus']} {table.symbols['minus']}"
+    else:
+        pattern = table.symbols["less_than" if sign in "<≤" else "more_than"]
+    words = fill(pattern, table, number.words) if "{}" in pattern else f"{pattern} {number.words}"
+    return gap[: found.start()], replace(number, words=words)
+
+
+def say_signs(gap: str, table: Table) -> str:
+    """Say the signs and units in text that has no number."""
+    gap = _SIGN.sub(lambda sign: f" {table.symbols[sign.lastgroup or _ALONE[sign[0]]]} ", gap)
+    parts, position = [], 0
+    while found := _LONE_UNIT.search(gap, position):
+        unit = unit_at(Spot(gap, found.start(), table), found.start())
+        name = with_divisor(unit_name(unit.name, table, plural=True), unit, table) if unit else ""
+        parts += [gap[position : found.start()], f" {name} " if unit else found[0]]
+        position = unit.end if unit else found.end()
+    return "".join(parts) + gap[position:]
+
+
+@cache
+def _month_before_number() -> regex.Pattern[str]:
+    return regex.compile(rf"(?r)\b({english_month_pattern()})\.? \Z")
