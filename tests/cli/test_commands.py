@@ -80,7 +80,7 @@ def test_describe_with_no_model_lists_what_voices_list_does(tmp_path):
     assert voices["hi-mio-female"]["languages"] == ["hi", "hi-IN"]
     assert all(voice["installed"] and voice["attribution"]["url"] for voice in voices.values())
     listed = json.loads(run_command(tmp_path, "voices", "list", "--json").stdout)
-    assert [voice["id"] for voice in listed] == list(voices)
+    assert {voice["id"] for voice in listed} == set(voices)
 
 
 def test_without_espeak_its_voices_are_not_listed(tmp_path):

@@ -3,8 +3,8 @@ import hashlib
 import logging
 from dataclasses import replace
 
-import huggingface_hub
 import pytest
+from huggingface_hub import constants
 
 from tests.support.hub import serving
 from wyoming_indic_tts.errors import ModelError
@@ -31,8 +31,8 @@ def hub(tmp_path, monkeypatch):
         (tmp_path / "hub" / name).write_bytes(content)
     with serving(tmp_path / "hub") as hub:
         template = hub.url + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr(huggingface_hub.constants, "ENDPOINT", hub.url)
-        monkeypatch.setattr(huggingface_hub.constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", hub.url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         yield hub
 
 

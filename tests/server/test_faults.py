@@ -105,16 +105,20 @@ def test_a_disk_that_cannot_be_written_costs_the_cache_and_not_the_speech(tmp_pa
 
 
 def test_sigterm_ends_open_requests_with_an_error_and_leaves_no_process(tmp_path):
-    with ScriptedServer(tmp_path) as server, server.client() as busy, server.client() as unfinished:
-        with server.client() as idle:
-            unfinished.send("synthesize-start")
-            busy.ask_in_stream("Spoken part. Stuck freeze.")
-            server.wait_for_engine("Stuck freeze.")
-            workers = server.workers()
-            server.process.send_signal(signal.SIGTERM)
-            assert server.process.wait(10) == 0
-            assert "shutting down" in busy.listen().error and "shutting down" in unfinished.listen().error
-            assert idle.receive() is None
+    with (
+        ScriptedServer(tmp_path) as server,
+        server.client() as busy,
+        server.client() as unfinished,
+        server.client() as idle,
+    ):
+        unfinished.send("synthesize-start")
+        busy.ask_in_stream("Spoken part. Stuck freeze.")
+        server.wait_for_engine("Stuck freeze.")
+        workers = server.workers()
+        server.process.send_signal(signal.SIGTERM)
+        assert server.process.wait(10) == 0
+        assert "shutting down" in busy.listen().error and "shutting down" in unfinished.listen().error
+        assert idle.receive() is None
     assert workers and not any(worker.is_running() for worker in workers)
     assert "Traceback" not in server.log
 

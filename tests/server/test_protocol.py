@@ -166,12 +166,15 @@ def test_a_client_that_only_stops_sending_is_answered(server):
 
 
 def test_a_stream_that_goes_quiet_is_closed_with_the_limit_named(tmp_path):
-    with ScriptedServer(tmp_path, limits={"server.connection.IDLE_STREAM_SECONDS": 1}) as server:
-        with server.client() as idle, server.client() as client:
-            client.send("synthesize-start")
-            client.send("synthesize-chunk", text="Never finished")
-            assert "limit of 1 s" in client.listen().error and client.receive() is None
-            assert idle.say("Still here").is_audible
+    with (
+        ScriptedServer(tmp_path, limits={"server.connection.IDLE_STREAM_SECONDS": 1}) as server,
+        server.client() as idle,
+        server.client() as client,
+    ):
+        client.send("synthesize-start")
+        client.send("synthesize-chunk", text="Never finished")
+        assert "limit of 1 s" in client.listen().error and client.receive() is None
+        assert idle.say("Still here").is_audible
 
 
 def test_one_log_line_a_request_and_no_text_in_it(server):

@@ -17,7 +17,7 @@ def arrivals_of(characters, real_time_factor, chance):
     while made < length:
         size = min(chunk, length - made)
         clock += size * real_time_factor * chance.uniform(0.98, 1.02)
-        made, chunk = made + size, chunk * 1.25
+        made, chunk = made + size, chunk * 1.4
         arrivals.append((clock, made))
     return arrivals
 
@@ -36,9 +36,9 @@ def test_a_phrase_once_started_never_runs_dry(real_time_factor):
     for characters in [57, *(chance.randint(8, 120) for _ in range(200))]:
         arrivals = arrivals_of(characters, real_time_factor, chance)
         start = start_chosen(pace, characters, arrivals)
-        for (_, playable), (arrival, _) in itertools.pairwise(arrivals):
+        for (before, playable), (arrival, _) in itertools.pairwise(arrivals):
             assert arrival <= start + playable
-            assert arrival <= start or real_time_factor < 10 or characters < 20
+            assert arrival - max(before, start) < 4.5
         pace.record(characters, arrivals)
 
 

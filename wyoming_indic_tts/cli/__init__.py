@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, and only after the machine has been checked."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -60,6 +61,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "serve")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Voice names and texts are in Indian scripts whatever the locale says.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     arguments = build_parser().parse_args(words)
     try:
         if arguments.command != "doctor":

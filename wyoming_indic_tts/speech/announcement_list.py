@@ -1,32 +1,32 @@
 """The list that `prepare` reads: one announcement a line, however an editor or a spreadsheet saved it."""
 
 import re
-import unicodedata
 from pathlib import Path
 
 from ..errors import RequestError
 from ..files import read_user_text
 from ..settings import LONGEST_TEXT
+from .prepared import tidy
 
 LARGEST_FILE = 1_000_000
 _HEADING = re.compile(r"(announcement|message|text|phrase)s?:?", re.IGNORECASE)
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 _SPREADSHEET_HINT = re.compile(r"sep=.?", re.IGNORECASE)
-_EMPTY_CELLS = " \t,;\u00a0\ufeff\x1a"
+_EMPTY_CELLS = " ,;\ufeff\x1a"
 
 
 def read_announcements(path: Path) -> list[str]:
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise RequestError(f"{path} is larger than the limit of 1 MB. Split it into several lists.")
-        content = unicodedata.normalize("NFC", read_user_text(path))
+        content = read_user_text(path)
     except OSError as error:
         raise RequestError(
             f"{path} cannot be read ({error.strerror}). Give the path of a text file."
         ) from None
     texts: list[str] = []
     for number, line in enumerate(content.splitlines(), 1):
-        text = line.strip(_EMPTY_CELLS)
+        text = tidy(line).strip(_EMPTY_CELLS)
         if cell := _QUOTED_CELL.fullmatch(text):
             text = cell[1].replace('""', '"').strip()
         is_heading = not texts and (_HEADING.fullmatch(text) or _SPREADSHEET_HINT.fullmatch(text))

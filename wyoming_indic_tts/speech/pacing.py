@@ -5,6 +5,8 @@ from collections import deque
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+
 REMEMBERED_PHRASES = 8
 # A prediction that sends every request to the standby would otherwise never be measured again.
 TRUSTED_SECONDS = 300
@@ -12,6 +14,8 @@ TRUSTED_SECONDS = 300
 LENGTH_MARGIN = 1.25
 TIME_MARGIN = 1.1
 SPARE_SECONDS = 0.05
+# Beyond the longest phrase measured, each chunk is taken to be this much longer than the last.
+CHUNK_GROWTH = 1.5
 # No silence can be sent inside a phrase, so one whose chunks come further apart than this is sent whole.
 LONGEST_WAIT_FOR_A_CHUNK = 4.0
 
@@ -32,15 +36,20 @@ class Timeline:
     def audio(self) -> float:
         return self.arrivals[-1][1]
 
-    def stretched_to(self, audio: float) -> list[Arrival]:
-        """The arrivals that a phrase of this length would have had."""
-        arrivals = [(0.0, 0.0), *self.arrivals]
-        chunk = max(after[1] - before[1] for before, after in pairwise(arrivals))
-        while (made := arrivals[-1][1]) < audio:
-            chunk = min(chunk * 1.25, audio - made + 1e-6)
-            arrivals.append((arrivals[-1][0] + chunk * self.computing / self.audio, made + chunk))
-        enough = next(at for at, (_, made) in enumerate(arrivals) if made >= audio)
-        return arrivals[: enough + 1]
+    def schedule(self, audio: float) -> list[Arrival]:
+        """The arrivals that a phrase of this length would have had, after (0, 0)."""
+        # The last chunk ended where the phrase did, so a longer phrase would not have had it.
+        arrivals = [(0.0, 0.0), *self.arrivals[:-1]]
+        last_audio = arrivals[-1][1]
+        chunk = max(self.audio - last_audio, CHUNK_GROWTH * (last_audio - arrivals[-2:][0][1]))
+        while arrivals[-1][1] < audio:
+            arrivals.append((arrivals[-1][0] + chunk * self.computing / self.audio, arrivals[-1][1] + chunk))
+            chunk *= CHUNK_GROWTH
+        return [*(arrival for arrival in arrivals if arrival[1] < audio), (_time_of(audio, arrivals), audio)]
+
+
+def _time_of(audio: float, arrivals: list[Arrival]) -> float:
+    return float(np.interp(audio, [made for _, made in arrivals], [at for at, _ in arrivals]))
 
 
 class Pace:
@@ -72,20 +81,22 @@ class Pace:
         model = max(reversed(self._timelines), key=lambda timeline: timeline.audio)
         per_character = sum(t.audio for t in self._timelines) / sum(t.characters for t in self._timelines)
         elapsed, made = so_far[-1] if so_far else (0.0, 0.0)
-        arrivals = model.stretched_to(max(characters * per_character, made, 0.1) * LENGTH_MARGIN)
-        here = next(at for at, (_, audio) in enumerate(arrivals) if audio >= made - 1e-3)
-        slowness = TIME_MARGIN * self._slowness(so_far, arrivals[: here + 1])
+        schedule = model.schedule(max(characters * per_character, made, 0.1) * LENGTH_MARGIN)
+        slowness = TIME_MARGIN * _slowness(so_far, schedule)
+        now = _time_of(made, schedule)
+        coming = [(elapsed + (at - now) * slowness, audio) for at, audio in schedule if audio > made + 1e-3]
         start = 0.0
-        for (before, playable), (after, _) in pairwise(arrivals[here:]):
-            if (after - before) * slowness > LONGEST_WAIT_FOR_A_CHUNK:
+        for (before, playable), (arrival, _) in pairwise([(elapsed, made), *coming]):
+            if arrival - before > LONGEST_WAIT_FOR_A_CHUNK:
                 return None
-            arrival = elapsed + (after - arrivals[here][0]) * slowness
             start = max(start, arrival + SPARE_SECONDS - playable)
         return start
 
-    @staticmethod
-    def _slowness(so_far: list[Arrival], model: list[Arrival]) -> float:
-        # The first chunk also pays for the prompt, whose length differs, so it counts only when alone.
-        if len(so_far) > 1 and len(model) > 2:
-            return (so_far[-1][0] - so_far[0][0]) / max(model[-1][0] - model[1][0], 1e-6)
-        return max(1.0, so_far[-1][0] / max(model[-1][0], 1e-6)) if so_far else 1.0
+
+def _slowness(so_far: list[Arrival], schedule: list[Arrival]) -> float:
+    if not so_far:
+        return 1.0
+    # The first chunk also pays for the prompt, whose length differs, so it counts only when alone.
+    since = so_far[0] if len(so_far) > 1 else (0.0, 0.0)
+    expected = _time_of(so_far[-1][1], schedule) - _time_of(since[1], schedule)
+    return max(1.0, (so_far[-1][0] - since[0]) / max(expected, 1e-6))

@@ -8,6 +8,7 @@ import json
 import logging
 import re
 import time
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -39,7 +40,7 @@ class Announcement:
 
 
 def tidy(text: str) -> str:
-    return text.strip()
+    return re.sub(r"[^\S\n]+", " ", unicodedata.normalize("NFC", text)).strip()
 
 
 def _checksum(content: bytes) -> str:
@@ -68,7 +69,9 @@ class Prepared:
     def holders(self, key: str, message: str) -> list[Announcement]:
         """Those that hold a phrase. They may hold different takes of it, so the one being said comes first."""
         self._refresh()
-        return sorted(self._by_key.get(key, ()), key=lambda a: (a.text != tidy(message), -a.take, a.id))
+        holders = self._by_key.get(key, [])
+        said = tidy(message) if len(holders) > 1 else ""
+        return sorted(holders, key=lambda a: (a.text != said, -a.take, a.id))
 
     def audio(self, announcement: Announcement, key: str) -> bytes | None:
         checksum = announcement.phrases.get(key)

@@ -11,5 +11,6 @@ engines._PROVIDERS["omnivoice"] = ("tests.support.scripted_engine", "ScriptedOmn
 
 for name, value in json.loads(os.environ.get("SHORTENED_LIMITS", "{}")).items():
     module, _, constant = name.rpartition(".")
-    assert hasattr(patched := import_module(f"wyoming_indic_tts.{module}"), constant)
+    patched = import_module(f"wyoming_indic_tts.{module}")
+    assert hasattr(patched, constant)
     setattr(patched, constant, value)
