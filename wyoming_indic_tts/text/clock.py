@@ -8,7 +8,7 @@ from . import numbers
 from .joining import fill, join
 from .spot import LATIN_END, LETTER, Reading, Spot, any_of
 from .tables import Table
-from .units import counted, unit_at, unit_word
+from .units import counted, is_unit_word, unit_at, unit_word
 
 _FIGURES = regex.compile(
     r"(?P<hour>\d{1,3})(?P<mark>[:.])(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d{1,9})?)?(?!:?\d)"
@@ -16,7 +16,6 @@ _FIGURES = regex.compile(
 _HOUR = regex.compile(r"\d\d?(?![.,:]?\d)")
 _MERIDIEM = regex.compile(rf" ?([apAP])(?:[mM]|\. ?[mM](?:\.(?!$))?){LATIN_END}(?!\d)")
 _HOURS_MARK = regex.compile(rf" ?(?:hrs|hours|h){LATIN_END}")
-_RANGE_END = regex.compile(r"(?: ?[-–] ?| \S{2,6} )(\d\d?)(?:[:.]\d\d)?")
 _ISO_DURATION = regex.compile(r"PT(?=\d)(?:(\d{1,3})H)?(?:(\d{1,3})M)?(?:(\d{1,3})S)?(?!\w)")
 _NO_DIGITS = regex.compile(r"(?r)\D*\Z")
 _AFTER_DAYS = regex.compile(r"(?r)\d days?, \Z")
@@ -39,8 +38,11 @@ def time_in_figures(spot: Spot) -> Reading | None:
     end = found.end()
     hour, minute, second = (int(found[key] or 0) for key in _KEYS)
     is_clock = _has_clock_cue(spot, end)
-    if found["mark"] == "." and not (hour <= 24 and _has_clock_cue(spot, end, loosely=False)):
-        return None
+    if found["mark"] == ".":
+        # Some languages say "o'clock" and "hours" with one word, and 2.25 hours is a decimal.
+        counts_hours = is_unit_word(spot.next_word(end), spot.table) and not _has_period_word(spot, end)
+        if hour > 24 or counts_hours or not _has_clock_cue(spot, end, loosely=False):
+            return None
     if hour > 24 or not is_clock:
         if duration := _as_duration(spot, found):
             return duration
@@ -73,7 +75,7 @@ def clock_words(spot: Spot, hour: int, minute: int, second: int, end: int, twent
         end, knows_period = meridiem.end(), True
         hour = hour % 12 + 12 * (meridiem[1] in "pP") if hour <= 12 else hour
     period = _period(hour % 24, table) if knows_period else ""
-    if _has_period_word(spot, end) and not (meridiem and table.code == "en"):
+    if _has_period_word(spot, end):
         period = ""
     face = hour % 12 or 12
     if table.code == "en" and period and not minute and not second:
@@ -155,7 +157,7 @@ def _period(hour: int, table: Table) -> str:
 def _has_period_word(spot: Spot, end: int) -> bool:
     table = spot.table
     if table.code == "en":
-        return bool(set(table.period_words).intersection(spot.words_after(end)[:3]))
+        return False  # "7 PM in the evening" is said too, and "night" may only start "night mode"
     # One that stands before an earlier number belongs to that number.
     since_number = _NO_DIGITS.search(spot.before)
     before = since_number[0].split()[-2:] if since_number else []
@@ -174,7 +176,7 @@ def _is_clock_word(spot: Spot, end: int) -> bool:
 
 def _has_clock_cue(spot: Spot, end: int, loosely: bool = True) -> bool:
     """Whether AM, PM, a clock word or, `loosely`, a part of the day goes with this time or ends its range."""
-    if later := spot.match(_RANGE_END, end):
+    if later := spot.match(_range_end_pattern(spot.table), end):
         end = later.end()
     if spot.match(_MERIDIEM, end) or _is_clock_word(spot, end):
         return True
@@ -183,6 +185,12 @@ def _has_clock_cue(spot: Spot, end: int, loosely: bool = True) -> bool:
     return (loosely and _has_period_word(spot, end)) or bool(
         follows_period and has_ending and not unit_at(spot, end)
     )
+
+
+@cache
+def _range_end_pattern(table: Table) -> regex.Pattern[str]:
+    between = table.range.format(low="", high="").strip()
+    return regex.compile(rf" ?{any_of(['-', '–', between])} ?\d\d?(?:[:.]\d\d)?")
 
 
 @cache
