@@ -158,17 +158,25 @@ def test_upstream_knows_our_language_ids_and_design_words(upstream):
 
 def test_the_twin_backbone_computes_what_a_real_export_does(folder, upstream):
     inputs = np.random.default_rng(0).standard_normal((40, SIZE.width), np.float32)
-    exported, twin = folder / "exported-fp32.onnx", folder / omni.BUNDLE / "fp32/llm_decoder.onnx"
+    exported, twin = folder / "sdpa-fp32.onnx", folder / omni.BUNDLE / "fp32/llm_decoder.onnx"
     np.testing.assert_allclose(Backbone(exported, 1)(inputs), Backbone(twin, 1)(inputs), atol=1e-4)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
-def test_a_real_export_quantised_by_the_runtime_can_be_timed_and_repacked(folder, upstream, tmp_path, kernel):
-    source, inputs = folder / "exported-int4.onnx", np.random.default_rng(0).standard_normal((40, SIZE.width))
+@pytest.mark.parametrize("attention", ["sdpa", "eager"])
+def test_a_real_export_can_be_timed_and_repacked(folder, upstream, tmp_path, kernel, attention):
+    source, inputs = (
+        folder / f"{attention}-int4.onnx",
+        np.random.default_rng(0).standard_normal((40, SIZE.width)),
+    )
     assert kernel in time_kernels(read_graph(source), folder, tmp_path)
     repack(read_graph(source), folder, kernel, tmp_path / "repacked.onnx", unreported)
     expected, found = (Backbone(path, 1)(inputs) for path in (source, tmp_path / "repacked.onnx"))
-    assert np.linalg.norm(found - expected) < MOST_DRIFT * np.linalg.norm(expected)
+    assert np.linalg.norm(found - expected) < (1e-5 if kernel == "float" else MOST_DRIFT) * np.linalg.norm(
+        expected
+    )
+    operators = [node.op_type for node in read_graph(tmp_path / "repacked.onnx").graph.node]
+    assert (operators.count("MultiHeadAttention"), operators.count("Softmax")) == (SIZE.layers, 0)
 
 
 def test_the_real_vocoder_exported_in_fp16_and_decoded_in_pieces_equals_pytorchs(folder, upstream, tmp_path):

@@ -77,17 +77,18 @@ class Exported(torch.nn.Module):
         return self.function(*inputs)
 
 
-def export_backbone():
+def export_backbone(attention):
     """As the bundle's was made: torch.onnx.export at opset 20, and then the runtime's own quantiser."""
 
     def hidden_states(embeds, mask):
         return model.llm(inputs_embeds=embeds, attention_mask=mask, use_cache=False).last_hidden_state
 
+    model.llm.set_attn_implementation(attention)
     width = asked["config"]["hidden_size"]
     torch.onnx.export(
         Exported(model.llm, hidden_states).eval(),
         (torch.randn(1, 9, width), torch.ones(1, 1, 9, 9, dtype=torch.bool)),
-        folder / "exported-fp32.onnx",
+        folder / f"{attention}-fp32.onnx",
         input_names=["inputs_embeds", "attention_mask"],
         output_names=["hidden_states"],
         dynamic_axes={"inputs_embeds": {1: "sequence"}, "attention_mask": {2: "sequence", 3: "sequence"}},
@@ -95,10 +96,10 @@ def export_backbone():
         dynamo=False,
     )
     quantiser = MatMulNBitsQuantizer(
-        onnx.load(folder / "exported-fp32.onnx"), block_size=32, is_symmetric=False
+        onnx.load(folder / f"{attention}-fp32.onnx"), block_size=32, is_symmetric=False
     )
     quantiser.process()
-    quantiser.model.save_model_to_file(str(folder / "exported-int4.onnx"), use_external_data_format=True)
+    quantiser.model.save_model_to_file(str(folder / f"{attention}-int4.onnx"), use_external_data_format=True)
 
 
 def export_vocoder():
@@ -144,7 +145,8 @@ for name, clip in np.load(folder / "clips.npz").items():
 answers["times"] = {steps: upstream._get_time_steps(0, 1, steps, 0.1).tolist() for steps in asked["steps"]}
 answers["weights"] = [model.duration_estimator.calculate_total_weight(text) for text in asked["characters"]]
 answers["languages"], answers["design words"] = sorted(LANG_IDS), sorted(_INSTRUCT_VALID_EN)
-export_backbone()
+export_backbone("sdpa")
+export_backbone("eager")
 export_vocoder()
 (folder / "answers.json").write_text(json.dumps(answers))
 np.savez(folder / "answers.npz", **arrays)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests.twins import omni
 from tests.twins.omni_graphs import Builder, FourBit
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
 from wyoming_indic_tts.engines.omnivoice import kernel_choice, tuning
@@ -10,6 +11,7 @@ from wyoming_indic_tts.engines.omnivoice.graph import Graph
 from wyoming_indic_tts.engines.omnivoice.kernel_choice import AS_PUBLISHED, backbone_path, chosen_kernel
 from wyoming_indic_tts.engines.omnivoice.precision import read_graph
 from wyoming_indic_tts.engines.omnivoice.repack import KERNELS, repack
+from wyoming_indic_tts.errors import ModelError
 from wyoming_indic_tts.models import machine
 from wyoming_indic_tts.progress import unreported
 
@@ -67,6 +69,12 @@ def test_a_kernel_that_drifts_is_not_kept(host, timings, monkeypatch):
     assert chosen_kernel(host.settings).kernel == AS_PUBLISHED
     assert "drifted" in chosen_kernel(host.settings).reason
     assert not list(host.settings.built_dir.rglob("llm_decoder*"))
+
+
+def test_repacking_does_not_hide_a_causal_backbone(host, timings):
+    omni.make_causal(host.folder)
+    with pytest.raises(ModelError, match=r"int4/llm_decoder\.onnx is causal"):
+        host.say(host.cloned())
 
 
 def test_without_room_for_a_copy_the_published_backbone_serves(host, timings, monkeypatch):

@@ -23,7 +23,7 @@ _SEMANTIC_RATE = 16_000
 _TRAIL_MS = 200
 _SHORTEST_SPEECH_SECONDS = 0.5
 # What a reference must leave of a pass, for a few words and their frames.
-_LEAST_ROOM = 250
+_LEAST_ROOM = 150
 
 
 def prepare_clip(samples: Samples) -> tuple[Samples, float]:

@@ -18,7 +18,7 @@ from .vocoder import Vocoder
 
 LONGEST_TARGET_FRAMES = 375  # 15 s, the size of upstream's own chunks
 # Attention takes memory by the square of a pass's length.
-LONGEST_PASS = 1200
+LONGEST_PASS = 1000
 
 
 class OmniVoiceEngine:

@@ -1,9 +1,11 @@
 """One ONNX graph, called by the names of its inputs and outputs."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnxruntime as ort
 from numpy.typing import NDArray
 
 from ...errors import EngineError
@@ -19,11 +21,20 @@ _TYPES = {
 }
 
 
+@cache
+def _register_shared_arena() -> None:
+    """An arena keeps the most memory that it was ever asked for. The graphs take turns, so one serves all."""
+    place = ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT)
+    ort.create_and_register_allocator(place, ort.OrtArenaCfg({}))
+
+
 class Graph:
     def __init__(self, path: Path, threads: int, inputs: tuple[str, ...], output: str) -> None:
         options = session_options(threads)
         # Lengths differ from phrase to phrase, and each would keep a memory plan of its own.
         options.enable_mem_pattern = False
+        _register_shared_arena()
+        options.add_session_config_entry("session.use_env_allocators", "1")
         self.path = path
         self._session = open_session(path, options)
         self._output = output
@@ -36,7 +47,7 @@ class Graph:
     def __call__(self, *arrays: NDArray[Any]) -> NDArray[Any]:
         """Exports differ in their types, so each array is cast to what this one declares."""
         pairs = zip(self._inputs.items(), arrays, strict=True)
-        feed = {name: np.ascontiguousarray(array, kind) for (name, kind), array in pairs}
+        feed: dict[str, Any] = {name: np.ascontiguousarray(array, kind) for (name, kind), array in pairs}
         try:
             result: NDArray[Any] = self._session.run([self._output], feed)[0]
         except Exception as error:  # the runtime's exceptions share no base class

@@ -12,7 +12,7 @@ from ...settings import Settings
 from . import catalog
 from .derived import fingerprint
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 1  # raise it when `repack` changes, so that machines build their copies again
 AS_PUBLISHED = "as published"
 
 

@@ -1,4 +1,4 @@
-"""Rewriting a 4-bit backbone's matrix products for faster kernels. Nothing else in the graph is assumed."""
+"""Rewriting a 4-bit backbone for faster kernels, node by node: no layout or name in the graph is assumed."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,15 +10,16 @@ from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from ...files import replacing, write_file
 from ...progress import Progress
+from ..sidecar import stored_tensor
+from .attention import fuse_attention
 from .codes import Floats
 
 # Channels are mixed in groups of this many before they are rounded, which spreads out the few huge ones.
 ROTATION = 64
-_ALIGNMENT = 4096  # lets the runtime map a tensor instead of reading it
 
 
 class _Rewriter:
-    """Writes tensors out one at a time, so that a model is never in memory whole."""
+    """Reads the old graph's tensors and writes the new one's."""
 
     def __init__(self, model: ModelProto, folder: Path, sidecar: BinaryIO, sidecar_name: str) -> None:
         self.model = model
@@ -32,19 +33,8 @@ class _Rewriter:
         return numpy_helper.to_array(copy, str(self._folder))
 
     def write(self, name: str, values: NDArray[Any]) -> str:
-        if name in self._written:
-            return name
-        if values.nbytes < _ALIGNMENT:
-            self._written[name] = numpy_helper.from_array(values, name)
-            return name
-        kind = helper.np_dtype_to_tensor_dtype(values.dtype)
-        tensor = TensorProto(name=name, dims=values.shape, data_type=kind, data_location=TensorProto.EXTERNAL)
-        self._sidecar.write(bytes(-self._sidecar.tell() % _ALIGNMENT))
-        place = {"location": self._sidecar_name, "offset": self._sidecar.tell(), "length": values.nbytes}
-        for key, value in place.items():
-            tensor.external_data.add(key=key, value=str(value))
-        self._sidecar.write(values.tobytes())
-        self._written[name] = tensor
+        if name not in self._written:
+            self._written[name] = stored_tensor(name, values, self._sidecar, self._sidecar_name)
         return name
 
     def finish(self, nodes: list[NodeProto], replaced: set[str]) -> bytes:
@@ -86,7 +76,7 @@ def _weights(rewriter: _Rewriter, node: NodeProto) -> Floats:
     """A MatMulNBits node's matrix, as [outputs, inputs]."""
     shape = attributes_of(node)
     rows, blocks = shape["N"], -(-shape["K"] // shape["block_size"])
-    _, packed, scales, zeros, *extras = (*node.input, "")
+    _, packed, scales, zeros, *extras = [*node.input, ""]
     if shape.get("bits", 4) != 4 or any(extras) or (zeros and rewriter.read(zeros).dtype != np.uint8):
         raise ValueError(f"{node.name} is not a plain 4-bit product")
     weights = _nibbles(rewriter.read(packed), rows).reshape(rows, blocks, -1)
@@ -97,7 +87,7 @@ def _weights(rewriter: _Rewriter, node: NodeProto) -> Floats:
 
 def _rotation(channels: int) -> Floats:
     """An orthogonal matrix whose entries are all of one size: Hadamard's, with random signs."""
-    matrix = np.ones((1, 1))
+    matrix: NDArray[Any] = np.ones((1, 1))
     while len(matrix) < ROTATION and channels % (2 * len(matrix)) == 0:
         matrix = np.kron(matrix, [[1, 1], [1, -1]])
     signs = np.random.default_rng(0).choice([-1, 1], (len(matrix), 1))
@@ -163,5 +153,5 @@ def repack(model: ModelProto, folder: Path, kernel: str, target: Path, progress:
                 new = list(KERNELS[kernel](rewriter, node))
             for made in new:
                 nodes.setdefault(tuple(made.output), made)
-        graph = rewriter.finish(list(nodes.values()), replaced)
+        graph = rewriter.finish(fuse_attention(list(nodes.values())), replaced)
     write_file(target, graph)
