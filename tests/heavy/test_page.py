@@ -201,7 +201,10 @@ def test_status_shows_the_standby_the_speed_and_the_checks(tmp_path, visit):
         expect(user.page.locator("#speeds")).to_contain_text("eSpeak NG")
         user.button("Run the checks").click()
         findings = wait_for(lambda: without_models.get("status")["doctor"]["findings"])
-        expect(user.page.locator("#findings strong")).to_have_text([each["name"] for each in findings])
+        names = user.page.locator("#findings strong")
+        expect(names).to_have_count(len(findings))
+        assert set(names.all_text_contents()) == {each["name"] for each in findings}
+        expect(user.page.locator("#findings .tag").first).not_to_have_text("OK")
 
         # A twin is built before a page could show it, so this one reply is the test's own.
         status = without_models.get("status") | {"tasks": [{"task": "Downloading", "done": 3, "total": 8}]}

@@ -100,6 +100,12 @@ def test_a_file_that_breaks_off_is_used_up_to_the_break(kind):
     assert 0.4 < seconds(decode(whole[: len(whole) * 2 // 3])) / seconds(decode(whole)) < 0.75
 
 
+def test_damage_in_the_middle_costs_only_that_part():
+    content = bytearray(encoded(speech(), "m4a"))
+    content[9000:9800] = b"\xaa" * 800
+    assert seconds(decode(bytes(content))) == pytest.approx(seconds(speech()), abs=0.2)
+
+
 @pytest.mark.parametrize(
     ("content", "reason"),
     [

@@ -57,10 +57,12 @@ def decode(content: bytes) -> Samples:
         stated_seconds = (container.duration or 0) / av.time_base
         if stated_seconds > MOST_SECONDS + 1 and container.format.name not in _LENGTH_IS_A_GUESS:
             raise RequestError(_TOO_LONG)
-        for frame in container.decode(audio=0) if container.streams.audio else ():
-            for piece in resampler.resample(frame):
-                pieces.append(piece.to_ndarray()[0])
-                length += piece.samples
+        for packet in container.demux(audio=0) if container.streams.audio else ():
+            with suppress(av.FFmpegError):  # one bad packet must not cost all that follows it
+                for frame in packet.decode():
+                    for piece in resampler.resample(frame):
+                        pieces.append(piece.to_ndarray()[0])
+                        length += piece.samples
             if length > (MOST_SECONDS + 1) * SAMPLE_RATE:
                 raise RequestError(_TOO_LONG)
     if not pieces:
