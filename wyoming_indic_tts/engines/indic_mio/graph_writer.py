@@ -9,9 +9,10 @@ from typing import Any, BinaryIO
 import numpy as np
 import onnx
 from numpy.typing import NDArray
-from onnx import helper, numpy_helper
+from onnx import helper
 
 from ...files import replacing, write_file
+from ..sidecar import stored_tensor
 from .backend import Floats
 from .built import GRAPH_FILE, WEIGHTS_FILE
 from .quantise import Quantised, pack
@@ -20,9 +21,6 @@ Matrix = Floats | Quantised
 Shape = Sequence[int | str]
 
 CONTRIB = "com.microsoft"
-# Each weight starts on a page of any size in use, so that the runtime can map it and let it go alone.
-_ALIGNMENT = 65_536
-_LARGEST_INLINE = 16_384
 _INT8_ACTIVATIONS = 4
 
 
@@ -42,20 +40,7 @@ class Graph:
 
     def constant(self, values: NDArray[Any] | np.generic) -> str:
         name = f"w{next(self._numbers)}"
-        if values.nbytes <= _LARGEST_INLINE:
-            self.proto.initializer.append(numpy_helper.from_array(np.asarray(values), name))
-            return name
-        self._weights.write(bytes(-self._weights.tell() % _ALIGNMENT))
-        tensor = self.proto.initializer.add(
-            name=name,
-            dims=values.shape,
-            data_type=helper.np_dtype_to_tensor_dtype(values.dtype),
-            data_location=onnx.TensorProto.EXTERNAL,
-        )
-        place = {"location": WEIGHTS_FILE, "offset": self._weights.tell(), "length": values.nbytes}
-        for key, value in place.items():
-            tensor.external_data.add(key=key, value=str(value))
-        self._weights.write(np.ascontiguousarray(values).data)
+        self.proto.initializer.append(stored_tensor(name, np.asarray(values), self._weights, WEIGHTS_FILE))
         return name
 
     def integers(self, *values: int) -> str:

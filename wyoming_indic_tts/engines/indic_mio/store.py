@@ -30,8 +30,8 @@ _LM_DISK = {"int4": 0.7, "int8": 0.45, "fp32": 1.5}  # int4 is calibrated on an 
 _LM_BUILD_MEMORY = {"int4": 1.4, "int8": 0.4, "fp32": 0.4}
 _DECODER_DISK = 0.65
 _ENCODER_MEMORY = 5
-_ONNX_MEMORY = {"int4": 0.65, "int8": 0.8, "fp32": 1.55}
-_LITERT_MEMORY = 3.0
+_ONNX_MEMORY = {"int4": 0.65, "int8": 0.72, "fp32": 1.45}
+_LITERT_MEMORY = 3.1
 
 
 class Store:
