@@ -24,6 +24,8 @@ RUN useradd --uid 10200 --user-group --home-dir /tmp --shell /usr/sbin/nologin t
     && install -d -o tts -g tts /data \
     && chmod 755 /usr/local/bin/wyoming-indic-tts
 ENV LANG=C.UTF-8 WYOMING_INDIC_TTS_DATA_DIR=/data WYOMING_INDIC_TTS_URI=tcp://0.0.0.0:10200
+# ONNX Runtime would otherwise report to Microsoft.
+ENV ORT_DISABLE_TELEMETRY=1
 VOLUME /data
 EXPOSE 10200
 # The server answers while its models are still downloading, so it needs no long grace.

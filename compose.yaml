@@ -1,8 +1,6 @@
 services:
   tts:
     build: .
-    image: wyoming-indic-tts
-    pull_policy: build
     restart: unless-stopped
     stop_grace_period: 15s
     ports:

@@ -92,3 +92,11 @@ def test_the_health_check_follows_the_configured_address(monkeypatch):
     monkeypatch.setenv("WYOMING_INDIC_TTS_URI", "tcp://0.0.0.0:10200")
     assert health.configured_uri([]) == "tcp://127.0.0.1:10200"
     assert health.configured_uri(["serve", "--debug", "--uri=tcp://[::]:9", ""]) == "tcp://[::1]:9"
+
+
+def test_the_health_check_sees_the_containers_arguments(monkeypatch, tmp_path):
+    monkeypatch.setattr(health, "INIT_COMMAND", tmp_path / "cmdline")
+    health.INIT_COMMAND.write_text("tini\0-s\0--\0wyoming-indic-tts\0--uri\0tcp://0.0.0.0:9\0")
+    assert health.configured_uri(health.container_arguments()) == "tcp://127.0.0.1:9"
+    health.INIT_COMMAND.write_text("/sbin/init\0--uri\0other\0")
+    assert health.container_arguments() == []

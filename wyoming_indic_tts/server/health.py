@@ -16,12 +16,13 @@ from ..settings import Settings
 
 # As long as Home Assistant waits.
 TIMEOUT_SECONDS = 5
+INIT_COMMAND = Path("/proc/1/cmdline")
 
 
 def container_arguments() -> list[str]:
     """What was given to the image's entry point. Docker shows a health check the environment alone."""
     with suppress(OSError, ValueError):
-        words = os.fsdecode(Path("/proc/1/cmdline").read_bytes()).split("\0")
+        words = os.fsdecode(INIT_COMMAND.read_bytes()).split("\0")
         return words[words.index(PROGRAM) + 1 :]
     return []
 
