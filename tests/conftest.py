@@ -4,18 +4,17 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+import wyoming_indic_tts  # noqa: F401  (turns telemetry off, for the judges' processes too)
 from tests import twins
 from tests.support.paths import SHARED
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         for kind in ("heavy", "weights"):
             if Path(__file__).parent / kind in item.path.parents:
                 item.add_marker(kind)
-
-
-pytest_collection_modifyitems = pytest.hookimpl(tryfirst=True)(pytest_collection_modifyitems)
 
 
 @pytest.fixture(scope="session")

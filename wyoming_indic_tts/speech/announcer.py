@@ -1,10 +1,8 @@
 """The one way to speech, behind the Wyoming server, the command line and the page."""
 
-import asyncio
 from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any, Self
-from weakref import WeakSet
 
 from ..progress import Progress, unreported
 from ..settings import Settings
@@ -36,7 +34,6 @@ class Announcer:
         self.prepared = studio.prepared
         self._rehearsal = Rehearsal(studio, self.catalog, self.pronunciations)
         self._upkeep: Upkeep | None = None
-        self._open: WeakSet[Request] = WeakSet()
         self._standby_reason: str | None = None
 
     async def __aenter__(self) -> Self:
@@ -49,14 +46,14 @@ class Announcer:
     def start_upkeep(self, clear_cache: ClearCache | None = None) -> None:
         """Begin what a server does between requests: fetch, warm up, renew, mind Home Assistant's cache."""
         self._upkeep = Upkeep(self._studio, self.catalog, self.pronunciations, self._rehearsal, clear_cache)
-        self._upkeep.open_standby_requests = lambda: any(request.standby_reason for request in self._open)
         self._studio.run_in_background(self._upkeep.run())
 
     def begin(self, voice: Voice, ssml: bool = False, patient: bool = False) -> Request:
         """Open a request, whose `script` takes the text. A patient one waits for its models."""
         script = Script(self.providers[voice.speaker.engine], voice.language, self.pronunciations, ssml)
         request = Request(self._studio, voice, script, patient, self._ended)
-        self._open.add(request)
+        if self._upkeep:
+            self._upkeep.note_beginning(request)
         return request
 
     async def render(self, text: str, voice: Voice, patient: bool = False) -> Rendering:
@@ -98,9 +95,7 @@ class Announcer:
             self._upkeep.stale.advice = None
 
     def _ended(self, request: Request) -> None:
-        self._open.discard(request)
         if request.script.text:
             self._standby_reason = request.standby_reason
-        if self._upkeep and request.standby_reason and (phrase := request.unspoken):
-            self._upkeep.last_standby = asyncio.get_running_loop().time()
-            self._upkeep.stale.owe(f"{phrase.language}-{phrase.speaker.name}", "the standby spoke")
+        if self._upkeep:
+            self._upkeep.note_ending(request)

@@ -3,8 +3,10 @@
 import asyncio
 import hashlib
 import logging
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from weakref import WeakSet
 
 from ..engines.base import Phrase, Provider, Speaker
 from ..errors import PlainError, RequestError
@@ -12,6 +14,7 @@ from ..text.pronunciations import Pronunciations
 from ..voices.catalog import Catalog, Voice
 from .lane import Postponed
 from .rehearsal import Rehearsal
+from .request import Request
 from .stale import ClearCache, StaleAudio
 from .studio import Studio
 
@@ -40,8 +43,17 @@ class Upkeep:
         self._household: dict[Speaker, Voice] = {}
         self._warm_up_delay = ROUND_SECONDS
         self.stale = StaleAudio(studio.settings.built_dir / "home-assistant.json", clear_cache)
-        self.last_standby = 0.0
-        self.open_standby_requests: Callable[[], bool] = lambda: False
+        self._requests: WeakSet[Request] = WeakSet()
+        self._last_standby = 0.0
+
+    def note_beginning(self, request: Request) -> None:
+        self._requests.add(request)
+
+    def note_ending(self, request: Request) -> None:
+        self._requests.discard(request)
+        if phrase := request.unspoken:
+            self._last_standby = time.monotonic()
+            self.stale.owe(f"{phrase.language}-{phrase.speaker.name}", "the standby spoke")
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as group:
@@ -58,6 +70,12 @@ class Upkeep:
                 await asyncio.sleep(60)
             await asyncio.sleep(ROUND_SECONDS)
 
+    def _default(self) -> Voice:
+        try:
+            return self._catalog.find()
+        except RequestError:  # --voice named a household voice that has since been removed
+            return self._catalog.voices()[0]
+
     def _is_ready(self, speaker: Speaker, language: str) -> bool:
         """Asking also sets about whatever is missing."""
         provider = self._studio.providers[speaker.engine]
@@ -72,8 +90,8 @@ class Upkeep:
             self._is_ready(speaker, speaker.home_language or voice.language)
         self.stale.compare(self._sounds())
         # Home Assistant stores a clip when it has ended, so clearing any sooner would miss it.
-        has_settled = asyncio.get_running_loop().time() - self.last_standby > ROUND_SECONDS / 2
-        if has_settled and not self.open_standby_requests():
+        has_settled = time.monotonic() - self._last_standby > ROUND_SECONDS / 2
+        if has_settled and not any(request.standby_reason for request in self._requests):
             await self.stale.settle([v for v in self.stale.awaited_voices if self._can_speak(v)])
 
     def _can_speak(self, voice_id: str) -> bool:
@@ -86,7 +104,7 @@ class Upkeep:
         )
 
     def _sounds(self) -> dict[str, tuple[str, str]]:
-        studio, default = self._studio, self._catalog.find().id
+        studio, default = self._studio, self._default().id
         spellings = hashlib.sha256(repr(self._pronunciations.entries()).encode()).hexdigest()
         sounds = {
             "the default voice": (default, default),
@@ -105,7 +123,7 @@ class Upkeep:
 
     async def _keep_warm(self) -> None:
         """Have the standby and the default voice ready before they are needed; try a failed engine again."""
-        studio, default = self._studio, self._catalog.find()
+        studio, default = self._studio, self._default()
         wanted = [
             (speaker, language)
             for standby in studio.standbys
