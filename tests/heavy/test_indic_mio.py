@@ -75,7 +75,9 @@ def test_int8_stays_close_on_real_weights(tmp_path):
     ((ids, expected),) = judge("text", folder, tmp_path, PROSE)
     checkpoint = Checkpoint(folder)
     build_language_model(checkpoint, tmp_path, np.arange(checkpoint.config.vocabulary), "int8")
-    found, expected = ours(OnnxLanguageModel(checkpoint, tmp_path, 1), ids, 20), expected[19:]
+    # Prompts and single tokens go through different kernels.
+    model = OnnxLanguageModel(checkpoint, tmp_path, 1)
+    found = np.array([*model.extend([ids[:-50]], every_position=True)[0], *map(model.step, ids[-50:])])
     divergence, agreement = kl_divergence(expected, found), np.mean(expected.argmax(1) == found.argmax(1))
     print(f"{len(found)} positions: KL {divergence:.4f}, same best token {agreement:.1%}")
     assert divergence <= 0.01
