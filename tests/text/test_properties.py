@@ -1,3 +1,4 @@
+import gc
 import random
 import time
 
@@ -6,10 +7,12 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from wyoming_indic_tts.text import cleaning
 from wyoming_indic_tts.text.languages import LANGUAGES
 from wyoming_indic_tts.text.reader import SentenceReader, read_aloud
 
 TEXT_LIMIT = 10_000
+MOST_GROWTH = 3.5
 FRAGMENTS = [
     *"0123456789" * 3,
     *" " * 12,
@@ -116,40 +119,39 @@ def test_any_unicode(text, language, ssml):
     check(text, language, ssml, [len(text) // 2])
 
 
-def cpu_seconds(text, chunked):
-    start = time.process_time()
-    streamed(text, "hi", False) if chunked else read_aloud(text, "hi")
-    return time.process_time() - start
+def cpu_seconds(texts, chunked):
+    """Only this thread's work counts, so neither other processes nor a collection of others' garbage do."""
+    gc.disable()
+    try:
+        start = time.thread_time()
+        for text in texts:
+            streamed(text, "hi", False) if chunked else read_aloud(text, "hi")
+        return time.thread_time() - start
+    finally:
+        gc.enable()
 
 
-@pytest.mark.parametrize(
-    "run",
-    [
-        "1",
-        "1,",
-        "1.",
-        "1-",
-        "1:",
-        "*",
-        "**a",
-        "_",
-        "[",
-        "](",
-        "(",
-        "<",
-        "<a ",
-        "<!--",
-        ".",
-        "a.",
-        " ",
-        "क",
-        "ा/",
-        "है। <sad>",
-    ],
-)
+def growths(run, chunked):
+    """One long text against 25 short ones of the same total length: 1 if linear, up to 25 if quadratic.
+
+    A busy machine slows both sides alike, and it would have to disturb all five rounds to fail a test.
+    """
+    long, short = ("क " + run * (length // len(run)) + "क" for length in (TEXT_LIMIT, TEXT_LIMIT // 25))
+    cpu_seconds([short], chunked)  # patterns are compiled on first use
+    return (cpu_seconds([long], chunked) / cpu_seconds([short] * 25, chunked) for _ in range(5))
+
+
+@pytest.mark.parametrize("run", ["1,", "1.", "1-", "1:", "123 ", "**a", "_", "[", "](", "(", "ा/"])
+def test_time_grows_linearly(run):
+    assert any(growth < MOST_GROWTH for growth in growths(run, chunked=False))
+
+
+@pytest.mark.parametrize("run", ["1", "*", "<", "<a ", "<!--", ".", "a.", " ", "क", "है। <sad>"])
 @pytest.mark.parametrize("chunked", [False, True])
-def test_time_grows_linearly(run, chunked):
-    """Ten times the text would cost a hundred times as much if anything were quadratic."""
-    text = "क " + run * (TEXT_LIMIT // len(run))
-    short = min(cpu_seconds(text[: TEXT_LIMIT // 10], chunked) for _ in range(2))
-    assert any(cpu_seconds(text, chunked) < 30 * short + 0.05 for _ in range(3))
+def test_time_grows_linearly_where_the_splitter_waits(run, chunked):
+    assert any(growth < MOST_GROWTH for growth in growths(run, chunked))
+
+
+def test_a_quadratic_pattern_would_be_caught(monkeypatch):
+    monkeypatch.setattr(cleaning, "_MARKUP", [(regex.compile(r"\*+\d"), ""), *cleaning._MARKUP])
+    assert any(growth > 2 * MOST_GROWTH for growth in growths("*", chunked=False))

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from tests.text.spoken import spoken, texts
@@ -78,6 +80,8 @@ def test_joiners_survive(language, word):
         ("hi", "Kitchen light 2।", "en"),
         ("ta", "25 °C, 3 kWh, 7:30 PM, Rs. 5", "ta"),
         ("en", "२५", "en"),
+        ("hi", "AQI: 150, CO2 800 ppm", "hi"),
+        ("hi", "TV 2 off", "en"),
     ],
 )
 def test_language(voice, text, language):
@@ -118,6 +122,52 @@ def test_a_trailing_tag_amends_its_sentence_before_the_stream_ends():
     assert reader.sentence(0).emotion == "happy"
     reader.feed(" अब")
     assert reader.sentence(0).emotion is None
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("Your OTP:\n482913", "four eight two nine one three"),
+        ("Here is the code.\n\n**4821**", "four eight two one"),
+        ("Your PIN is <break/> 4821 today", "four eight two one today"),
+        ("Codes for the door PIN:\n- 4821\n- 5932", "five nine three two"),
+        ("PIN 4821\n1250 steps", "one thousand two hundred and fifty steps"),
+        ("I set the PIN. 1250 steps", "one thousand two hundred and fifty steps"),
+    ],
+)
+def test_a_cue_reaches_the_code_that_it_introduces(text, last):
+    assert texts(text, "en")[-1] == last
+
+
+@pytest.fixture
+def set_zone(monkeypatch):
+    def set_to(zone):
+        monkeypatch.setenv("TZ", zone)
+        time.tzset()
+
+    yield set_to
+    monkeypatch.undo()
+    time.tzset()
+
+
+@pytest.mark.parametrize(
+    ("zone", "text", "expected"),
+    [
+        (
+            "IST-5:30",
+            "2026-12-31 19:00:09.123456+00:00",
+            "first January twenty twenty seven, twelve thirty AM",
+        ),
+        ("IST-5:30", "2026-05-01T01:00:00Z", "first May twenty twenty six, six thirty AM"),
+        ("IST-5:30", "2026-02-30T01:00:00Z", "thirtieth February twenty twenty six, one AM UTC"),
+        ("Nowhere/Unknown", "2026-05-01T01:00:00Z", "first May twenty twenty six, one AM UTC"),
+        ("UTC0", "2026-05-01T01:00:00Z", "first May twenty twenty six, one AM UTC"),
+        ("UTC0", "2026-05-01T01:00:00+05:30", "first May twenty twenty six, one AM"),
+    ],
+)
+def test_a_timestamp_in_utc_is_said_in_local_time(set_zone, zone, text, expected):
+    set_zone(zone)
+    assert spoken(text, "en") == expected
 
 
 def test_ssml():

@@ -14,7 +14,8 @@ _AFTER_NUMBER = regex.compile(r"(?r)[\d°] ?\Z")
 _ONE_SYLLABLE = regex.compile(r"\p{L}\p{M}*")
 _LATIN_WORD = regex.compile(r"(?<![A-Za-z'])(?i:wi-fi|[a-z]+)(?![A-Za-z'])")
 _VOWEL = regex.compile("[AEIOUY]")
-_DOTTED_UNITS = ("rs", "sq", "fl", "oz", "ft", "min", "mins", "sec", "hr", "hrs", "kg", "km", "deg")
+_INITIALS = regex.compile("[A-Z]|[B-DF-HJ-NP-TV-XZ]{2,5}")
+_DOTTED_UNITS = ("rs", "in", "sq", "fl", "oz", "ft", "min", "mins", "sec", "hr", "hrs", "kg", "km", "deg")
 _SHORTEST_SURE_WORD = 5
 
 
@@ -82,15 +83,17 @@ def say_acronyms(text: str, table: Table) -> str:
         word = found[0]
         if loanword := table.loanwords.get(word) or table.loanwords.get(word.lower()):
             return loanword
-        letters = word.upper() if word.lower() in ("otp", "tv", "ac", "cctv", "ph") else word
-        is_acronym = letters in read_data("common")["acronyms"] or (
-            len(letters) <= 5 and not _VOWEL.search(letters)
-        )
-        if not letters.isupper() or not (is_acronym or (len(letters) == 1 and not _among_latin_words(found))):
-            return word
-        return table.spell(letters)
+        is_word = not is_acronym(word) or (_VOWEL.fullmatch(word) and _among_latin_words(found))
+        return word if is_word else table.spell(word.upper())
 
     return _LATIN_WORD.sub(say, text)
+
+
+def is_acronym(word: str) -> bool:
+    """Whether it is said letter by letter."""
+    if word.lower() in ("otp", "tv", "ac", "cctv", "ph") or word in read_data("common")["acronyms"]:
+        return True
+    return _INITIALS.fullmatch(word) is not None
 
 
 def _among_latin_words(found: regex.Match[str]) -> bool:

@@ -18,7 +18,7 @@ _SCIENTIFIC = regex.compile(r"\d(?:\.\d{1,17})?[eE][-+]\d\d?(?!\d)")
 _FRACTION = regex.compile(
     rf"(?:(?P<whole>[1-9]\d{{0,3}}) ?)?(?P<vulgar>[{VULGAR_FRACTIONS}])"
     r"|(?P<whole>[1-9]\d{0,2}) (?P<top>[1-3])/(?P<bottom>[2348])(?![./]?\d)"
-    r"|(?P<top>0|[1-9]\d{0,18})/(?P<bottom>0|[1-9]\d{0,18})(?![./]?\d)"
+    r"|(?<!\d/)(?P<top>0|[1-9]\d{0,18})/(?P<bottom>0|[1-9]\d{0,18})(?![./]?\d)"
 )
 _DASH = regex.compile(r"(?:[-–~]|(?P<spaced> [-–] ))(?=\d)(?!.{0,20}=)")
 _IN_CHAIN = regex.compile(r"(?<=\d-)")
@@ -50,7 +50,8 @@ def amount_at(spot: Spot, at: int) -> Amount:
     is_aside = dash["spaced"] and (falls or spot.previous_word in spot.table.labels)
     if is_aside or spot.match(_NOT_A_RANGE_END, high.end):
         return low
-    is_score = falls and len(low.whole) < 3 and not is_measure(spot, high.end)
+    # 5-5 मिनट is "five minutes each".
+    is_score = low.words == high.words or (falls and len(low.whole) < 3 and not is_measure(spot, high.end))
     words = fill("{low} {high}" if is_score else spot.table.range, spot.table, low=low.words, high=high.words)
     return Amount(words, high.end)
 

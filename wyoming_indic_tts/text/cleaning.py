@@ -32,6 +32,8 @@ _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoj
 _INVISIBLE = regex.compile(r"[[\p{Cf}\p{Cs}\p{Variation_Selector}\p{Me}\u0640]--[\u200c\u200d]]", regex.V1)
 _STRAY_JOINER = regex.compile(rf"(?<!{INDIC}|[\u200c\u200d])[\u200c\u200d]++(?!{INDIC})", regex.V1)
 _BLANKS = regex.compile(r"[\s\p{Cc}]+")
+_THIN_SEPARATOR = regex.compile(r"(?<=\d)[\u2009\u202f](?=\d{3}(?!\d))")
+_EXPONENT = regex.compile(r"(?<=\d)⁻?[⁰¹²³⁴-⁹]+")
 _NATIVE_DIGIT = regex.compile(r"[\d--[0-9]]", regex.V1)
 
 _ENTITY = regex.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
@@ -53,6 +55,7 @@ _MARKUP = [
         (r"(?<!\S)[:;]-?[()DP](?!\S)|(?<!\S)<3$", ""),
         (r"[-=]{1,2}>|[→⇒⟶]|\|| [•·] | [<>] (?![-₹$]?\d)", " , "),
         (r"(?<=\d)،(?=\d{3})", ","),
+        (r"(?<=\s)!=", "≠"),
         (r"<=", "≤"),
         (r">=", "≥"),
         (r" {2,}", " "),
@@ -82,6 +85,8 @@ _LETTER = regex.compile(r"\p{L}")
 
 def tidy_characters(text: str) -> str:
     """One spelling for each character: NFC, ASCII digits, single spaces and nothing invisible."""
+    text = _EXPONENT.sub(lambda run: "^" + unicodedata.normalize("NFKC", run[0]), text)
+    text = _THIN_SEPARATOR.sub(",", text)
     text = _STYLED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text).translate(_LOOKALIKES)
     text = _STRAY_JOINER.sub("", _INVISIBLE.sub("", text))
     text = _NATIVE_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0], " ")), text)

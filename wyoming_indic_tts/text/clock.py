@@ -98,19 +98,20 @@ def _time_on_face(spot: Spot, hour: int, minute: int, second: int, end: int) -> 
         end = written.end()
         pattern, ending = table.clock_words[written[1]]
         on_the_hour = table.one_o_clock[0] + ending if hour == 1 and table.one_o_clock else pattern
-        following = spot.next_word(end)
-        if following in table.no_ending_before or (
-            not following and ending.strip() in table.no_ending_before
-        ):
+        # An ending that the writer did not write is left out where nothing follows for it to lead to.
+        is_supplied = not written[1].endswith(ending.rpartition(" ")[2])
+        if is_supplied and (spot.next_word(end) or ending.strip()) in table.no_ending_before:
             ending = ""
-    elif _is_clock_word(spot, end):
+    elif not second and _is_clock_word(spot, end):
         # The sentence's own clock word stays, with whatever ending it has.
-        words = f"{number} {past}" if minute else counting
-        if not second:
-            return Reading(words, end)
+        return Reading(f"{number} {past}" if minute else counting, end)
+    elif not second and spot.previous_word in table.clock_stems and spot.before.endswith(" "):
+        return Reading(f"{number} {past}" if minute else number, end)
     if not minute and not second:
         return Reading(fill(on_the_hour, table, hour=counting), end)
-    minutes = counted(minute, "minute", table)
+    # The word's last letter changes with its ending.
+    names_minutes = spot.next_word(end).startswith(unit_word("minute", table, False)[:-1])
+    minutes = past if names_minutes and not second and not ending else counted(minute, "minute", table)
     words = fill(past_the_hour if minute else on_the_hour, table, hour=counting, minute=past, minutes=minutes)
     if second:
         words += f" {fill(table.last_part, table, counted(second, 'second', table))}"
@@ -181,7 +182,12 @@ def _has_clock_cue(spot: Spot, end: int, loosely: bool = True) -> bool:
     if spot.match(_MERIDIEM, end) or _is_clock_word(spot, end):
         return True
     follows_period = spot.previous_word.startswith(_period_words(spot.table))
-    has_ending = spot.match(_clock_word_pattern(spot.table), end) or spot.text[end : end + 1].isalpha()
+    # शाम 5.45 पर is a time, and शाम 22.45 है may be a sensor's value.
+    has_ending = (
+        spot.match(_clock_word_pattern(spot.table), end)
+        or spot.text[end : end + 1].isalpha()
+        or spot.next_word(end) in (ending.strip() for _, ending in spot.table.clock_words.values() if ending)
+    )
     return (loosely and _has_period_word(spot, end)) or bool(
         follows_period and has_ending and not unit_at(spot, end)
     )

@@ -1,5 +1,7 @@
 """Rules for dates and years."""
 
+from contextlib import suppress
+from datetime import UTC, datetime
 from functools import cache
 
 import regex
@@ -15,7 +17,8 @@ _END = r"(?![-/.:]?\d)"
 _YEAR_FIRST = regex.compile(r"(?P<year>[12]\d{3})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)(?!\d)")
 _TIMESTAMP = regex.compile(
     r"[T ](?P<hour>[01]\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,]\d{1,9})?)?"
-    r"(?:(?P<utc>Z|\+00:?00)|[-+]\d\d:?\d\d)?(?!\d)"
+    # The dash of 10:00-11:00 starts no offset.
+    r"(?:(?P<utc>Z|\+00:?00)|(?:\+|(?<! \d\d:\d\d)-)\d\d:?\d\d)?(?!\d)"
 )
 _DAY_FIRST = regex.compile(
     r"(?P<day>\d\d?)(?:([-/])(?P<month>\d\d?)\2(?P<year>[12]\d{3}|\d\d)|\.(?P<month>\d\d?)\.(?P<year>[12]\d{3}))"
@@ -35,8 +38,9 @@ def date_in_figures(spot: Spot) -> Reading | None:
         words = (
             None if is_version else _date(int(found["day"]), int(found["month"]), found["year"], spot.table)
         )
-        return _with_timestamp(spot, Reading(words, found.end(), kind="date")) if words else None
-    if found := spot.match(_DAY_FIRST):
+        if words and (time := spot.match(_TIMESTAMP, found.end())):
+            return _timestamp(spot, found, time)
+    elif found := spot.match(_DAY_FIRST):
         day, month = int(found["day"]), int(found["month"])
         words = _date(day, month, found["year"], spot.table) or _date(month, day, found["year"], spot.table)
     elif (found := spot.match(_DAY_AND_MONTH)) and _is_day_and_month(spot, found):
@@ -118,13 +122,20 @@ def _date(day: int, month: int, written_year: str, table: Table) -> str | None:
     return fill(table.date, table, day=numbers.cardinal(day, table), month=name, year=said_year)
 
 
-def _with_timestamp(spot: Spot, date: Reading) -> Reading:
-    """Seconds are noise in a timestamp. Its time is not converted, so one in UTC has to say so."""
-    found = spot.match(_TIMESTAMP, date.end)
-    if not found:
-        return date
-    time = clock_words(spot, int(found["hour"]), int(found["minute"]), 0, found.end(), twenty_four_hour=True)
-    return Reading(f"{date.words}, {time.words}{' UTC' if found['utc'] else ''}", time.end)
+def _timestamp(spot: Spot, date: regex.Match[str], time: regex.Match[str]) -> Reading:
+    """Home Assistant keeps its times in UTC, and a household wants them by its own clock."""
+    year, month, day = (int(date[key]) for key in ("year", "month", "day"))
+    hour, minute = int(time["hour"]), int(time["minute"])
+    zone = " UTC" if time["utc"] else ""
+    if zone:
+        with suppress(ValueError):  # 30 February
+            local = datetime(year, month, day, hour, minute, tzinfo=UTC).astimezone()
+            # A machine that is itself on UTC has most likely not been told its zone.
+            if local.utcoffset():
+                (year, month, day, hour, minute), zone = local.timetuple()[:5], ""
+    clock = clock_words(spot, hour, minute, 0, time.end(), twenty_four_hour=True)
+    words = f"{_date(day, month, str(year), spot.table)}, {clock.words}{zone}"
+    return Reading(words, clock.end, kind="time")
 
 
 @cache

@@ -18,11 +18,15 @@ _SCALES = {
     **dict.fromkeys(("L", "lac", "lakh", "lakhs", "Lakh", "Lakhs"), "100000"),
     **dict.fromkeys(("cr", "Cr", "crore", "crores", "Crore", "Crores"), "10000000"),
 }
+_WESTERN_SCALES = {
+    **dict.fromkeys(("M", "mn", "million"), "million"),
+    **dict.fromkeys(("B", "bn", "billion"), "billion"),
+}
 # 4K is a screen.
 _THOUSANDS = regex.compile(rf"(?:k|(?<!(?<![\d.])[2458])K){LATIN_END}")
 _FEET_AND_INCHES = regex.compile(r"""(?P<foot>\d)' ?(?P<inch>\d\d?)(?:"|'')""")
 _AFTER_HOURS = regex.compile(r"(?<=\d ?(?:h|hrs?) ?)")
-_HOURS_OR_SECONDS = regex.compile(r" ?\d\d? ?[hs]\b")
+_MORE_OF_A_TIME = regex.compile(r" ?\d\d? ?[hs]\b| ago\b")
 
 
 def money(spot: Spot) -> Reading | None:
@@ -66,6 +70,8 @@ def quantity(spot: Spot) -> Reading:
 
 
 def _scaled(amount: Amount, written: str, end: int, table: Table) -> Amount:
+    if written in _WESTERN_SCALES:
+        written = unit_name(_WESTERN_SCALES[written], table, plural=False)
     pattern = table.scales[_SCALES[written]][1] if written in _SCALES else f"{{}} {written}"
     return Amount(fill(pattern, table, _counting(amount, table)), end)
 
@@ -81,12 +87,13 @@ def _unit_of(spot: Spot, amount: Amount) -> Unit | None:
         return None
     written = spot.text[amount.end : unit.end]
     symbol = written.strip()
-    if symbol in ("d", "m") and (spot.match(_AFTER_HOURS) or spot.match(_HOURS_OR_SECONDS, unit.end)):
+    if symbol in ("d", "m") and (spot.match(_AFTER_HOURS) or spot.match(_MORE_OF_A_TIME, unit.end)):
         return replace(unit, name="minute") if symbol == "m" else unit
     is_letter = len(symbol) == 1 and symbol.isalpha()
     is_name = is_letter and (spot.previous_word in spot.table.labels or spot.before[-1:].isupper())
     is_thousands = written == "K" and len(amount.whole) < 3
-    is_decade = written == "s" and amount.whole.endswith("0") and spot.previous_word in ("the", "his", "her")
+    names_era = spot.previous_word in ("the", "his", "her") or spot.before.endswith("'")
+    is_decade = written == "s" and amount.whole.endswith("0") and names_era
     return None if is_name or is_thousands or is_decade or written in ("B", "S", " S", "d", "st") else unit
 
 
@@ -100,6 +107,8 @@ def _measure(spot: Spot, amount: Amount, unit: Unit) -> Reading:
         return Reading(with_divisor(_price(amount, unit, table), unit, table), end, kind=unit.name)
     if unit.name == "year" and amount.decimals == "5" and amount.whole.strip("0") and len(amount.whole) < 3:
         amount = replace(amount, words=numbers.fraction(int(amount.whole), 1, 2, table))
+    if following in table.unit_synonyms.get(unit.name, ()) and not unit.per:
+        return Reading(_counting(amount, table), unit.end, kind=unit.name)  # the writer's own word is kept
     is_inflected = following not in names and not following.isascii() and following.startswith(names)
     if (unit.hundredth and is_inflected) or (unit.name == "percent" and spot.previous_word in names):
         return Reading(_counting(amount, table) if is_inflected else amount.words, end, kind=unit.name)
@@ -127,5 +136,6 @@ def _names_of(unit: Unit, table: Table) -> tuple[str, ...]:
 @cache
 def _scale_pattern(table: Table) -> regex.Pattern[str]:
     own = [word.removeprefix("{}").split()[-1] for forms in table.scales.values() for word in forms]
-    words = any_of([*_SCALES, *with_and_without_nukta(own), "thousand", "million", "billion"])
+    own += [unit_name(name, table, plural=False) for name in _WESTERN_SCALES.values()]
+    words = any_of([*_SCALES, *_WESTERN_SCALES, *with_and_without_nukta(own), "thousand"])
     return regex.compile(rf" ?({words})(?!{LETTER})")

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+import regex
+
 from .cleaning import plain_text, speakable
-from .languages import find_language, has_latin, indic_language
+from .languages import FULL_STOPS, find_language, has_latin, indic_language
 from .pronunciations import Pronunciations
 from .spelling import has_english_words, spell_out
 from .splitter import Break, EmotionTag, LineEnd, Piece, Splitter, Words
@@ -12,6 +14,9 @@ from .tagging import Tagging
 LONGEST_PAUSE = 10.0
 MOST_SILENCE = 60.0
 """Seconds of `<break>` before one sentence, and in one message."""
+
+_LETTER = regex.compile(r"\p{L}")
+_LONG_NUMBER = regex.compile(r"\d{4}")  # a cue that has its number leads to no other
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,7 @@ class SentenceReader:
         # Each with its index in the tagging, which the parts of a sentence cut by breaks share.
         self._released: list[tuple[Sentence, int]] = []
         self._mid_sentence = False
+        self._last_words = ""
         self._pause = 0.0
         self._silence_left = MOST_SILENCE
 
@@ -108,7 +114,15 @@ class SentenceReader:
             text = self._respelled(plain, language)
         elif text != plain:
             language = indic_language(text, language) or language
-        return speakable(spell_out(text, language)), language
+        return speakable(spell_out(text, language, self._lead_in(plain))), language
+
+    def _lead_in(self, plain: str) -> str:
+        """The words before `plain` if they introduce it, as "Your OTP:" does the code on the next line."""
+        before = self._last_words
+        if not _LETTER.search(plain):
+            return before
+        self._last_words = "" if _LONG_NUMBER.search(plain) else plain
+        return "" if before.endswith((*FULL_STOPS, *".?!؟")) else before
 
     def _respelled(self, text: str, language: str) -> str:
         return self._pronunciations.apply(text, language) if self._pronunciations else text

@@ -21,8 +21,16 @@ _LEADING = {
     "≈": "about",
     "#": "number",
     "no.": "number",
+    "<": "less_than",
+    ">": "more_than",
+    "≤": "at_most",
+    "≥": "at_least",
+    "≠": "not_equal",
+    "√": "root",
+    "^": "power",
 }
-_BEFORE_NUMBER = regex.compile(r"(?r)(?:(?<![\p{L}\p{M}%°)-])[-–]|[+~≈#]|(?:[<>≤≥±]|\b[Nn]o\.) ?)\Z")
+_BEFORE_NUMBER = regex.compile(r"(?r)(?:(?<![\p{L}\p{M}%°)-])[-–]|[+~≈#]|(?:[<>≤≥≠±√^]|\b[Nn]o\.) ?)\Z")
+_DASH_AND_MINUS = regex.compile(r"[-–]-| [-–] -")
 _SERIAL_LETTERS = regex.compile(r"(?r)(?<![A-Za-z])[A-Z]{2,3}\Z")
 _ALONE = {"&": "and", "+": "plus", "=": "equals", "×": "times", "÷": "divided_by", "@": "at", "≈": "about"}
 _SIGN = regex.compile(
@@ -35,35 +43,38 @@ _LONGEST_CHAIN = 400  # characters; the bound keeps the time linear
 def joined(first: Reading, gap: str, second: Reading, is_sum: bool, table: Table) -> Reading | None:
     """Two numbers and the sign between them as one reading: 7:00-9:00, 5x5, 10 - 3 = 7."""
     sign = gap.strip()
-    if gap == "--":
+    falls_below_zero = _DASH_AND_MINUS.fullmatch(gap)
+    if falls_below_zero:
         sign, second = "-", replace(second, words=f"{table.symbols['minus']} {second.words}")
     if gap == " -" or (sign not in _DASHES and sign not in BETWEEN_NUMBERS):
         return None
     if len(first.words) > _LONGEST_CHAIN:
         return None
+    if sign == "/" and first.kind and second.kind and not is_sum:
+        return replace(second, words=f"{first.words}, {second.words}")  # 25°C/77°F
     if name := (is_sum and _IN_SUMS.get(sign)) or BETWEEN_NUMBERS.get(sign):
         return replace(second, words=f"{first.words} {table.symbols[name]} {second.words}")
-    is_open = not first.kind and " " not in gap and (second.kind == "time" or gap == "--")
+    is_open = not first.kind and (falls_below_zero or (" " not in gap and second.kind == "time"))
     if is_open or (first.kind and first.kind == second.kind):
         return replace(second, words=fill(table.range, table, low=first.words, high=second.words))
     return replace(second, words=f"{first.words}{',' if ' ' in gap else ''} {second.words}")
 
 
 def take_sign(gap: str, number: Reading, table: Table) -> tuple[str, Reading]:
-    """Move the sign at the end of `gap` into the words of the number that it stands before."""
+    """Move the signs at the end of `gap` into the words of the number that it stands before."""
     found = _BEFORE_NUMBER.search(gap)
     if not found:
         gap = _month_before_number().sub(lambda month: f"{own_month(month[1], table)} ", gap)
         return _SERIAL_LETTERS.sub(lambda letters: table.spell(letters[0]), gap), number
     sign = found[0].strip().lower()
-    if sign in _LEADING:
-        pattern = table.symbols[_LEADING[sign]]
-    elif sign == "±":
-        pattern = f"{table.symbols['plus']} {table.symbols['minus']}"
-    else:
-        pattern = table.symbols["less_than" if sign in "<≤" else "more_than"]
+    pattern = " ".join(table.symbols[_LEADING[each]] for each in ("+-" if sign == "±" else [sign]))
+    gap = gap[: found.start()]
+    if sign in "~≈#" and gap.lower().split()[-1:] == [pattern]:
+        return gap, number  # "about ~25"
     words = fill(pattern, table, number.words) if "{}" in pattern else f"{pattern} {number.words}"
-    return gap[: found.start()], replace(number, words=words)
+    number = replace(number, words=words)
+    # A minus may have a sign of its own before it: < -5, 10^-3.
+    return take_sign(gap, number, table) if sign in "-–" and not gap.endswith(("-", "–")) else (gap, number)
 
 
 def say_signs(gap: str, table: Table) -> str:

@@ -6,7 +6,7 @@ from functools import cache
 import regex
 
 from . import clock, codes, dates, numbers, quantities, signs
-from .abbreviations import expand_abbreviations, say_acronyms
+from .abbreviations import expand_abbreviations, is_acronym, say_acronyms
 from .amounts import VULGAR_FRACTIONS
 from .endings import inflected
 from .languages import has_latin
@@ -15,6 +15,8 @@ from .spot import Reading, Spot
 from .tables import Table, load_table, table_for
 from .units import currency_pattern
 
+_NEIGHBOURS = regex.compile(r"(?<=\d\.?\d) \d|(?<=\d) \d\.?\d")
+_LATIN_WORD = regex.compile(r"\p{Latin}+")
 _MARKED = regex.compile(rf"(\d{{1,12}})([{AS_ORDINAL}{AS_CARDINAL}])")
 
 
@@ -41,13 +43,15 @@ _RULES: tuple[Callable[[Spot], Reading | None], ...] = (
 )
 
 
-def spell_out(text: str, language: str) -> str:
+def spell_out(text: str, language: str, lead_in: str = "") -> str:
     table = table_for(text, language)
     is_sum = "=" in text
     read: list[tuple[str, Reading]] = []
     position = 0
-    for start, number in _numbers_of(text, table):
-        gap, position = text[position:start], number.end
+    for start, number in _numbers_of(text, table, lead_in):
+        # "20 5" must not be heard as 25.
+        gap = ", " if _NEIGHBOURS.match(text, position) else text[position:start]
+        position = number.end
         if read and (both := signs.joined(read[-1][1], gap, number, is_sum, table)):
             read[-1] = (read[-1][0], both)
         else:
@@ -58,20 +62,22 @@ def spell_out(text: str, language: str) -> str:
 
 
 def has_english_words(text: str) -> bool:
-    """Whether any Latin letter is left once the numbers have taken their units, AM and PM."""
-    position = 0
+    """Whether a Latin word is left once the numbers have taken their units, AM, PM and acronyms."""
+    position, gaps = 0, []
     for start, number in _numbers_of(text, load_table("en")):
-        gap, position = text[position:start], number.end
-        if has_latin(gap) and gap.strip() not in signs.BETWEEN_NUMBERS:
-            return True
-    return has_latin(text[position:])
+        gaps.append(text[position:start])
+        position = number.end
+    if not gaps:
+        return has_latin(text)
+    words = _LATIN_WORD.findall(" ".join([*gaps, text[position:]]))
+    return not all(is_acronym(word) or word in signs.BETWEEN_NUMBERS for word in words)
 
 
-def _numbers_of(text: str, table: Table) -> Iterator[tuple[int, Reading]]:
+def _numbers_of(text: str, table: Table, lead_in: str = "") -> Iterator[tuple[int, Reading]]:
     """Yield where each number starts, and its reading."""
     position = 0
     while found := _number_start(table).search(text, position):
-        spot = Spot(text, found.start(), table)
+        spot = Spot(text, found.start(), table, lead_in)
         reading = next(filter(None, (rule(spot) for rule in _RULES)), None)
         if reading or found["figure"]:
             reading = inflected(spot, reading or quantities.quantity(spot))

@@ -31,6 +31,8 @@ class Spot:
     text: str
     start: int
     table: Table
+    lead_in: str = ""
+    """The line that introduces this one, as in "Your OTP:". It counts only as a source of cues."""
 
     def match(self, pattern: regex.Pattern[str], at: int | None = None) -> regex.Match[str] | None:
         return pattern.match(self.text, self.start if at is None else at)
@@ -63,7 +65,8 @@ class Spot:
 
     def is_near(self, cues: Iterable[str], end: int, before: int, after: int) -> bool:
         """Whether a cue is among so many words on either side. An Indic cue may carry an ending."""
-        words = f" {' '.join(self.words_before[-before:] + self.words_after(end)[:after])} "
+        earlier = _WORD.findall(self.lead_in[-_CONTEXT:].lower()) if self.start < _CONTEXT else []
+        words = f" {' '.join((earlier + self.words_before)[-before:] + self.words_after(end)[:after])} "
         return any(_has_cue(words, cue) for cue in cues)
 
 

@@ -38,7 +38,7 @@ def unit_name(name: str, table: Table, plural: bool) -> str:
     for part in parts:
         *prefixes, key = part.rstrip("*").split("+")
         word = "".join(unit_word(prefix, table, False) for prefix in prefixes)
-        word += unit_word(key, table, plural and part is inflected)
+        word += " " * bool(word and key.isupper()) + unit_word(key, table, plural and part is inflected)
         words.append(word if part is parts[-1] else before_noun(word, table))
     return " ".join(words)
 
@@ -121,7 +121,7 @@ def currency_pattern(table: Table) -> regex.Pattern[str]:
 
 
 def _with_power(spot: Spot, name: str, end: int) -> tuple[str, int]:
-    power = spot.match(_POWER, end) if name.endswith(_LENGTHS) else None
+    power = spot.match(_POWER, end) if name.endswith(_LENGTHS) or spot.text[end - 2 : end] == "/s" else None
     return (f"{_POWERS[power[0][-1]]} {name}", power.end()) if power else (name, end)
 
 
