@@ -76,7 +76,8 @@ def _weights(rewriter: _Rewriter, node: NodeProto) -> Floats:
     """A MatMulNBits node's matrix, as [outputs, inputs]."""
     shape = attributes_of(node)
     rows, blocks = shape["N"], -(-shape["K"] // shape["block_size"])
-    _, packed, scales, zeros, *extras = [*node.input, ""]
+    inputs: list[str] = [*node.input, ""]
+    _, packed, scales, zeros, *extras = inputs
     if shape.get("bits", 4) != 4 or any(extras) or (zeros and rewriter.read(zeros).dtype != np.uint8):
         raise ValueError(f"{node.name} is not a plain 4-bit product")
     weights = _nibbles(rewriter.read(packed), rows).reshape(rows, blocks, -1)

@@ -34,6 +34,8 @@ _LEAST_SECONDS_SAVED = 0.001
 MOST_DRIFT = 0.08
 _TIMED_POSITIONS = 200
 _TIMED_ROUNDS = 9
+# What a graph of another layout raises. It still runs as published.
+_UNSUITABLE = (ValueError, KeyError, ValidationError, PlainError)
 
 
 def _largest_product(model: ModelProto) -> ModelProto | None:
@@ -55,15 +57,17 @@ def time_kernels(model: ModelProto, folder: Path, scratch: Path) -> dict[str, fl
     product = _largest_product(model)
     if product is None:
         return {}
+    shape = attributes_of(product.graph.node[0])
+    x = np.random.default_rng(0).standard_normal((1, _TIMED_POSITIONS, shape["K"]), np.float32)
     graphs = {}
     for kernel in KERNELS:
         try:
             repack(product, folder, kernel, scratch / f"{kernel}.onnx", unreported)
-            graphs[kernel] = Graph(scratch / f"{kernel}.onnx", 1, ("x",), "y")
-        except (ValueError, KeyError, ValidationError, PlainError) as error:
+            graph = Graph(scratch / f"{kernel}.onnx", 1, ("x",), "y")
+            graph(x)
+            graphs[kernel] = graph
+        except _UNSUITABLE as error:
             _LOGGER.debug("The %s kernel cannot run this backbone: %s", kernel, error)
-    shape = attributes_of(product.graph.node[0])
-    x = np.random.default_rng(0).standard_normal((1, _TIMED_POSITIONS, shape["K"]), np.float32)
     seconds = dict.fromkeys(graphs, float("inf"))
     # One thread's own clock, in turns and at its best, so that a busy machine makes the same choice.
     for _ in range(_TIMED_ROUNDS):
@@ -109,7 +113,7 @@ def _choose(settings: Settings, progress: Progress) -> Choice:
             if drift <= MOST_DRIFT:
                 return Choice(kernel, reason)
             reason = f"{kernel} was faster, but drifted by {drift:.1%}"
-        except (ValueError, KeyError, ValidationError, PlainError) as error:
+        except _UNSUITABLE as error:
             reason = f"{kernel} would be faster; to try it again, delete {folder}. {error}"
         for file in graph_files(repacked_path(settings)):
             file.unlink()
