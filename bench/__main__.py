@@ -46,7 +46,7 @@ def main() -> None:
             json.dumps({"ratios": {name: round(value, 3) for name, value in report.ratios(results).items()}})
         )
     else:
-        kinds = ", ".join(f"{engine}: {kind}" for engine, kind in weights.items())
+        kinds = "; ".join(f"{engine}: {kind}" for engine, kind in weights.items())
         print(f"{cpu_name()}, {arena.threads} threads; {kinds}. Median (least to most).\n")
         print(*report.lines(results), sep="\n")
 

@@ -12,6 +12,7 @@ from wyoming_indic_tts.engines import provider_for
 from wyoming_indic_tts.engines.indic_mio import sources
 from wyoming_indic_tts.engines.omnivoice import catalog
 from wyoming_indic_tts.files import sha256_of
+from wyoming_indic_tts.models.files import ModelFile
 from wyoming_indic_tts.settings import Settings
 
 from .errors import Missing
@@ -47,6 +48,12 @@ def choose_models(given: Path | None) -> Path:
     return twins
 
 
+def _kind_of(file: ModelFile, path: Path) -> str:
+    if path.stat().st_size < file.size / 2:
+        return "tiny twins, which make the figures meaningless"
+    return "real weights" if sha256_of(path) == file.sha256 else "full-size twins"
+
+
 @dataclass(frozen=True)
 class Server:
     process: Process
@@ -67,13 +74,10 @@ class Arena:
         return Settings(self.data_dir).models_dir
 
     def weights(self) -> dict[str, str]:
-        """For each engine, whether a file of its weights has the published hash."""
+        """What each engine runs on, judged by one file of its weights."""
         witnesses = {"indic-mio": sources.LM_WEIGHTS, "omnivoice": catalog.HEADS.copies[0][0]}
-        return {
-            engine: "real" if sha256_of(file.path(self.models_dir)) == file.sha256 else "twins"
-            for engine, file in witnesses.items()
-            if file.is_present(self.models_dir)
-        }
+        present = {engine: file for engine, file in witnesses.items() if file.is_present(self.models_dir)}
+        return {engine: _kind_of(file, file.path(self.models_dir)) for engine, file in present.items()}
 
     def require(self, engine: str, backend: str = "onnx") -> None:
         for file in provider_for(engine, Settings(self.data_dir, mio_backend=backend)).model_files():

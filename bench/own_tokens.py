@@ -20,7 +20,7 @@ from wyoming_indic_tts.settings import Settings
 
 
 def token_ms(model: LanguageModel, prompt: list[int], tokens: int) -> float:
-    codes = generate(model, Prompt(tuple(prompt), len(prompt)), None, np.random.default_rng(0), Event())
+    codes = generate(model, Prompt("", tuple(prompt), len(prompt)), None, np.random.default_rng(0), Event())
     times = []
     with suppress(BadTake):
         for _ in islice(codes, tokens + 1):

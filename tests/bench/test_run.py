@@ -25,7 +25,7 @@ def test_a_heat_runs_the_real_server_and_leaves_the_users_data_alone(twins_dir, 
     run, last = map(json.loads, done.stdout.splitlines())
     assert last == {"ratios": {}}
     assert run["missing"] == {"wyoming-piper": "run script/tools wyoming-piper"}
-    assert run["weights"] == {"indic-mio": "twins", "omnivoice": "twins"}
+    assert run["weights"]["indic-mio"].startswith("tiny twins")
     hit = run["figures"]["cache hit"]
     assert hit["audio_seconds"]["median"] > 1 and hit["peak_mb"]["median"] > 50
     assert {path.name for path in twins_dir.iterdir()} == {"models", "built"}

@@ -71,7 +71,7 @@ def _upper_factor(covariance: Floats, order: NDArray[np.intp]) -> Floats:
 
 
 def _solve_upper(factor: Floats, right: Floats) -> Floats:
-    """Back substitution, in place. NumPy's general solver takes ten times as long."""
+    """Back substitution, in place. NumPy has only a general solver, which would factor the matrix again."""
     for start in reversed(range(0, len(factor), 4 * PANEL)):
         rows, later = slice(start, start + 4 * PANEL), slice(start + 4 * PANEL, None)
         right[rows] = np.linalg.inv(factor[rows, rows]) @ (right[rows] - factor[rows, later] @ right[later])
