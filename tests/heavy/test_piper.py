@@ -9,6 +9,7 @@ import numpy as np
 import onnx
 import pytest
 
+from tests.support.server import Server
 from wyoming_indic_tts.audio.pcm import resample
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
 from wyoming_indic_tts.engines.base import Phrase
@@ -104,3 +105,11 @@ def test_a_damaged_file_is_named(downloaded, tmp_path, which):
     paths[which].write_bytes(paths[which].read_bytes()[:1000])
     with pytest.raises(ModelError, match=f"{paths[which].name} is damaged"):
         say(engine, "नमस्ते", "hi", "piper-pratham")
+
+
+def test_as_the_standby_it_speaks_what_it_can_and_espeak_the_rest(downloaded):
+    with Server(downloaded.data_dir, "--standby", "piper") as server:
+        assert server.say(TEXT, "en-mio-female").is_audible
+        server.wait_for_log(r"standby \(Piper\) speaks in place of en-mio-female")
+        assert server.say("ਦਰਵਾਜ਼ਾ ਖੁੱਲ੍ਹਾ ਹੈ।", "pa-mio-female").is_audible
+        server.wait_for_log(r"standby \(eSpeak NG\) speaks in place of pa-mio-female")
