@@ -1,7 +1,7 @@
 # The image for amd64 and arm64. Home Assistant's Supervisor builds the add-on from this file too.
 FROM docker.io/library/debian:trixie-slim AS base
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates espeak-ng python3 tini \
+    && apt-get install -y --no-install-recommends ca-certificates espeak-ng python3 tini tzdata \
     && apt-get clean && rm -rf /var/lib/apt/lists/*
 
 FROM base AS build

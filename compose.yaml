@@ -8,6 +8,7 @@ services:
     volumes:
       - data:/data
     environment:
+      TZ: Asia/Kolkata
       WYOMING_INDIC_TTS_VOICE: hi-mio-female
 
 volumes:

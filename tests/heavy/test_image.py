@@ -119,3 +119,7 @@ def test_as_an_add_on_it_reads_its_options_downloads_piper_and_speaks(container,
             wait_for(lambda: supervisor.bodies("/discovery"))
             assert server.wait_until_ready(text="Ready.", seconds=240).say("It is 24°C.").is_audible
             assert stop_as_docker_does(server) == {SERVER_USER}
+
+
+def test_it_knows_time_zones(container, tmp_path):
+    assert container.run(tmp_path, {"TZ": "Asia/Kolkata"}, "date", "+%z").stdout == "+0530\n"
