@@ -11,6 +11,7 @@ from wyoming_indic_tts.audio.pcm import SAMPLE_RATE
 from wyoming_indic_tts.audio.tempo import at_rate
 from wyoming_indic_tts.engines.indic_mio.streaming import CROSSFADE, FIRST_CHUNK, HELD_BACK, decode_streaming
 from wyoming_indic_tts.engines.indic_mio.tokens import SAMPLES_PER_CODE
+from wyoming_indic_tts.speech.pacing import LONGEST_CHUNK_SECONDS
 
 LONG = f"{HINDI} " * 4
 
@@ -40,12 +41,23 @@ def test_streamed_audio_has_the_length_and_the_ending_of_whole_audio(streaming, 
 
 def test_a_decoder_without_memory_streams_exactly_at_every_length():
     def decode(codes):
-        return np.arange(len(codes) * SAMPLES_PER_CODE, dtype=np.float32)
+        return np.arange(codes[0] * SAMPLES_PER_CODE, (codes[-1] + 1) * SAMPLES_PER_CODE, dtype=np.float32)
 
-    for count in range(1, 120):
+    for count in (*range(1, 120), 226, 227, 400):
         np.testing.assert_array_equal(
             np.concatenate([*decode_streaming(range(count), decode)]), decode(range(count))
         )
+
+
+def test_the_work_for_a_chunk_does_not_grow_with_a_long_take():
+    decoded = []
+
+    def decode(codes):
+        decoded.append(len(codes))
+        return np.zeros(len(codes) * SAMPLES_PER_CODE, np.float32)
+
+    assert max(map(len, decode_streaming(range(700), decode))) <= LONGEST_CHUNK_SECONDS * SAMPLE_RATE
+    assert max(decoded[:-1]) < 200
 
 
 def test_no_step_at_a_seam_however_much_the_decodings_differ():

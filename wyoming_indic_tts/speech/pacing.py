@@ -14,8 +14,10 @@ TRUSTED_SECONDS = 300
 LENGTH_MARGIN = 1.25
 TIME_MARGIN = 1.1
 SPARE_SECONDS = 0.05
-# Beyond the longest phrase measured, each chunk is taken to be this much longer than the last.
+# Beyond the longest phrase measured, each chunk is taken to be this much longer than the last, up to
+# a length that no engine's chunks pass.
 CHUNK_GROWTH = 1.5
+LONGEST_CHUNK_SECONDS = 3.0
 # No silence can be sent inside a phrase, so one whose chunks come further apart than this is sent whole.
 LONGEST_WAIT_FOR_A_CHUNK = 4.0
 
@@ -36,6 +38,14 @@ class Timeline:
     def audio(self) -> float:
         return self.arrivals[-1][1]
 
+    @property
+    def running_factor(self) -> float:
+        """The real-time factor once under way: the first chunk also pays for the prompt, the last is cut short."""
+        if len(self.arrivals) < 4:
+            return self.computing / self.audio
+        (began, first), (ended, last) = self.arrivals[0], self.arrivals[-2]
+        return (ended - began) / max(last - first, 1e-6)
+
     def schedule(self, audio: float) -> list[Arrival]:
         """The arrivals that a phrase of this length would have had, after (0, 0)."""
         # The last chunk ended where the phrase did, so a longer phrase would not have had it.
@@ -43,7 +53,8 @@ class Timeline:
         last_audio = arrivals[-1][1]
         chunk = max(self.audio - last_audio, CHUNK_GROWTH * (last_audio - arrivals[-2:][0][1]))
         while arrivals[-1][1] < audio:
-            arrivals.append((arrivals[-1][0] + chunk * self.computing / self.audio, arrivals[-1][1] + chunk))
+            chunk = min(chunk, LONGEST_CHUNK_SECONDS)
+            arrivals.append((arrivals[-1][0] + chunk * self.running_factor, arrivals[-1][1] + chunk))
             chunk *= CHUNK_GROWTH
         return [*(arrival for arrival in arrivals if arrival[1] < audio), (_time_of(audio, arrivals), audio)]
 
