@@ -1,7 +1,8 @@
-"""The four heats. Each admits its contenders and runs them."""
+"""The heats. Each admits its contenders and runs them."""
 
 import json
 import re
+import shutil
 import sys
 from functools import partial
 from pathlib import Path
@@ -24,7 +25,7 @@ from .bandwidth import gigabytes_a_second
 from .errors import BenchError, Missing
 from .heat import Figures, Heat
 from .processes import Process, busy_core, free_port, output_of, running
-from .sentences import Sentence, announcements, three_seconds_each
+from .sentences import LONG, OWN, Sentence, announcements, three_seconds_each
 
 ANNOUNCEMENTS = announcements(SHARED / "data/announcements.tsv")
 SENTENCES = three_seconds_each(ANNOUNCEMENTS)
@@ -39,7 +40,7 @@ MOST_OMNIVOICE_ROUNDS = 3  # each takes over a minute
 
 ENGLISH = "Turned on the kitchen lights."
 PIPER_VOICE = "en_US-ljspeech-medium"
-CACHE_ROUNDS_FOR_EACH = 4
+QUICK_ROUNDS_FOR_EACH = 4
 
 
 def _sentence(number: int) -> Sentence:
@@ -87,6 +88,10 @@ def speech(arena: Arena, heat: Heat) -> None:
         program = peer("wyoming-bench") / "bin/wyoming-bench"
         heat.turns["int8 by wyoming-bench"] = partial(_say_through_wyoming_bench, program, int8)
     heat.run(arena.rounds)
+    # Last, because the memory that a long phrase takes is kept.
+    if "int8" in heat.turns:
+        heat.turns = {"int8 long phrase": lambda _: int8.say(LONG, "hi-mio-female")}
+        heat.run(1)
 
 
 def tokens(arena: Arena, heat: Heat) -> None:
@@ -177,7 +182,19 @@ def cache(arena: Arena, heat: Heat) -> None:
         process = heat.enter_context(running([*command, *options]))
         process.wait_for_port(port)
         admit("wyoming-piper", Server(process, port), PIPER_VOICE)
-    heat.run(arena.rounds * CACHE_ROUNDS_FOR_EACH)
+    heat.run(arena.rounds * QUICK_ROUNDS_FOR_EACH)
 
 
-HEATS = {heat.__name__: heat for heat in (speech, tokens, omnivoice, cache)}
+def scaling(arena: Arena, heat: Heat) -> None:
+    """The server's own share of the work, shown up by an engine that takes next to no time."""
+    with heat.admitting("1x text", "10x text"):
+        if not shutil.which("espeak-ng"):
+            raise Missing("install espeak-ng")
+        server = heat.enter_context(arena.server(heat.enter_context(arena.scratch_data()), "espeak"))
+        paragraph = "".join(f"{sentence.text}। " for sentence in OWN if sentence.language == "hi")
+        heat.turns["1x text"] = lambda _: server.say(paragraph, "hi-espeak")
+        heat.turns["10x text"] = lambda _: server.say(paragraph * 10, "hi-espeak")
+    heat.run(arena.rounds * QUICK_ROUNDS_FOR_EACH)
+
+
+HEATS = {heat.__name__: heat for heat in (speech, tokens, omnivoice, cache, scaling)}

@@ -34,6 +34,8 @@ RATIOS = {
     "cached_vs_piper": Ratio("wyoming-piper", "cache hit", "first_speech", least=10),
     "busy_vs_idle": Ratio("int8 busy", "int8", "real_time_factor", most=2.5),
     "int8_over_probe": Ratio("int8 token", "probe", "token_ms", most=1.15),
+    "tenfold_text_time": Ratio("10x text", "1x text", "seconds", most=11),
+    "tenfold_text_first_audio": Ratio("10x text", "1x text", "first_speech"),
     "int8_over_floor": Ratio("int8 token", "int8 floor", "token_ms"),
     "int4_over_floor": Ratio("int4 token", "int4 floor", "token_ms"),
     "wyoming_bench_over_own": Ratio("int8 by wyoming-bench", "int8", "seconds"),
@@ -100,8 +102,8 @@ def lines(results: Results) -> Iterator[str]:
     found = ratios(results)
     for name, ratio in RATIOS.items():
         if name in found:
-            yield f"{name:24}{found[name]:7.2f}   {ratio.verdict(found[name])}".rstrip()
+            yield f"{name:26}{found[name]:7.2f}   {ratio.verdict(found[name])}".rstrip()
         elif {ratio.above, ratio.below} & results.missing.keys():
-            yield f"{name:24}missing"
+            yield f"{name:26}missing"
     if found.keys() & {"int8_vs_llama", "int4_vs_llama"}:
         yield NOTE

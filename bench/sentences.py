@@ -26,6 +26,10 @@ OWN = (
     Sentence("hi", "बैठक का पंखा चालू कर दिया"),
     Sentence("hi", "दरवाज़ा बंद कर दिया"),
 )
+LONG = (
+    "कल सुबह तेज़ बारिश होने की संभावना है इसलिए छत से सारे कपड़े उतार लीजिए और सोने से पहले घर की सभी "
+    "खिड़कियाँ बंद कर दीजिए।"
+)
 
 
 def announcements(path: Path) -> list[Sentence]:
@@ -34,9 +38,7 @@ def announcements(path: Path) -> list[Sentence]:
         return list(OWN)
     with path.open(encoding="utf-8", newline="") as file:
         rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        return [
-            Sentence(row["language"], row["text"]) for row in rows if not re.search("[!-~]", row["text"])
-        ]
+        return [Sentence(row["language"], row["text"]) for row in rows if not re.search("[!-~]", row["text"])]
 
 
 def three_seconds_each(sentences: list[Sentence]) -> list[Sentence]:

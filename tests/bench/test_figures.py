@@ -47,7 +47,9 @@ def test_contenders_take_turns_and_an_absent_one_is_reported():
     assert order == ["cache hit", "other", "other", "cache hit"]
     assert report.ratios(results) == {}
     text = "\n".join(report.lines(results))
-    assert "wyoming-piper is missing: run script/tools" in text and "cached_vs_piper         missing" in text
+    assert (
+        "wyoming-piper is missing: run script/tools" in text and "cached_vs_piper           missing" in text
+    )
 
 
 def test_ratios_pair_the_rounds_and_are_judged_in_their_own_direction():
