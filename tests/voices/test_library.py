@@ -1,5 +1,6 @@
 import json
 import shutil
+import threading
 import unicodedata
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import soundfile
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from tests.support.server import wait_for
 from tests.voices.recordings import WORDS, encoded, recording, speech
 from wyoming_indic_tts.errors import PlainError, RequestError
 from wyoming_indic_tts.voices import folders
@@ -236,6 +238,31 @@ def test_wyoming_pipers_layout_is_read_in_place(library):
     assert library.voices() is library.voices()
     shutil.rmtree(folder / "derived")
     assert library.find("Dadi ji").recording.path.exists()
+
+
+def test_a_server_lists_its_voices_while_wyoming_pipers_recordings_are_decoded(library, monkeypatch):
+    may_decode, decode, decoded = threading.Event(), folders.prepared_wav, []
+    monkeypatch.setattr(
+        folders, "prepared_wav", lambda audio: may_decode.wait(60) and (decoded.append(1) or decode(audio))
+    )
+    piper_folder(library, "hi/asha", ref_wav=recording())
+    piper_folder(library, "hi/broken", ref_wav=b"not audio")
+    with library.clips.in_background():
+        assert library.voices() == () and not library.faults()
+        may_decode.set()
+        wait_for(lambda: library.voices() and library.faults())
+        library.add_designed("Nani", "hi", "female")
+        assert [voice.name for voice in library.voices()] == ["asha", "Nani"]
+        assert "holds no sound" in library.faults()[0] and len(decoded) == 2
+
+
+def test_a_voice_that_is_half_added_is_no_fault(library, monkeypatch, caplog):
+    server, write, seen = Library(library.folder), folders.write_voice_file, []
+    monkeypatch.setattr(
+        folders, "write_voice_file", lambda voice: (seen.append(server.faults()), write(voice))
+    )
+    voice = library.add_recorded("Asha", "hi", recording())
+    assert seen == [()] and server.voices() == (voice,) and not caplog.messages
 
 
 def test_a_wyoming_piper_voice_can_be_adjusted_and_removed(library):

@@ -3,6 +3,7 @@
 import io
 import json
 import wave
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +72,11 @@ def read_voice(folder: Path) -> HouseholdVoice:
     )
 
 
-def read_piper_voice(folder: Path) -> HouseholdVoice:
+def write_clip(clip: Path, audio: bytes) -> None:
+    write_file(clip, prepared_wav(audio))
+
+
+def read_piper_voice(folder: Path, make_clip: Callable[[Path, bytes], None]) -> HouseholdVoice:
     """Read `<language>/<name>/`. Its own files stay as they are; the prepared clip is derived data."""
     name = checked_name(folder.name)
     language = find_language(folder.parent.name).code
@@ -85,7 +90,7 @@ def read_piper_voice(folder: Path) -> HouseholdVoice:
     audio = read_recording(folder / PIPER_AUDIO)
     clip = folder / DERIVED / f"{digest_of(audio)}.wav"
     if not clip.exists():
-        write_file(clip, prepared_wav(audio))
+        make_clip(clip, audio)
     return HouseholdVoice(name, language, folder, _recording(clip, clip.read_bytes()), transcript)
 
 

@@ -6,16 +6,17 @@ import shutil
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from ..engines.omnivoice.design_words import parse_description
 from ..errors import PlainError, RequestError
 from ..files import PARTIAL_SUFFIX, write_file
 from ..text.languages import find_language
 from . import folders
+from .clips import Clips, StillDecoding
 from .folders import PIPER_FILES, RECORDINGS, VOICE_FILE
 from .household import DERIVED, HouseholdVoice, checked_transcript
 from .names import checked_name, fold, shown
@@ -28,7 +29,7 @@ _Listing = dict[Path, dict[str, tuple[int, ...]]]
 
 @dataclass(frozen=True)
 class _Contents:
-    listing: _Listing = field(default_factory=dict)
+    listing: _Listing | None = None
     voices: Sequence[HouseholdVoice] = ()
     faults: Sequence[str] = ()
 
@@ -38,6 +39,8 @@ class Library:
         self.folder = folder
         self._contents = _Contents()
         self._reading = threading.Lock()
+        self._is_outdated = threading.Event()
+        self.clips = Clips(self._is_outdated.set)
 
     def voices(self) -> Sequence[HouseholdVoice]:
         """The same object until a file changes."""
@@ -141,13 +144,26 @@ class Library:
     def _current(self) -> _Contents:
         with self._reading:
             listing = self._list()
-            if listing != self._contents.listing:
+            if listing != self._contents.listing or self._is_outdated.is_set():
+                self._is_outdated.clear()
                 known = self._contents.faults
                 self._contents = self._read(listing)
-                for fault in self._contents.faults:
-                    if fault not in known:
-                        _LOGGER.warning("%s", fault)
+                if not set(self._contents.faults).issubset(known):
+                    self._confirm_faults(known)
             return self._contents
+
+    def _confirm_faults(self, known: Sequence[str]) -> None:
+        """A voice that is half added or half removed looks damaged, so a fault counts only between changes."""
+        try:
+            with FileLock(self.folder / ".lock", blocking=False):
+                self._contents = self._read(self._list())
+        except Timeout:
+            self._contents = replace(self._contents, listing=None, faults=known)
+        except OSError:
+            pass  # what cannot be locked is not being changed
+        for fault in self._contents.faults:
+            if fault not in known:
+                _LOGGER.warning("%s", fault)
 
     def _list(self) -> _Listing:
         """Our own folders come first, so that they take the place of wyoming-piper's of the same name."""
@@ -174,10 +190,16 @@ class Library:
                         f"It has no {VOICE_FILE}. Add the voice again; one from wyoming-piper belongs in "
                         "<language>/<name>/."
                     )
-                voice = folders.read_voice(folder) if is_own else folders.read_piper_voice(folder)
+                voice = (
+                    folders.read_voice(folder)
+                    if is_own
+                    else folders.read_piper_voice(folder, self.clips.make)
+                )
                 first = voices.setdefault(voice.key, voice)
                 if first is not voice and is_own == (first.folder.parent == self.folder):
                     raise RequestError(f"{first.folder} has a voice of the same name. Rename one of them.")
+            except StillDecoding:
+                continue
             except (PlainError, OSError) as error:
                 faults.append(f"Skipped the voice in {folder}: {error}")
         return _Contents(listing, tuple(voice for _, voice in sorted(voices.items())), tuple(faults))
