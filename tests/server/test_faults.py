@@ -57,7 +57,7 @@ def test_without_a_standby_a_failure_is_an_error_and_a_busy_loop_is_a_hang(tmp_p
 
 def test_absent_models_mean_the_standby_then_retries_then_advice_even_across_a_restart(tmp_path):
     (tmp_path / "models-are-absent").touch()
-    limits = {"speech.provisions.FIRST_RETRY_SECONDS": 0.1}
+    limits = {"speech.provisions.FIRST_RETRY_SECONDS": 0.1, "speech.provisions.REST_FACTOR": 0}
     with ScriptedServer(tmp_path, limits=limits) as server:
         server.wait_for_log("The hub refused the download. Trying again")
         assert server.describe()["voices"]
@@ -75,9 +75,10 @@ def test_absent_models_mean_the_standby_then_retries_then_advice_even_across_a_r
         assert server.texts("end") == ["Too early"]
     (tmp_path / "models-are-absent").touch()
     (tmp_path / "hub-is-up").unlink()
-    with ScriptedServer(tmp_path, limits=limits) as server:
+    with ScriptedServer(tmp_path, limits=limits | {"speech.provisions.REST_FACTOR": 1e6}) as server:
         server.say("Too early")
         server.wait_for_log("as en-mio-female: .* cache hits 1 of 1")
+        server.wait_for_log(r"Trying again in \d{4,} s")
 
 
 def test_an_engine_that_does_not_fit_replaces_the_other(server):
@@ -93,6 +94,32 @@ def test_an_engine_that_does_not_fit_replaces_the_other(server):
         assert "Only one fits now" in server.texts("end") and not server.workers("indic-mio")
     finally:
         (server.data_dir / "memory-is-short").unlink()
+
+
+def test_an_engine_unloaded_for_the_designing_of_a_voice_is_not_warmed_up_beside_it(server):
+    server.say("Loaded before the design")
+    switches = [server.data_dir / name for name in ("memory-is-short", "omni-is-undesigned")]
+    for worker in server.workers("omnivoice"):
+        worker.kill()
+        wait_for(lambda worker=worker: not worker.is_running())
+    try:
+        for switch in switches:
+            switch.touch()
+        assert server.say("The standby says this one", "en-omni-male").is_audible
+        wait_for(lambda: server.workers("omnivoice"))
+        time.sleep(0.6)  # several rounds of upkeep
+        assert not server.workers("indic-mio")
+    finally:
+        for switch in switches:
+            switch.unlink()
+    server.wait_for_new_log("tts.clear_cache")
+
+
+def test_a_bug_outside_the_worker_also_goes_to_the_standby(tmp_path):
+    (tmp_path / "omni-is-buggy").touch()
+    with ScriptedServer(tmp_path) as server:
+        assert server.say("Not lost to a bug", "en-omni-female").is_audible
+        server.wait_for_log("standby .* failed unexpectedly")
 
 
 def test_a_disk_that_cannot_be_written_costs_the_cache_and_not_the_speech(tmp_path):

@@ -1,4 +1,5 @@
 import itertools
+import socket
 import time
 from contextlib import ExitStack
 
@@ -158,3 +159,30 @@ def test_a_streamed_phrase_plays_before_it_is_complete_and_matches_its_cached_co
             client.listen(heard=heard)
         assert len(heard.samples) == int(24000 * 0.04 * len(text)) + 7200
         assert server.say(text).pcm == heard.pcm
+
+
+def test_a_hang_up_stops_the_work_behind_many_requests_sent_ahead(server):
+    with server.client() as client:
+        for _ in range(40):
+            client.ask("Piled up gate")
+        server.wait_for_engine("Piled up gate")
+    server.wait_for_engine("Piled up gate", "cancelled")
+
+
+def test_a_hang_up_after_the_end_of_the_input_stops_the_work(server):
+    with server.client() as client:
+        client.ask("Gone later gate")
+        client.socket.shutdown(socket.SHUT_WR)
+        server.wait_for_engine("Gone later gate")
+        assert client.socket.recv(1000).isspace()
+    server.wait_for_engine("Gone later gate", "cancelled")
+
+
+def test_a_damaged_cache_entry_is_a_miss(server):
+    before = server.cached()
+    heard = server.say("Damaged later")
+    server.say("Spoken once that is stored")
+    for entry in server.cached() - before:
+        entry.write_bytes(entry.read_bytes()[:-100])
+    assert server.say("Damaged later").pcm == heard.pcm
+    assert server.texts().count("Damaged later") == 2

@@ -1,3 +1,4 @@
+import asyncio
 import io
 import json
 import re
@@ -5,7 +6,10 @@ import socket
 import subprocess
 
 import pytest
+from wyoming.client import AsyncClient
 from wyoming.event import Event, read_event, write_event
+from wyoming.info import Describe, Info
+from wyoming.tts import Synthesize, SynthesizeVoice
 
 from tests.support.scripted import ScriptedServer
 from tests.support.server import COMMAND, Server, environment, run_command
@@ -154,6 +158,21 @@ def test_a_connection_takes_many_requests_of_either_form_even_sent_ahead(server)
             assert client.listen().is_audible
             assert client.listen("synthesize-stopped").is_audible
         assert "nobody" in client.listen().error
+
+
+def test_the_wyoming_packages_own_client_with_a_language_for_a_voice_and_many_requests_ahead(server):
+    async def converse():
+        async with AsyncClient.from_uri(f"tcp://127.0.0.1:{server.port}") as client:
+            await client.write_event(Describe().event())
+            assert Info.from_event(await client.read_event()).tts[0].voices
+            for _ in range(30):
+                await client.write_event(Synthesize("வணக்கம்", SynthesizeVoice(language="ta_IN")).event())
+            for _ in range(30):
+                while (event := await client.read_event()).type != "audio-stop":
+                    assert event.type in WHOLE
+
+    asyncio.run(converse())
+    server.wait_for_new_log("Spoke 7 characters as ta-mio-female")
 
 
 def test_a_client_that_only_stops_sending_is_answered(server):

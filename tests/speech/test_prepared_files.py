@@ -74,6 +74,6 @@ def test_renewing_neither_revives_a_removed_announcement_nor_undoes_a_new_take(t
     second = prepared.save(Announcement("Text", "en-espeak", take=1), {"key": b"cd"})
     prepared.save(first, {"new key": b"ef"}, only_if_unchanged=True)
     assert prepared.announcements() == [second]
-    prepared.remove(second.id)
+    prepared.remove(second)
     prepared.save(second, {"new key": b"ef"}, only_if_unchanged=True)
     assert not prepared.announcements() and not list(tmp_path.rglob("*.wav"))

@@ -33,3 +33,15 @@ def test_ten_times_the_text_is_at_most_eleven_times_the_work_and_starts_as_soon(
     first, total = calls_to_first_and_last_line(PARAGRAPH, tmp_path)
     first_of_long, total_of_long = calls_to_first_and_last_line(PARAGRAPH * 10, tmp_path)
     assert first_of_long <= first * 1.05 and total_of_long <= total * 11
+
+
+def test_a_very_long_sentence_is_spelt_out_while_others_have_their_turns(tmp_path):
+    async def read():
+        script = Script(ScriptedMio(Settings()), "en", Pronunciations(tmp_path / "none"), ssml=False)
+        turn = asyncio.create_task(asyncio.sleep(0))
+        script.feed("item 5, " * 200)
+        script.finish()
+        text = " ".join([line.text async for line in script.lines()])
+        assert turn.done() and text.count("item five") == 200
+
+    asyncio.run(read())

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -15,6 +15,8 @@ class Hub(ThreadingHTTPServer):
         self.head = "a" * 40
         self.refuses = False
         self.requests = []
+        self.flowing = threading.Event()  # while it is clear, a file stalls after its headers
+        self.flowing.set()
 
     def downloads(self):
         return [path for method, path in self.requests if method == "GET" and "/resolve/" in path]
@@ -40,7 +42,11 @@ class _Handler(BaseHTTPRequestHandler):
         return body
 
     def do_GET(self):
-        self.wfile.write(self.do_HEAD())
+        body = self.do_HEAD()
+        if "/resolve/" in self.path:
+            self.server.flowing.wait()
+        with suppress(OSError):
+            self.wfile.write(body)
 
     def log_message(self, *_):
         pass
@@ -53,4 +59,5 @@ def serving(folder):
         try:
             yield hub
         finally:
+            hub.flowing.set()
             hub.shutdown()

@@ -110,3 +110,15 @@ class ScriptedOmni(ScriptedMio):
     def __init__(self, settings):
         super().__init__(settings)
         self.habits = Habits(shortest_sentence=12)
+        self._undesigned = settings.data_dir / "omni-is-undesigned"
+
+    def missing(self, speaker, language):
+        if (self._settings.data_dir / "omni-is-buggy").exists():
+            raise KeyError("codes")
+        return "It is not designed." if self._undesigned.exists() else super().missing(speaker, language)
+
+    def provide(self, speaker, language, progress):
+        if not self._undesigned.exists():
+            super().provide(speaker, language, progress)
+        while self._undesigned.exists():
+            time.sleep(STEP_SECONDS)

@@ -3,7 +3,6 @@ from unittest.mock import Mock
 import pytest
 from aiohttp.test_utils import make_mocked_request
 
-from wyoming_indic_tts.errors import RequestError
 from wyoming_indic_tts.web.guard import Guard
 
 SUPERVISOR = "172.30.32.2"
@@ -32,11 +31,6 @@ def refusal(headers, peer="127.0.0.1", allowed=(), method="POST", path="/api/voi
 def test_peers(peer, allowed, is_served):
     reason = refusal({"X-Forwarded-For": "127.0.0.1"}, peer, allowed)
     assert reason is None if is_served else "--web-allow" in reason
-
-
-def test_a_bad_address_to_allow_is_refused():
-    with pytest.raises(RequestError, match=r"--web-allow.*'kitchen'"):
-        Guard(["kitchen"], "0.0.0.0")
 
 
 @pytest.mark.parametrize("host", ["localhost", "127.0.0.1:8099", "[::1]:8099", "HomeAssistant.local:8099"])

@@ -45,7 +45,7 @@ class Connection:
         self._announcer = announcer
         self._description = description
         # An error ends the conversation once the requests before it are answered; so does None.
-        self._replies: asyncio.Queue[Reply | PlainError | None] = asyncio.Queue(REQUESTS_READ_AHEAD)
+        self._replies: asyncio.Queue[Reply | PlainError | None] = asyncio.Queue()
         self._stream: Reply | None = None
         self._unanswered = 0
 
@@ -77,24 +77,27 @@ class Connection:
         await self._link.close(LINGER_SECONDS if stopping.is_set() or failures else UNREAD_SECONDS)
 
     async def _listen(self) -> None:
-        """Return when the client has gone."""
+        """Ends only when the client has gone, with an `OSError`."""
         try:
             while event := await self._next_event():
                 await self._handle(event)
                 # Reading what is already buffered never yields, so a flood would starve other clients.
                 await asyncio.sleep(0)
+                if self._is_far_ahead():
+                    await self._link.watch(self._is_far_ahead)
             if self._stream:
                 raise RequestError("The text stream ended without synthesize-stop.")
-            await self._replies.put(None)
+            self._replies.put_nowait(None)
         except PlainError as error:
             if self._stream:
                 self._stream.request.abort(error)
-            await self._replies.put(error)
+            self._replies.put_nowait(error)
             await self._link.discard_input()
-        if self._unanswered:
-            await self._link.wait_for_hang_up()
-        else:
-            await asyncio.Event().wait()
+        await self._link.watch(lambda: self._unanswered > 0)
+        await asyncio.Event().wait()
+
+    def _is_far_ahead(self) -> bool:
+        return self._unanswered > REQUESTS_READ_AHEAD
 
     async def _next_event(self) -> Event | None:
         try:
@@ -118,10 +121,10 @@ class Connection:
                 text, reply = text_of(event), self._open(event, is_stream=False)
                 reply.request.script.feed(text)
                 reply.request.script.finish()
-                await self._queue(reply)
+                self._queue(reply)
             case "synthesize-start", None:
                 self._stream = self._open(event, is_stream=True)
-                await self._queue(self._stream)
+                self._queue(self._stream)
             case "synthesize-chunk", Reply(request):
                 request.script.feed(text_of(event))
             case "synthesize", Reply() as stream:
@@ -141,9 +144,9 @@ class Connection:
             self._announcer.begin(voice_of(event, self._announcer.catalog), is_ssml(event)), is_stream
         )
 
-    async def _queue(self, reply: Reply) -> None:
+    def _queue(self, reply: Reply) -> None:
         self._unanswered += 1
-        await self._replies.put(reply)
+        self._replies.put_nowait(reply)
 
     async def _answer(self) -> None:
         while reply := await self._replies.get():

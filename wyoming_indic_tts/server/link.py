@@ -3,6 +3,8 @@
 import asyncio
 import io
 import socket
+import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from wyoming.event import Event, write_event
@@ -10,6 +12,7 @@ from wyoming.event import Event, write_event
 UNREAD_SECONDS = 120
 LINGER_SECONDS = 2
 HANG_UP_POLL_SECONDS = 0.02
+HANG_UP_PROBE_SECONDS = 0.5
 
 
 class Link:
@@ -36,16 +39,19 @@ class Link:
         while await self.reader.read(1 << 16):
             pass
 
-    async def wait_for_hang_up(self) -> None:
-        """After the end of the input: return if the client has gone, and not merely finished sending.
+    async def watch(self, as_long_as: Callable[[], bool]) -> None:
+        """Wait without reading, and raise an `OSError` if the client goes meanwhile.
 
-        Only a write tells the two apart. A space does no harm in front of the next frame's JSON header.
+        Only a write tells a client that has gone from one that has merely finished sending.
+        A space does no harm in front of the next frame's JSON header.
         """
-        self._writer.write(b" ")
-        connection = self._writer.get_extra_info("socket")
-        while not self._writer.is_closing():
-            if connection is not None and connection.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
-                return
+        connection, next_probe = self._writer.get_extra_info("socket"), 0.0
+        while as_long_as():
+            if self._writer.is_closing() or connection.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
+                raise ConnectionResetError
+            if time.monotonic() >= next_probe:
+                self._writer.write(b" ")
+                next_probe = time.monotonic() + HANG_UP_PROBE_SECONDS
             await asyncio.sleep(HANG_UP_POLL_SECONDS)
 
     async def close(self, patience: float) -> None:
@@ -55,10 +61,9 @@ class Link:
                     self._writer.transport.set_write_buffer_limits(0)
                     await self._writer.drain()
                 # Closing with input unread resets the connection, which can destroy our last event unseen.
-                if self._writer.get_extra_info("socket") is not None:
-                    self._writer.write_eof()
-                    async with asyncio.timeout(LINGER_SECONDS):
-                        await self.discard_input()
+                self._writer.write_eof()
+                async with asyncio.timeout(LINGER_SECONDS):
+                    await self.discard_input()
         finally:
             if not self._writer.is_closing():
                 self._writer.transport.abort()

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 
 from .. import PROGRAM, __version__
+from ..engines import espeak, piper
 from ..errors import RequestError
 from ..settings import Settings
 from ..speech.announcer import Announcer
@@ -20,6 +21,7 @@ _LOGGER = logging.getLogger(__name__)
 
 # Home Assistant's Supervisor and Docker both kill a container 10 s after asking it to stop.
 GOODBYE_SECONDS = 3
+NOT_INSTALLED = {"espeak": espeak.NOT_INSTALLED, "piper": piper.NOT_INSTALLED}
 
 
 async def serve(
@@ -35,6 +37,7 @@ async def serve(
     async with AsyncExitStack() as stack:
         announcer = await stack.enter_async_context(Announcer(settings))
         _check_voices(announcer)
+        stack.enter_context(announcer.catalog.library.clips.in_background())
         description = Description(announcer)
         description.frame()
 
@@ -72,12 +75,16 @@ async def serve(
 
 
 def _check_voices(announcer: Announcer) -> None:
+    chosen = (*announcer.providers.values(), *announcer.standbys)
+    remedies = {p.name: NOT_INSTALLED[p.name] for p in chosen if not p.speakers()}
     # Home Assistant makes no entity for a server without voices, and does not look again.
     if not announcer.catalog.voices():
+        remedy = " ".join(remedies[name] for name in announcer.providers if name in remedies)
         raise RequestError(
-            "These --engine and --language options leave no voice. Check that the engine is installed "
-            "(eSpeak NG: apt install espeak-ng) and that it has the language."
+            f"These --engine and --language options leave no voice. {remedy or 'Add an engine that has the language.'}"
         )
+    for remedy in remedies.values():
+        _LOGGER.warning("%s", remedy)
     announcer.catalog.find()
     if announcer.standbys and not any(standby.speakers() for standby in announcer.standbys):
-        _LOGGER.warning("There is no standby, so a failure will lose its announcement. Install espeak-ng.")
+        _LOGGER.warning("There is no standby, so a failure will lose its announcement.")

@@ -4,6 +4,7 @@ import errno
 import logging
 import os
 import queue
+import signal
 import socket
 import sys
 import threading
@@ -36,6 +37,8 @@ class _Parent(logging.Handler):
             return m.decode(self._incoming.read(length))
         except Exception:
             # However the parent ended, gigabytes of model must not outlive it.
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+            time.sleep(m.TIDYING_SECONDS)
             os._exit(0)
 
     def send(self, message: m.Message) -> None:
@@ -62,6 +65,12 @@ class _Cancellation:
     def is_set(self) -> bool:
         self._parent.report(m.Alive())
         return self.requested
+
+
+def _unwind(*_: object) -> None:
+    """End by way of every `finally`, which is where unfinished downloads and builds are removed."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise SystemExit
 
 
 class _Child:
@@ -105,6 +114,7 @@ class _Child:
             case m.Provide(speaker, language):
                 # Building takes minutes, during which another engine or the standby has to speak.
                 os.nice(5)
+                signal.signal(signal.SIGTERM, _unwind)
                 self._provider.provide(speaker, language, self._parent.progress)
             case m.Examine():
                 for finding in self._provider.examine():
@@ -142,7 +152,9 @@ def main() -> None:
     # When memory runs out, the kernel should take this process before the server or Home Assistant.
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("800")
-    _Child(parent, engine, configuration).serve()
+    with suppress(SystemExit):
+        _Child(parent, engine, configuration).serve()
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ from ..errors import PlainError
 from ..settings import Settings
 
 LENGTH = struct.Struct("<I")
+# Closing the socket tells a child to end, and it has this long to remove its unfinished files.
+TIDYING_SECONDS = 2
 
 
 @dataclass(frozen=True)

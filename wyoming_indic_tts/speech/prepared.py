@@ -11,6 +11,7 @@ import time
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock
@@ -34,7 +35,7 @@ class Announcement:
     # The checksum of each phrase's audio, by the phrase's cache key.
     phrases: Mapping[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def id(self) -> str:
         return _checksum(json.dumps([self.voice, self.text]).encode())
 
@@ -110,8 +111,8 @@ class Prepared:
             ) from error
         return saved
 
-    def remove(self, announcement_id: str) -> None:
-        known = self.find(announcement_id).id
+    def remove(self, announcement: Announcement) -> None:
+        known = announcement.id
         with FileLock(self._folder / "audio" / ".lock"):
             for path in (self._folder / f"{known}.json", *self._folder.glob(f"audio/{known}-*.wav")):
                 path.unlink(missing_ok=True)

@@ -19,6 +19,8 @@ _LOGGER = logging.getLogger(__name__)
 
 FIRST_RETRY_SECONDS = 5
 LONGEST_RETRY_SECONDS = 900
+# A build or a design can take minutes of every core to fail, so the next waits this many times as long.
+REST_FACTOR = 4
 MOMENT_SECONDS = 6
 
 
@@ -48,6 +50,9 @@ class Provisions:
     def problems(self) -> list[str]:
         return list(dict.fromkeys(self._problems.values()))
 
+    def is_working_on(self, provider: Provider) -> bool:
+        return self._turns[provider.name].locked()
+
     def hindrance(self, provider: Provider, speaker: Speaker, language: str) -> str | None:
         """Why this voice cannot speak now, if it cannot; the work on it is then under way."""
         missing = provider.missing(speaker, language)
@@ -57,6 +62,8 @@ class Provisions:
         if errand not in self._errands:
             task = asyncio.create_task(self._persist(errand, provider, speaker, language))
             self._errands[errand] = _Errand(speaker, task, time.monotonic())
+            # Not in the task itself, which may be cancelled before it has begun.
+            task.add_done_callback(lambda _: self._forget(errand))
         if step := self._steps.get(provider.name):
             return f"{missing} {step.task}: {step.done / max(1, step.total):.0%}."
         return self._problems.get(errand, missing)
@@ -117,20 +124,26 @@ class Provisions:
     async def _persist(
         self, errand: tuple[str, str], provider: Provider, speaker: Speaker, language: str
     ) -> None:
-        delay = FIRST_RETRY_SECONDS
-        try:
-            while True:
-                try:
-                    await self.provide(provider, speaker, language)
-                    return
-                except PlainError as error:
-                    # Trying again will not mend a recording, and a repeated message would bury the log.
-                    delay = LONGEST_RETRY_SECONDS if isinstance(error, RequestError) else delay
-                    level = logging.DEBUG if self._problems.get(errand) == str(error) else logging.WARNING
-                    _LOGGER.log(level, "%s Trying again in %d s.", error, delay)
-                    self._problems[errand] = str(error)
-                await asyncio.sleep(delay)
-                delay = min(delay * 2, LONGEST_RETRY_SECONDS)
-        finally:
-            del self._errands[errand]
-            self._problems.pop(errand, None)
+        delay: float = FIRST_RETRY_SECONDS
+        while True:
+            began, only_computes = time.monotonic(), self._has_models(provider)
+            try:
+                await self.provide(provider, speaker, language)
+                return
+            except PlainError as error:
+                # Trying again will not mend a recording, and a repeated message would bury the log.
+                delay = LONGEST_RETRY_SECONDS if isinstance(error, RequestError) else delay
+                if only_computes:
+                    delay = max(delay, REST_FACTOR * (time.monotonic() - began))
+                level = logging.DEBUG if self._problems.get(errand) == str(error) else logging.WARNING
+                _LOGGER.log(level, "%s Trying again in %d s.", error, delay)
+                self._problems[errand] = str(error)
+            # Files copied in by hand end the problem without waiting for the next try.
+            next_try = time.monotonic() + delay
+            while time.monotonic() < next_try and provider.missing(speaker, language):
+                await asyncio.sleep(FIRST_RETRY_SECONDS)
+            delay = min(delay * 2, LONGEST_RETRY_SECONDS)
+
+    def _forget(self, errand: tuple[str, str]) -> None:
+        del self._errands[errand]
+        self._problems.pop(errand, None)

@@ -137,7 +137,13 @@ class Request:
             except PlainError as error:
                 if isinstance(error, TooBusy) or not studio.standbys:
                     raise
-                reason, self._is_mid_phrase = str(error), False
+                reason = str(error)
+            except Exception:
+                if not studio.standbys:
+                    raise
+                _LOGGER.exception("A phrase failed unexpectedly")
+                reason = "The voice failed unexpectedly. See the server's log."
+            self._is_mid_phrase = False
         try:
             standby, pcm = await studio.stand_in(line)
         except PlainError as error:

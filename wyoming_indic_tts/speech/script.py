@@ -1,9 +1,9 @@
 """A request's text, as it arrives, turned into the phrases that an engine is given one at a time."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Sized
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ..engines.base import Provider
 from ..errors import RequestError
@@ -21,6 +21,8 @@ LONGEST_PHRASE_OF_SMALL_ENGINE = 250
 WAIT_FOR_COMPANY_SECONDS = 0.25
 # Text is read only this far ahead of the speech, so that a long message starts as soon as a short one.
 READ_AHEAD = 100
+# A longer sentence can take so long to spell out that it would hold up every other client.
+LONGEST_SENTENCE_READ_AT_ONCE = 500
 
 PAUSE_BETWEEN_SENTENCES = 0.25
 PAUSE_WITHIN_SENTENCE = 0.08
@@ -41,6 +43,7 @@ class Script:
         self.text = ""
         self._read_up_to = 0
         self._released = 0
+        self._released_up_to = 0
         self._is_complete = False
         self._is_read = False
         self._more = asyncio.Event()
@@ -78,14 +81,14 @@ class Script:
         index = 0
         while await self._wait_for(index):
             # What follows a sentence may be its emotion tag.
-            self._read_until(index + 1)
+            await self._read_until(index + 1)
             sentence = self._reader.sentence(index)
             index += 1
-            while shortest and (len(sentence.text) < shortest or self._is_short_ending(index, shortest)):
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(WAIT_FOR_COMPANY_SECONDS):
-                        await self._wait_for(index)
-                following = self._reader.sentence(index) if index < self._released else None
+            while shortest and (
+                len(sentence.text) < shortest or await self._is_short_ending(index, shortest)
+            ):
+                deadline = asyncio.get_running_loop().time() + WAIT_FOR_COMPANY_SECONDS
+                following = self._reader.sentence(index) if await self._wait_for(index, deadline) else None
                 if following is None or following.pause or following.language != sentence.language:
                     break
                 sentence = replace(
@@ -94,27 +97,37 @@ class Script:
                 index += 1
             yield sentence
 
-    def _is_short_ending(self, index: int, shortest: int) -> bool:
-        self._read_until(index + 1)
+    async def _is_short_ending(self, index: int, shortest: int) -> bool:
+        await self._read_until(index + 1)
         return (
             self._is_read
             and index == self._released - 1
             and len(self._reader.sentence(index).text) < shortest
         )
 
-    async def _wait_for(self, index: int) -> bool:
-        """Wait until sentence `index` is known; False if the message ends before it."""
-        while not self._read_until(index) and not self._is_read:
+    async def _wait_for(self, index: int, deadline: float | None = None) -> bool:
+        """Wait until sentence `index` is known; False if the message ends, or the deadline comes, before it."""
+        while not await self._read_until(index) and not self._is_read:
             self._more.clear()
-            await self._more.wait()
+            try:
+                async with asyncio.timeout_at(deadline):
+                    await self._more.wait()
+            except TimeoutError:
+                break
         return index < self._released
 
-    def _read_until(self, index: int) -> bool:
+    async def _read_until(self, index: int) -> bool:
         while index >= self._released and self._read_up_to < len(self.text):
             piece = self.text[self._read_up_to : self._read_up_to + READ_AHEAD]
             self._read_up_to += len(piece)
-            self._released += len(self._reader.feed(piece))
+            await self._release(partial(self._reader.feed, piece))
         if self._is_complete and not self._is_read and self._read_up_to == len(self.text):
             self._is_read = True
-            self._released += len(self._reader.finish())
+            await self._release(self._reader.finish)
         return index < self._released
+
+    async def _release(self, read: Callable[[], Sized]) -> None:
+        is_long = self._read_up_to - self._released_up_to > LONGEST_SENTENCE_READ_AT_ONCE
+        if count := len(await asyncio.to_thread(read) if is_long else read()):
+            self._released += count
+            self._released_up_to = self._read_up_to

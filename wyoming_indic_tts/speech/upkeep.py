@@ -144,11 +144,11 @@ class Upkeep:
 
     def _is_cold(self, provider: Provider) -> bool:
         studio = self._studio
-        if provider.name in studio.failing:
-            return True
-        # Loading it unasked must not push out the engine that is being used.
+        # Loading it unasked must not push out the engine that is being used, or is designing a voice.
         rivals = [p for p in studio.providers.values() if p.is_large == provider.is_large]
-        return not any(studio.pool.is_loaded(rival.name) for rival in rivals)
+        if any(studio.provisions.is_working_on(rival) for rival in rivals if rival is not provider):
+            return False
+        return provider.name in studio.failing or not any(studio.pool.is_loaded(r.name) for r in rivals)
 
     async def _warm_up(self, phrase: Phrase) -> None:
         try:

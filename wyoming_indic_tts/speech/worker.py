@@ -63,7 +63,8 @@ class Worker:
                     stdout=asyncio.subprocess.PIPE,
                     stderr=asyncio.subprocess.STDOUT,
                     pass_fds=[theirs.fileno()],
-                    start_new_session=True,
+                    # Out of Ctrl-C's reach. In a session of its own, Linux would disregard its niceness.
+                    process_group=0,
                     env={"OPENBLAS_NUM_THREADS": str(settings.threads), **os.environ},
                 )
         except OSError as error:
@@ -96,6 +97,16 @@ class Worker:
 
     def cancel(self) -> None:
         self._send(m.Cancel())
+
+    async def dismiss(self) -> None:
+        """Stop, after a moment in which to remove unfinished files."""
+        self._writer.close()
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(m.TIDYING_SECONDS):
+                    await self._process.wait()
+        finally:
+            await self.stop()
 
     async def stop(self) -> None:
         # A worker holds nothing that needs saving, and every file is written by rename.
@@ -162,4 +173,4 @@ async def temporary_worker(provider: Provider, settings: Settings) -> AsyncItera
     try:
         yield worker
     finally:
-        await worker.stop()
+        await worker.dismiss()

@@ -27,10 +27,8 @@ _CONTENT_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascr
 
 @asynccontextmanager
 async def serving_page(announcer: Announcer, settings: Settings) -> AsyncIterator[None]:
-    if not settings.web_uri:
-        yield
-        return
-    host, port = _listening_address(settings.web_uri)
+    address = urlsplit(settings.web_uri or "")
+    host, port = address.hostname or "", address.port
     app = _application(announcer, Guard(settings.web_allow, host))
     # A listener who has left should not keep the engine from Home Assistant.
     runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=1)
@@ -51,16 +49,6 @@ async def serving_page(announcer: Announcer, settings: Settings) -> AsyncIterato
         yield
     finally:
         await runner.cleanup()
-
-
-def _listening_address(uri: str) -> tuple[str, int]:
-    try:
-        parts = urlsplit(uri)
-        if parts.scheme in ("http", "tcp") and parts.hostname and parts.port is not None:
-            return parts.hostname, parts.port
-    except ValueError:
-        pass
-    raise RequestError(f"--web-uri {uri!r} is not of the form http://127.0.0.1:8099.")
 
 
 def _application(announcer: Announcer, guard: Guard) -> web.Application:

@@ -7,8 +7,6 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 
-from ..errors import RequestError
-
 SUPERVISOR = ipaddress.ip_address("172.30.32.2")
 _LOOPBACK = ("127.0.0.0/8", "::1")
 # No public name server answers for these, so no other site can point one at this machine.
@@ -27,12 +25,7 @@ RESPONSE_HEADERS = {
 
 class Guard:
     def __init__(self, allowed: Sequence[str], own_host: str) -> None:
-        try:
-            self._networks = [ipaddress.ip_network(each, strict=False) for each in allowed or _LOOPBACK]
-        except ValueError as error:
-            raise RequestError(
-                f"--web-allow: {error}. Give an address or a network, such as 192.168.1.0/24."
-            ) from None
+        self._networks = [ipaddress.ip_network(each, strict=False) for each in allowed or _LOOPBACK]
         self._names = {"localhost", own_host.lower(), socket.gethostname().lower()}
 
     def refusal(self, request: web.BaseRequest) -> str | None:

@@ -99,7 +99,8 @@ class SpeakingRoutes:
         return await self._announcements(request)
 
     async def _remove(self, request: web.Request) -> web.Response:
-        self._announcer.prepared.remove((await Form.of(request)).text("id"))
+        prepared = self._announcer.prepared
+        await asyncio.to_thread(prepared.remove, prepared.find((await Form.of(request)).text("id")))
         return await self._announcements(request)
 
     def _message(self, form: Form) -> tuple[str, Voice]:
