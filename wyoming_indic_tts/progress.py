@@ -1,6 +1,7 @@
 """How long work (downloading, building, designing a voice) says how far it is."""
 
 from collections.abc import Callable
+from typing import Never
 
 from tqdm import tqdm
 
@@ -17,7 +18,7 @@ class ProgressBars:
 
     def __init__(self) -> None:
         self._task = ""
-        self._bar: tqdm[None] | None = None
+        self._bar: tqdm[Never] | None = None
 
     def __call__(self, task: str, done: int, total: int) -> None:
         if self._bar is None or task != self._task:

@@ -1,12 +1,20 @@
 import json
 import shutil
+import signal
+import subprocess
+import sys
+from argparse import Namespace
+from pathlib import Path
 
+import psutil
 import pytest
 import soundfile
 
 from tests.support.hub import serving
-from tests.support.server import Server, run_command
+from tests.support.server import COMMAND, Server, environment, run_command, wait_for
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
+from wyoming_indic_tts.cli import build_parser, say
+from wyoming_indic_tts.settings import Settings
 from wyoming_indic_tts.text.emotions import EMOTIONS
 
 
@@ -46,6 +54,62 @@ def test_normalize_goes_line_for_line(tmp_path):
     assert done.stdout == "পনেরো\n\nआपका ओटीपी शून्य चार सात एक है\n"
 
 
+def test_normalize_answers_each_line_before_the_next_has_come(tmp_path):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "bufsize": 0}
+    command = [*COMMAND, "normalize", "--language", "en"]
+    with subprocess.Popen(command, env=environment(tmp_path), **pipes) as process:
+        process.stdin.write("5\r\n".encode("utf-16"))
+        assert process.stdout.readline() == b"five\n"
+        process.stdin.write("a".encode("utf-16-le") * 10_001)
+        assert b"Line 2 is over the limit" in process.stderr.read() and process.wait() == 2
+
+
+def test_say_writes_minutes_of_ogg(tmp_path, monkeypatch):
+    async def three_minutes(*_):
+        return bytes(180 * 48_000)
+
+    monkeypatch.setattr(say, "_render", three_minutes)
+    assert say.run(Namespace(text="Long", output=tmp_path / "a.ogg"), Settings()) == 0
+    assert soundfile.info(tmp_path / "a.ogg").duration == 180
+
+
+def test_an_output_that_is_full_is_one_plain_message(tmp_path):
+    with Path("/dev/full").open("wb") as full:
+        command = [*COMMAND, "normalize"]
+        done = subprocess.run(
+            command, input=b"5", stdout=full, stderr=subprocess.PIPE, env=environment(tmp_path)
+        )
+    assert done.returncode == 1 and b"No space left" in done.stderr and b"Error" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    "words", ["serve --deb", "voices list --js", "voices add A --desc male", "voices remove A --deb"]
+)
+def test_no_command_takes_an_abbreviated_option(words):
+    with pytest.raises(SystemExit):
+        build_parser().parse_args(words.split())
+
+
+@pytest.mark.parametrize(
+    ("words", "number"), [("serve --uri tcp://127.0.0.1:0", signal.SIGTERM), ("download", signal.SIGKILL)]
+)
+def test_stopping_in_mid_download_leaves_no_process_and_no_partial_file(tiny_twins, tmp_path, words, number):
+    with serving(tiny_twins / "models") as hub:
+        hub.flowing.clear()
+        command = [*COMMAND, *words.split(), "--engine", "omnivoice", "--standby", "off"]
+        variables = environment(tmp_path, online=True, HF_ENDPOINT=hub.url)
+        with subprocess.Popen(command, env=variables, stderr=subprocess.PIPE) as process:
+            try:
+                wait_for(hub.downloads)
+                assert list(tmp_path.rglob("*.incomplete"))
+                (worker,) = psutil.Process(process.pid).children()
+            finally:
+                process.send_signal(number)
+            assert b"Traceback" not in process.stderr.read()
+        wait_for(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
+    assert not list(tmp_path.rglob("*.incomplete"))
+
+
 def test_download_fetches_from_the_hub_and_a_refusal_is_one_message(tiny_twins, tmp_path):
     """The twins' hashes differ from the pins, so the pinned files are put in place by hand."""
     shutil.copytree(tiny_twins / "models/onnx-community", tmp_path / "models/onnx-community")
@@ -81,6 +145,12 @@ def test_describe_with_no_model_lists_what_voices_list_does(tmp_path):
     assert all(voice["installed"] and voice["attribution"]["url"] for voice in voices.values())
     listed = json.loads(run_command(tmp_path, "voices", "list", "--json").stdout)
     assert {voice["id"] for voice in listed} == set(voices)
+
+
+def test_serving_only_an_engine_that_is_not_installed_names_its_remedy(tmp_path):
+    program = "import sys; sys.modules['piper'] = None; import wyoming_indic_tts.__main__"
+    done = run_command(tmp_path, "serve", "--engine", "piper", command=(sys.executable, "-c", program))
+    assert done.returncode == 2 and "'.[piper]'" in done.stderr and "eSpeak" not in done.stderr
 
 
 def test_without_espeak_its_voices_are_not_listed(tmp_path):

@@ -80,3 +80,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Whoever read our output has had enough; Python would complain again while flushing it.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except OSError as error:
+        where = error.filename or "A file"
+        print(
+            f"{PROGRAM}: {where} cannot be used ({error.strerror or error}). Check its permissions and free space.",
+            file=sys.stderr,
+        )
+        return 1

@@ -24,7 +24,11 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
         raise RequestError(f"Cannot write audio to {output}. Name a .wav, .flac, .ogg or .mp3 file.")
     pcm = asyncio.run(_render(arguments.text, settings))
     encoded = io.BytesIO()
-    soundfile.write(encoded, np.frombuffer(pcm, "<i2"), SAMPLE_RATE, format=FORMATS[output.suffix.lower()])
+    samples = np.frombuffer(pcm, "<i2")
+    with soundfile.SoundFile(encoded, "w", SAMPLE_RATE, 1, format=FORMATS[output.suffix.lower()]) as sound:
+        # The Vorbis encoder overflows its stack when it is given minutes at once.
+        for at in range(0, len(samples), SAMPLE_RATE):
+            sound.write(samples[at : at + SAMPLE_RATE])
     if arguments.output == "-":
         sys.stdout.buffer.write(encoded.getvalue())
         return 0

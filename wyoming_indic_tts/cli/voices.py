@@ -9,6 +9,7 @@ import asyncio
 import json
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,16 +25,18 @@ if TYPE_CHECKING:
 def add_commands(
     subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]", common: argparse.ArgumentParser
 ) -> None:
-    voices = subparsers.add_parser("voices", help="list the voices, or add and remove your own")
+    voices = subparsers.add_parser(
+        "voices", help="list the voices, or add and remove your own", allow_abbrev=False
+    )
     actions = voices.add_subparsers(dest="action", metavar="{list,add,remove}", required=True)
+    add_action = partial(actions.add_parser, parents=[common], allow_abbrev=False)
 
-    listing = actions.add_parser("list", parents=[common], help="show every voice's id and label")
+    listing = add_action("list", help="show every voice's id and label")
     listing.add_argument("--json", action="store_true", help="print JSON")
     listing.set_defaults(run=_list)
 
-    adding = actions.add_parser(
+    adding = add_action(
         "add",
-        parents=[common],
         help="add or replace a voice of your own",
         description="Add or replace a voice; give its --language. Record only someone who has agreed to it.",
     )
@@ -45,7 +48,7 @@ def add_commands(
     adding.add_argument("--rate", type=float, default=1.0, help="speaking rate, 0.5 to 2 (default: 1)")
     adding.set_defaults(run=_add)
 
-    removing = actions.add_parser("remove", parents=[common], help="delete a voice of your own")
+    removing = add_action("remove", help="delete a voice of your own")
     removing.add_argument("name", metavar="NAME")
     removing.set_defaults(run=_remove)
 

@@ -42,7 +42,7 @@ async def examine_engines(settings: Settings, progress: Progress) -> tuple[list[
 
 def _file(file: ModelFile, models_dir: Path) -> Finding:
     name, path = f"{file.repository.name}/{file.name}", file.path(models_dir)
-    if not path.is_file():
+    if not file.is_present(models_dir):
         return Finding(name, "absent", "not downloaded")
     try:
         digest = sha256_of(path)

@@ -48,7 +48,7 @@ def disk_finding(settings: Settings) -> Finding:
     folder = settings.data_dir
     free = machine.free_disk(folder)
     detail = f"{size_in_words(free)} free for {folder}"
-    if folder.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
+    if os.access(folder, os.F_OK) and not (folder.is_dir() and os.access(folder, os.W_OK)):
         return Finding(
             "Disk", "warning", f"{detail}, which cannot be written to: nothing can be built or cached"
         )

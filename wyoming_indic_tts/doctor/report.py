@@ -1,5 +1,7 @@
 """All of `doctor`'s findings, in order."""
 
+import asyncio
+
 from ..engines.base import Finding
 from ..progress import Progress, unreported
 from ..settings import Settings
@@ -17,4 +19,6 @@ async def examine(settings: Settings, progress: Progress = unreported) -> list[F
 
     findings = [cpu, memory_finding(), disk_finding(settings)]
     of_engines, speeds = await examine_engines(settings, progress)
-    return [*findings, *of_engines, *user_data_findings(settings), advise(settings, speeds)]
+    # The page runs this inside the server, and reading a copied voice can mean decoding its recording.
+    of_user_data = await asyncio.to_thread(list, user_data_findings(settings))
+    return [*findings, *of_engines, *of_user_data, advise(settings, speeds)]

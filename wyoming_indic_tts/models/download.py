@@ -4,6 +4,7 @@ import errno
 import io
 import json
 import logging
+import os
 import shutil
 from collections.abc import Iterable
 from dataclasses import replace
@@ -20,6 +21,9 @@ from .files import ModelFile, Repository, damaged
 from .machine import require_disk
 
 _LOGGER = logging.getLogger(__name__)
+
+# Plain HTTP gives up on a stalled connection, can be interrupted, and writes only into the data folder.
+os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
 
 REVISION_FILE = "revision.json"
 # Files wait here until their hash is checked, so that whatever is in place is whole.

@@ -1,5 +1,6 @@
 """The files of a model, and their place in the data folder."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,7 +29,8 @@ class ModelFile:
         return self.repository.folder(models_dir) / self.name
 
     def is_present(self, models_dir: Path) -> bool:
-        return self.path(models_dir).is_file()
+        # Unlike Path.is_file(), this does not raise inside a folder that may not be entered.
+        return os.path.isfile(self.path(models_dir))  # noqa: PTH113
 
 
 def damaged(path: Path, detail: object) -> ModelError:

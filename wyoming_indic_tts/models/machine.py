@@ -106,7 +106,8 @@ def available_memory() -> int:
 
 
 def free_disk(folder: Path) -> int:
-    return shutil.disk_usage(next(p for p in (folder, *folder.absolute().parents) if p.exists())).free
+    reachable = (p for p in (folder, *folder.absolute().parents) if os.access(p, os.F_OK))
+    return shutil.disk_usage(next(reachable)).free
 
 
 def size_in_words(size: int) -> str:
