@@ -186,3 +186,12 @@ def test_a_damaged_cache_entry_is_a_miss(server):
         entry.write_bytes(entry.read_bytes()[:-100])
     assert server.say("Damaged later").pcm == heard.pcm
     assert server.texts().count("Damaged later") == 2
+
+
+def test_a_full_cache_forgets_what_was_heard_longest_ago(tmp_path):
+    texts = [f"Announcement {letter}" for letter in "bcdf"]  # 27 kB each
+    with ScriptedServer(tmp_path, "--cache-size", "0.095") as server:
+        for index in (0, 1, 2, 0, 3, 0, 2, 1):
+            assert server.say(texts[index]).is_audible
+            time.sleep(0.1)  # lets the phrase reach the disk
+        assert server.texts() == [*texts, texts[1]]

@@ -21,6 +21,8 @@ STDIO_FLUSH_SECONDS = 5
 @asynccontextmanager
 async def listening(uri: str, accept: Callable[[Link], None]) -> AsyncIterator[asyncio.Server | None]:
     def connected(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        # An idle client that loses power never says goodbye, and would hold its socket for ever.
+        writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         accept(Link(reader, writer))
 
     if uri == "stdio://":
