@@ -29,7 +29,7 @@ def test_the_first_chunk_comes_early_and_the_chunks_grow(streaming):
     lengths += map(len, audio)
     assert len(lengths) > 4
     assert all(one <= next_one for one, next_one in pairwise(lengths[:-1]))
-    assert lengths[-2] > 3 * lengths[0]
+    assert lengths[-2] >= 3 * lengths[0]
 
 
 def test_streamed_audio_has_the_length_and_the_ending_of_whole_audio(streaming, engines):

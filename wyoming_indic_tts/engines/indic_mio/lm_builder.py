@@ -25,6 +25,9 @@ from .quantise import round_to_nearest
 Matrices = Callable[[int, MatrixName], Matrix]
 
 POSITIONS = 2048
+# Each block adds 8 bytes to read, but its activations share a scale too. The residual stream has a few large
+# channels, so the matrices that read it get the smaller blocks.
+_INT8_BLOCKS: dict[MatrixName, int] = {"qkv": 64, "o": 128, "gate_up": 64, "down": 128}
 
 
 def build_language_model(
@@ -43,9 +46,9 @@ def build_language_model(
 
     def rounded(layer: int, name: MatrixName) -> Matrix:
         weights = checkpoint.matrix(layer, name)
-        return (
-            weights if precision == "fp32" else round_to_nearest(weights, {"int8": 8, "int4": 4}[precision])
-        )
+        if precision == "int8":
+            return round_to_nearest(weights, 8, _INT8_BLOCKS[name])
+        return weights if precision == "fp32" else round_to_nearest(weights, 4)
 
     with writing_graph(folder) as graph:
         graph.output("logits", ["batch", "n", len(head_rows)])

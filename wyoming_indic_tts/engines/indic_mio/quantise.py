@@ -9,7 +9,7 @@ from .backend import Floats
 
 Bytes = NDArray[np.uint8]
 
-INT8_BLOCK = 32
+SMALLEST_BLOCK = 32
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def pack(codes: Bytes, bits: int) -> Bytes:
     return np.asarray(even[..., ::2] | (even[..., 1::2] << 4), np.uint8)
 
 
-def round_to_nearest(weights: Floats, bits: int = 8, block: int = INT8_BLOCK) -> Quantised:
+def round_to_nearest(weights: Floats, bits: int = 8, block: int = SMALLEST_BLOCK) -> Quantised:
     """The range is symmetric: using the one extra negative code made the base model overrun."""
     outputs, inputs = weights.shape
     blocks = np.pad(weights, [(0, 0), (0, -inputs % block)]).reshape(outputs, -1, block)

@@ -27,10 +27,10 @@ _CODEC_BUILDER = ("checkpoint.py", "graph_writer.py", "codec_builder.py")
 
 # Bytes for each byte of the source files, so that these follow a checkpoint of another size.
 _LM_DISK = {"int4": 0.7, "int8": 0.45, "fp32": 1.5}  # int4 is calibrated on an int8 build
-_LM_BUILD_MEMORY = {"int4": 1.4, "int8": 0.4, "fp32": 0.4}
+_LM_BUILD_MEMORY = {"int4": 1.1, "int8": 0.4, "fp32": 0.4}
 _DECODER_DISK = 0.65
 _ENCODER_MEMORY = 5
-_ONNX_MEMORY = {"int4": 0.65, "int8": 0.72, "fp32": 1.45}
+_ONNX_MEMORY = {"int4": 0.6, "int8": 0.72, "fp32": 1.45}
 _LITERT_MEMORY = 3.1
 
 
