@@ -16,6 +16,7 @@ from wyoming_indic_tts.engines.indic_mio.prompt import Prompter
 from wyoming_indic_tts.engines.omnivoice import catalog
 from wyoming_indic_tts.engines.omnivoice.duration import estimate_frames
 from wyoming_indic_tts.engines.omnivoice.reference import Reference, reference_path, stored_reference
+from wyoming_indic_tts.models.machine import engine_environment
 from wyoming_indic_tts.settings import Settings
 from wyoming_indic_tts.text.phrases import close_phrase
 from wyoming_indic_tts.voices.catalog import Catalog
@@ -102,7 +103,9 @@ def tokens(arena: Arena, heat: Heat) -> None:
         return process.ask({"prompt": prompt.ids, "tokens": TOKENS}) | {"peak_mb": process.peak_megabytes()}
 
     def admit(name: str, *command: str | Path) -> None:
-        process = heat.enter_context(running([*command, "--threads", str(arena.threads)]))
+        # As a worker has it. llama.cpp gets it too, since its users could.
+        environment = engine_environment(arena.threads)
+        process = heat.enter_context(running([*command, "--threads", str(arena.threads)], environment))
         process.read_line()
         turn(process, 0)
         heat.turns[name] = partial(turn, process)

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,9 +25,9 @@ LONGEST_START_SECONDS = 900
 IDLE_SHARE, IDLE_SECONDS = 0.1, 2.5
 
 
-def _environment() -> dict[str, str]:
+def _environment(whole: Mapping[str, str] = os.environ) -> dict[str, str]:
     """Without the user's own options, which would change what is measured."""
-    return {name: value for name, value in os.environ.items() if not name.startswith("WYOMING_INDIC_TTS_")}
+    return {name: value for name, value in whole.items() if not name.startswith("WYOMING_INDIC_TTS_")}
 
 
 @dataclass
@@ -96,12 +96,12 @@ def _peak_bytes(process: psutil.Process) -> int:
 
 
 @contextmanager
-def running(command: Command) -> Iterator[Process]:
+def running(command: Command, environment: Mapping[str, str] = os.environ) -> Iterator[Process]:
     pipe = subprocess.PIPE
     with (
         tempfile.TemporaryFile("a+b") as log,
         subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=log, env=_environment(), text=True
+            command, stdin=pipe, stdout=pipe, stderr=log, env=_environment(environment), text=True
         ) as popen,
     ):
         process = Process(popen, log)

@@ -13,7 +13,7 @@ def session_options(threads: int) -> ort.SessionOptions:
     options.log_severity_level = 4
     # Long enough to bridge the small operators between two products. A thread that spins for longer uses up
     # its turn on a core that it shares, and is then put aside in the middle of its work while the rest wait.
-    options.add_session_config_entry("session.intra_op.spin_duration_us", "20")
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "50")
     # Threads that spin after a run would take the cores from the next graph, and from Home Assistant.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     # On arm64 this library rounds a token's activations with one scale, so one large channel drowns the rest.

@@ -80,6 +80,12 @@ def usable_threads() -> int:
     return max(1, min(limits))
 
 
+def engine_environment(threads: int) -> dict[str, str]:
+    """The environment for a process that runs an engine."""
+    # Every token reads all the weights, and in huge pages that misses the address cache far less often.
+    return {"OPENBLAS_NUM_THREADS": str(threads), "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", **os.environ}
+
+
 def _container_memory() -> list[tuple[int, int]]:
     """Each memory limit on this process, with how much of it is taken by what cannot be reclaimed."""
     places = [(folder, "memory.max", "anon") for folder in _cgroup_folders()]

@@ -14,6 +14,7 @@ import psutil
 
 from ..engines.base import Provider
 from ..errors import EngineError
+from ..models.machine import engine_environment
 from ..settings import Settings
 from . import messages as m
 
@@ -65,7 +66,7 @@ class Worker:
                     pass_fds=[theirs.fileno()],
                     # Out of Ctrl-C's reach. In a session of its own, Linux would disregard its niceness.
                     process_group=0,
-                    env={"OPENBLAS_NUM_THREADS": str(settings.threads), **os.environ},
+                    env=engine_environment(settings.threads),
                 )
         except OSError as error:
             raise EngineError(
