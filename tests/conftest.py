@@ -9,6 +9,14 @@ from tests import twins
 from tests.support.paths import SHARED
 
 
+def pytest_ignore_collect(collection_path, config):
+    """The heavy suites import packages that only `script/test --all` installs."""
+    wanted = config.getoption("markexpr")
+    if collection_path == Path(__file__).parent / "heavy" and ("not heavy" in wanted or wanted == "weights"):
+        return True
+    return None
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:

@@ -5,7 +5,6 @@ The Supervisor drops a key that it does not know without a word, so a misspellin
 
 import re
 import struct
-import subprocess
 from pathlib import PurePosixPath
 
 import pytest
@@ -101,9 +100,10 @@ def test_backups_keep_what_the_household_made_and_nothing_that_can_be_made_again
 
 def test_no_other_file_can_be_mistaken_for_the_supervisors():
     """It searches every folder for these names: a workflow called build.yml would become build settings."""
-    tracked = subprocess.check_output(["git", "ls-files"], cwd=ROOT, text=True).splitlines()
+    entries = [entry for entry in ROOT.iterdir() if entry.name not in (".git", ".venv", ".mypy_cache")]
+    names = sorted(str(path.relative_to(ROOT)) for entry in entries for path in (entry, *entry.rglob("*")))
     special = re.compile(r"(.*/)?(config|build|repository)(\.[^/]*)?\.(yaml|yml|json)")
-    assert [name for name in tracked if special.fullmatch(name)] == ["config.yaml", "repository.yaml"]
+    assert [name for name in names if special.fullmatch(name)] == ["config.yaml", "repository.yaml"]
 
 
 def test_the_icon_is_a_square_png():

@@ -12,6 +12,7 @@ import pytest
 from tests.support.addon import addon_environment, free_port, mock_supervisor
 from tests.support.paths import ROOT, tool
 from tests.support.server import Server, wait_for
+from tests.voices.recordings import WORDS, recording
 
 SERVER_USER = 10200
 # Downloads in a container must trust whatever this machine trusts.
@@ -106,6 +107,16 @@ def test_a_mounted_folder_stays_its_owners(container, twins_dir, env):
     said = container.run(twins_dir, env, "wyoming-indic-tts", *say)
     assert said.returncode == 0, said.stderr
     assert (twins_dir / "hello.wav").stat().st_uid == 1234
+
+
+def test_the_locked_libraries_decode_and_clone_a_recording(container, twins_dir, env):
+    (twins_dir / "note.wav").write_bytes(recording())
+    add = ("voices", "add", "Dadi", "--language", "hi", "--audio", "/data/note.wav", "--transcript", WORDS)
+    added = container.run(twins_dir, env, "wyoming-indic-tts", *add, "--rate", "0.9")
+    assert added.returncode == 0 and added.stdout.count("is ready") == 2, added.stderr
+    say = ("say", "नमस्ते", "--voice", "hi-mio-dadi", "--standby", "off", "-o", "/data/hello.wav")
+    said = container.run(twins_dir, env, "wyoming-indic-tts", *say)
+    assert said.returncode == 0, said.stderr
 
 
 def test_as_an_add_on_it_reads_its_options_downloads_piper_and_speaks(container, tmp_path, env):
