@@ -23,7 +23,8 @@ def test_absent_models_are_no_failure_and_espeak_passes_the_speech_check(tmp_pat
 
 
 def test_twins_pass_with_a_warning_for_each_hash_until_one_makes_flat_noise(twins_dir):
-    is_healthy, statuses = doctor(twins_dir)
+    is_healthy, statuses = doctor(twins_dir, "--mio-streaming")
+    assert statuses["Indic-Mio streamed against exact"] == "warning"
     assert is_healthy and statuses["SPRINGLab/Indic-Mio/model.safetensors"] == "warning"
     checks = ["CPU", "Memory", "Disk", "Suggested settings", "OmniVoice vocoder precision", "OmniVoice speed"]
     checks += [

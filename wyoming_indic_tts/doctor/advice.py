@@ -9,6 +9,7 @@ from .hardware import COMFORTABLE_MEMORY, has_fast_integer_kernels
 
 # Roughly how long a phrase takes against int8, which is enough to tell what another precision would do.
 COST = {"int8": 1.0, "int4": 0.7, "fp32": 2.5, "litert": 5.0}
+STREAMING = "--mio-streaming starts speech sooner but is not exact, so compare it by ear."
 SMALL_BOARD = (
     "Use Piper for conversation (install the piper extra; --engine piper --standby piper --max-wait 3), "
     "and `prepare` your fixed announcements, which then play at once in the best voices."
@@ -32,7 +33,7 @@ def _for_indic_mio(settings: Settings, speed: float | None) -> str:
     in_use = "litert" if settings.mio_backend == "litert" else settings.mio_precision
     as_int8 = speed / COST[in_use]
     if as_int8 < 0.9:
-        return "Indic-Mio keeps up as int8 on the onnx back end (the defaults); --mio-streaming starts it sooner."
+        return f"Indic-Mio keeps up as int8 on the onnx back end (the defaults). {STREAMING}"
     if as_int8 * COST["int4"] < 1.2:
-        return "For conversation use --mio-backend onnx --mio-precision int4 --mio-streaming."
+        return f"For conversation use --mio-backend onnx --mio-precision int4. {STREAMING}"
     return f"Indic-Mio cannot keep up with speech on this machine. {SMALL_BOARD}"

@@ -24,7 +24,7 @@ SENTENCES = {
 
 async def examine_engines(settings: Settings, progress: Progress) -> tuple[list[Finding], dict[str, float]]:
     """The findings, and the real-time factor of each engine that spoke."""
-    settings = replace(settings, local_files_only=True, cache_size=0, mio_streaming=False)
+    settings = replace(settings, local_files_only=True, cache_size=0)
     findings, speeds = [], {}
     async with Studio(settings, progress) as studio:
         for provider in studio.providers.values():
