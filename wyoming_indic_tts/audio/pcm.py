@@ -2,8 +2,11 @@
 
 import io
 import wave
+from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
+import soundfile
 import soxr
 from numpy.typing import NDArray
 
@@ -31,6 +34,12 @@ def silent_pcm(seconds: float) -> bytes:
 
 def resample(samples: Samples, from_rate: int, to_rate: int = SAMPLE_RATE) -> Samples:
     return np.asarray(soxr.resample(samples, from_rate, to_rate), np.float32)
+
+
+def read_sound(source: Path | BinaryIO) -> Samples:
+    """A WAV file as 24 kHz mono. Raises `soundfile.SoundFileError` if it is not one."""
+    channels, rate = soundfile.read(source, dtype="float32", always_2d=True)
+    return resample(channels.mean(axis=1), rate)
 
 
 def to_wav(pcm: bytes) -> bytes:

@@ -6,9 +6,7 @@ import subprocess
 from collections.abc import Generator, Iterator, Sequence
 from functools import cached_property
 
-import soundfile
-
-from ..audio.pcm import Samples, resample
+from ..audio.pcm import Samples, read_sound
 from ..errors import EngineError, ModelError
 from ..models.files import ModelFile
 from ..progress import Progress
@@ -50,8 +48,7 @@ class EspeakEngine:
             ["-v", _voice_of(phrase.language), "-s", speed, "-b", "1", "-z", "--stdin", "--stdout"], text
         )
         if wav:
-            samples, rate = soundfile.read(io.BytesIO(wav), dtype="float32")
-            yield resample(samples, rate)
+            yield read_sound(io.BytesIO(wav))
 
 
 class EspeakProvider:

@@ -5,8 +5,9 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import soundfile
 
-from ...audio.pcm import Samples, resample
+from ...audio.pcm import Samples, read_sound
 from ...audio.speech_check import is_silent
 from ...files import write_file
 from .backend import Floats
@@ -27,13 +28,10 @@ def reference_window(samples: Samples, length: int) -> Samples:
 
 def read_recording(path: Path) -> Samples:
     """Mono at 24 kHz. Raises ValueError with the reason if there is nothing to take a voice from."""
-    import soundfile
-
     try:
-        channels, rate = soundfile.read(path, dtype="float32", always_2d=True)
+        samples = read_sound(path)
     except soundfile.SoundFileError as error:
         raise ValueError("it is not readable audio") from error
-    samples = resample(channels.mean(axis=1), rate)
     if is_silent(samples) or not np.isfinite(samples).all():
         raise ValueError("it holds no sound")
     return samples

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from ...audio.pcm import SAMPLE_RATE, Samples, resample
+from ...audio.pcm import SAMPLE_RATE, Samples, read_sound, resample
 from ...errors import ModelError, RequestError
 from ...settings import Settings
 from ...text.phrases import close_phrase
@@ -71,10 +71,9 @@ def encode(clip: Samples, settings: Settings) -> Codes:
 
 def _read(recording: Path) -> Samples:
     try:
-        channels, rate = soundfile.read(recording, dtype="float32", always_2d=True)
+        return read_sound(recording)
     except (OSError, soundfile.SoundFileError) as error:
         raise RequestError(f"The recording {recording} cannot be read. Add the voice again.") from error
-    return resample(channels.mean(axis=1), rate)
 
 
 def clone(recording: Path, transcript: str, language: str, settings: Settings) -> Reference:
