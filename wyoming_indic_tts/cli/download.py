@@ -8,7 +8,6 @@ from ..errors import PlainError
 from ..progress import ProgressBars
 from ..settings import Settings
 from ..speech.announcer import Announcer
-from ..voices.catalog import Voice
 
 
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
@@ -24,7 +23,7 @@ async def _download(settings: Settings) -> int:
             }.values():
                 try:
                     for speaker, language in _wanted(provider, announcer):
-                        await announcer.wait_until_ready(Voice("", "", language, speaker, None))
+                        await announcer.wait_until_ready(speaker, language)
                     progress.close()
                     print(f"{provider.title} is {'ready' if provider.speakers() else 'not installed'}.")
                 except PlainError as error:

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..engines import provider_for
+from ..engines.base import has_models
 from ..errors import ModelError, PlainError, RequestError
 from ..settings import Settings
 
@@ -123,10 +124,10 @@ async def _finish(own: "HouseholdVoice", settings: Settings) -> int:
         for voice in announcer.catalog.voices_of(own):
             provider = announcer.providers[voice.speaker.engine]
             try:
-                if not all(file.is_present(settings.models_dir) for file in provider.model_files()):
+                if not has_models(provider, settings.models_dir):
                     raise ModelError(f"{provider.title} is not downloaded yet.")
                 with closing(bars):
-                    await announcer.wait_until_ready(voice)
+                    await announcer.wait_until_ready(voice.speaker, voice.language)
             except ModelError as error:
                 print(f"{voice.id} is kept, and the server will finish it later. {error}", file=sys.stderr)
             except PlainError as error:

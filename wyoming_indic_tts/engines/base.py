@@ -127,3 +127,7 @@ class Provider(Protocol):
 
     def examine(self) -> Iterator[Finding]:
         """This engine's own checks for `doctor`. It downloads nothing."""
+
+
+def has_models(provider: Provider, models_dir: Path) -> bool:
+    return all(file.is_present(models_dir) for file in provider.model_files())

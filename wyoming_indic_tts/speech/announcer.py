@@ -4,6 +4,7 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any, Self
 
+from ..engines.base import Speaker
 from ..progress import Progress, unreported
 from ..settings import Settings
 from ..text.pronunciations import Pronunciations
@@ -75,9 +76,8 @@ class Announcer:
     def provide_soon(self, voice: Voice) -> None:
         self._studio.provisions.hindrance(self.providers[voice.speaker.engine], voice.speaker, voice.language)
 
-    async def wait_until_ready(self, voice: Voice) -> None:
-        provider = self._studio.providers[voice.speaker.engine]
-        await self._studio.provisions.provide(provider, voice.speaker, voice.language)
+    async def wait_until_ready(self, speaker: Speaker, language: str) -> None:
+        await self._studio.provisions.provide(self._studio.providers[speaker.engine], speaker, language)
 
     def status(self) -> dict[str, Any]:
         studio = self._studio

@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from ..engines.base import Provider, Speaker
+from ..engines.base import Provider, Speaker, has_models
 from ..errors import ModelError, PlainError, RequestError
 from ..progress import Progress
 from ..settings import Settings
@@ -81,7 +81,7 @@ class Provisions:
         async with self._turns[provider.name]:
             if provider.missing(speaker, language) is None:
                 return
-            if self._has_models(provider):
+            if has_models(provider, self._settings.models_dir):
                 await self._pool.make_room(provider)
             try:
                 async with temporary_worker(provider, self._settings) as worker:
@@ -100,15 +100,12 @@ class Provisions:
         if not provider.habits.learns_quickly:
             return
         deadline = time.monotonic() + (MOMENT_SECONDS if most is None else most)
-        while self.hindrance(provider, speaker, language) and self._has_models(provider):
+        while self.hindrance(provider, speaker, language) and has_models(provider, self._settings.models_dir):
             since = [errand.since for (engine, _), errand in self._errands.items() if engine == provider.name]
             has_failed = any(engine == provider.name for engine, _ in self._problems)
             if has_failed or time.monotonic() > min(deadline, min(since, default=0) + MOMENT_SECONDS):
                 return
             await asyncio.sleep(0.05)
-
-    def _has_models(self, provider: Provider) -> bool:
-        return all(file.is_present(self._settings.models_dir) for file in provider.model_files())
 
     def give_up_on_all_but(self, household: set[Speaker]) -> None:
         for errand in self._errands.values():
@@ -126,7 +123,7 @@ class Provisions:
     ) -> None:
         delay: float = FIRST_RETRY_SECONDS
         while True:
-            began, only_computes = time.monotonic(), self._has_models(provider)
+            began, only_computes = time.monotonic(), has_models(provider, self._settings.models_dir)
             try:
                 await self.provide(provider, speaker, language)
                 return

@@ -29,10 +29,6 @@ class TooBusy(RequestError):
     code = "too-busy"
 
 
-class TooLate(EngineError):
-    """The first speech would come after --max-wait."""
-
-
 class Studio:
     def __init__(self, settings: Settings, progress: Progress) -> None:
         self.settings = settings
@@ -125,7 +121,9 @@ class Studio:
         job = lane.in_flight(key) if key else None
         if job is None or (job.is_over and not self.settings.cache_size):
             job = Job(provider, phrase, key, self.paces[provider.name])
-        late = TooLate(f"{provider.title} would take longer than --max-wait ({self.settings.max_wait} s).")
+        late = EngineError(
+            f"{provider.title} would take longer than --max-wait ({self.settings.max_wait} s)."
+        )
         if within is not None and lane.seconds_until_sound(job) > within:
             raise late
         with lane.attending(job, urgent):
