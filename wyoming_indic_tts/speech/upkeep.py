@@ -88,7 +88,8 @@ class Upkeep:
             self._studio.provisions.give_up_on_all_but(set(self._household))
         for speaker, voice in self._household.items():
             self._is_ready(speaker, speaker.home_language or voice.language)
-        self.stale.compare(self._sounds())
+        prepared = self._studio.prepared.announcements()
+        self.stale.compare(self._sounds() | {f"the take of {a.id}": (str(a.take), a.voice) for a in prepared})
         # Home Assistant stores a clip when it has ended, so clearing any sooner would miss it.
         has_settled = time.monotonic() - self._last_standby > ROUND_SECONDS / 2
         if has_settled and not any(request.standby_reason for request in self._requests):
@@ -114,7 +115,6 @@ class Upkeep:
         sounds |= {f"{p.title}'s settings": (p.sound_settings(), default) for p in studio.providers.values()}
         for speaker, voice in self._household.items():
             sounds[f"the voice {speaker.name}"] = (speaker.content, self._id_at_home(speaker, voice))
-        sounds |= {f"the take of {a.id}": (str(a.take), a.voice) for a in studio.prepared.announcements()}
         return sounds
 
     @staticmethod
@@ -162,6 +162,4 @@ class Upkeep:
             self._warm_up_delay = min(self._warm_up_delay * 2, LONGEST_WARM_UP_DELAY)
 
     async def _renew_prepared(self) -> None:
-        await self._rehearsal.renew(
-            {what: sound for what, sound in self._sounds().items() if "take" not in what}
-        )
+        await self._rehearsal.renew(self._sounds())
