@@ -40,7 +40,7 @@ def assert_every_form_is_spoken(core, server, voice):
             "wav": core.speak(entity, TEXT, "hi", voice=voice, preferred_format="wav", **SATELLITE),
             "flac": core.speak(entity, TEXT, "hi", voice=voice, preferred_format="flac", **SATELLITE),
         }
-    assert "standby" not in server.log[start:]
+    assert server.stood_in(start) == []
     assert (clips["wav"].format, clips["flac"].format) == (("wav", 16000), ("flac", 16000))
     assert clips["mp3"].format[0] == "mp3"
     whole = server.say(TEXT, voice).seconds
@@ -93,7 +93,7 @@ def test_the_manuals_examples_work_as_printed(core, server):
             core.call("begin_actions", actions=[action])
             core.finish().assert_audible()
             assert f"as {action['data']['options']['voice']}" in server.log[start:]
-    assert "standby" not in server.log[start:]
+    assert server.stood_in(start) == []
 
 
 def test_without_models_the_standby_speaks_and_the_add_on_later_clears_its_clip(core, tiny_twins, tmp_path):
@@ -139,7 +139,7 @@ def test_after_kill_9_the_standby_finishes_and_the_cached_clip_is_whole(core, tw
     with Server(twins_dir) as server, core.connected(server.wait_until_ready().port) as entity:
         start = len(server.log)
         played = kill_the_worker_in_mid_message(core, server, entity).assert_audible()
-        assert "speaks in place of hi-mio-female" in server.log[start:]
+        assert server.stood_in(start) == ["hi-mio-female"]
         (cached,) = wait_for(core.cached_clips)
         assert cached.seconds == played.seconds > 80
         assert_ends_with(cached, server.say(LAST_SENTENCE, "hi-espeak"))

@@ -248,5 +248,5 @@ def test_a_voice_added_on_the_page_reaches_home_assistant_at_its_next_poll(serve
             copied = copied.replace("media_player.your_speaker", "media_player.stand_in")
             home_assistant.call("begin_actions", actions=[yaml.safe_load(copied)])
             clips.append(home_assistant.finish().assert_audible().samples[:12_000])
-        assert "standby" not in server.log[logged:]
+        assert server.stood_in(logged) == []
         assert not np.allclose(*clips, atol=0.01)

@@ -41,7 +41,7 @@ def spoken(server, texts, voice):
     server.wait_until_ready(voice, "Ready.", seconds=240)
     start = len(server.log)
     clips = [server.say(text, voice).samples for text in texts]
-    assert "standby" not in server.log[start:]
+    assert server.stood_in(start) == []
     return clips
 
 

@@ -128,7 +128,7 @@ def test_a_disk_that_cannot_be_written_costs_the_cache_and_not_the_speech(tmp_pa
         (tmp_path / name).touch()
     with ScriptedServer(tmp_path) as server:
         assert server.say("One. Two.").is_audible and server.say("Three.").is_audible
-    assert server.log.count("Speech is not being cached") == 1 and "standby" not in server.log
+    assert server.log.count("Speech is not being cached") == 1 and server.stood_in() == []
 
 
 def test_sigterm_ends_open_requests_with_an_error_and_leaves_no_process(tmp_path):

@@ -93,6 +93,10 @@ class Server:
 
         return wait_for(found, lambda: f"{pattern!r} in:\n{self.log[-3000:]}", seconds)
 
+    def stood_in(self, after=0):
+        """The voices that the standby spoke for. Each is logged before its audio is sent."""
+        return re.findall(r"speaks in place of (\S+):", self.log[after:])
+
     def client(self, **options):
         return Client(self._address, **options)
 
