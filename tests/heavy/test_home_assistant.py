@@ -92,7 +92,7 @@ def test_the_manuals_examples_work_as_printed(core, server):
         for action in actions:
             core.call("begin_actions", actions=[action])
             core.finish().assert_audible()
-            assert f"as {action['data']['options']['voice']}" in server.log[start:]
+            server.wait_for_log(f"Spoke .* as {action['data']['options']['voice']}", start)
     assert server.stood_in(start) == []
 
 

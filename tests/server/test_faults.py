@@ -20,10 +20,9 @@ from tests.support.server import wait_for
 )
 def test_the_standby_says_what_is_left_and_nothing_of_it_is_cached(server, cue, reason):
     opening, rest = f"Opening for {cue[::-1]}.", f"Now {cue}. And the end."
-    own = server.say(opening)
-    by_espeak = server.say(rest, "en-espeak")
+    own = server.wait_until_cached(server.say(opening))
+    by_espeak = server.wait_until_cached(server.say(rest, "en-espeak"), phrases=2)
     assert server.say(opening).pcm == own.pcm
-    time.sleep(0.1)
     before = server.cached()
     heard = server.say(f"{opening} {rest}")
     assert heard.pcm == own.pcm[:-14400] + bytes(12000) + by_espeak.pcm

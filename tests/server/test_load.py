@@ -65,13 +65,13 @@ def test_identical_requests_compute_once_and_survive_the_first_hanging_up(server
 
 
 def test_a_hang_up_stops_the_work_and_caches_nothing(server):
+    server.wait_until_cached(server.say("Before the hang up"))
     before = server.cached()
     with server.client() as client:
         client.ask("Abandoned gate. Never reached.")
         server.wait_for_engine("Abandoned gate.")
     server.wait_for_engine("Abandoned gate.", "cancelled")
-    assert server.say("After the hang up").is_audible
-    wait_for(lambda: server.cached() - before)
+    assert server.wait_until_cached(server.say("After the hang up")).is_audible
     assert len(server.cached() - before) == 1 and "Never reached." not in server.texts()
 
 
@@ -181,7 +181,7 @@ def test_a_hang_up_after_the_end_of_the_input_stops_the_work(server):
 def test_a_damaged_cache_entry_is_a_miss(server):
     before = server.cached()
     heard = server.say("Damaged later")
-    server.say("Spoken once that is stored")
+    server.wait_until_cached(server.say("Spoken once that is stored"))
     for entry in server.cached() - before:
         entry.write_bytes(entry.read_bytes()[:-100])
     assert server.say("Damaged later").pcm == heard.pcm
@@ -192,6 +192,5 @@ def test_a_full_cache_forgets_what_was_heard_longest_ago(tmp_path):
     texts = [f"Announcement {letter}" for letter in "bcdf"]  # 27 kB each
     with ScriptedServer(tmp_path, "--cache-size", "0.095") as server:
         for index in (0, 1, 2, 0, 3, 0, 2, 1):
-            assert server.say(texts[index]).is_audible
-            time.sleep(0.1)  # lets the phrase reach the disk
+            assert server.wait_until_cached(server.say(texts[index])).is_audible
         assert server.texts() == [*texts, texts[1]]

@@ -2,9 +2,11 @@
 
 import json
 import os
+from contextlib import suppress
 
 from tests.support.paths import ROOT
 from tests.support.server import Server, wait_for
+from wyoming_indic_tts.speech.cache import HEADER
 from wyoming_indic_tts.speech.upkeep import WARM_UP_TEXT
 
 
@@ -48,3 +50,15 @@ class ScriptedServer(Server):
 
     def cached(self):
         return set(self.data_dir.glob("cache/*.pcm"))
+
+    def wait_until_cached(self, heard, phrases=1):
+        """A phrase reaches the disk after it is heard, and before the next one of its lane is computed."""
+
+        def are_stored():
+            with suppress(FileNotFoundError):  # evicted meanwhile
+                return (
+                    sum(entry.read_bytes()[HEADER.size :] in heard.pcm for entry in self.cached()) >= phrases
+                )
+
+        wait_for(are_stored, "the cache")
+        return heard
