@@ -141,7 +141,7 @@ def growths(run, chunked):
     return (cpu_seconds([long], chunked) / cpu_seconds([short] * 25, chunked) for _ in range(5))
 
 
-@pytest.mark.parametrize("run", ["1,", "1.", "1-", "1:", "123 ", "**a", "_", "[", "](", "(", "ा/"])
+@pytest.mark.parametrize("run", ["1,", "1.", "1-", "1:", "123 ", "1 000 ", "**a", "_", "[", "](", "(", "ा/"])
 def test_time_grows_linearly(run):
     assert any(growth < MOST_GROWTH for growth in growths(run, chunked=False))
 

@@ -12,7 +12,11 @@ from .spot import Spot
 from .units import is_measure
 
 VULGAR_FRACTIONS = "¼-¾⅐-⅞"
-_WHOLE = r"[1-9]\d{0,2}(?:,\d{3}){1,6}(?!,?\d)|[1-9]\d?(?:,\d\d){1,8},\d{3}(?!,?\d)|\d++"
+_WHOLE = (
+    r"[1-9]\d{0,2}(?:,\d{3}){1,6}(?!,?\d)|[1-9]\d?(?:,\d\d){1,8},\d{3}(?!,?\d)"
+    # Spaces may be those of a list, but no list holds a 000.
+    r"|(?<!\d )[1-9]\d{0,2}(?=(?: \d{2,3}){0,5} 000)(?:(?: \d{3}){1,6}|(?: \d\d){1,5} \d{3})(?! ?\d)|\d++"
+)
 _DECIMAL = regex.compile(rf"(?=\.?\d)(?P<whole>{_WHOLE}|)(?:\.(?P<decimals>\d++))?")
 _SCIENTIFIC = regex.compile(r"\d(?:\.\d{1,17})?[eE][-+]\d\d?(?!\d)")
 _FRACTION = regex.compile(
@@ -69,7 +73,7 @@ def _single(spot: Spot, at: int) -> Amount:
     else:
         found = spot.match(_DECIMAL, at)
         assert found is not None
-        digits, decimals = found["whole"].replace(",", ""), found["decimals"] or ""
+        digits, decimals = found["whole"].replace(",", "").replace(" ", ""), found["decimals"] or ""
     if len(digits) == 2 and (decimals or is_measure(spot, found.end())):
         digits = str(int(digits))  # 05 minutes is a padded amount and no code
     words = numbers.decimal(digits, decimals, table)

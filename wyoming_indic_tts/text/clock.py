@@ -1,5 +1,6 @@
 """Rules for clock times and lengths of time."""
 
+from datetime import UTC, datetime
 from functools import cache
 
 import regex
@@ -12,6 +13,10 @@ from .units import counted, is_unit_word, unit_at, unit_word
 
 _FIGURES = regex.compile(
     r"(?P<hour>\d{1,3})(?P<mark>[:.])(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d{1,9})?)?(?!:?\d)"
+)
+# An offset other than UTC's counts only after seconds, since 10:00+02:00 may be a sum.
+_ZONE = regex.compile(
+    rf"(?P<utc>Z{LATIN_END}|\+00:?00(?!:?\d))|(?<=\d\d:\d\d:[\d.]{{2,12}})\+\d\d:?\d\d(?!:?\d)"
 )
 _HOUR = regex.compile(r"\d\d?(?![.,:]?\d)")
 _MERIDIEM = regex.compile(rf" ?([apAP])(?:[mM]|\. ?[mM](?:\.(?!$))?){LATIN_END}(?!\d)")
@@ -37,6 +42,8 @@ def time_in_figures(spot: Spot) -> Reading | None:
         return None
     end = found.end()
     hour, minute, second = (int(found[key] or 0) for key in _KEYS)
+    if found["mark"] == ":" and hour < 24 and (zone := spot.match(_ZONE, end)):
+        return _zoned_time(spot, hour, minute, zone)
     is_clock = _has_clock_cue(spot, end)
     if found["mark"] == ".":
         # Some languages say "o'clock" and "hours" with one word, and 2.25 hours is a decimal.
@@ -83,6 +90,22 @@ def clock_words(spot: Spot, hour: int, minute: int, second: int, end: int, twent
     else:
         time = _time_on_face(spot, face, minute, second, end)
     return Reading(fill(table.with_period, table, period=period, time=time.words), time.end, kind="time")
+
+
+def by_household_clock(moment: datetime) -> tuple[datetime, str]:
+    """Home Assistant keeps its times in UTC. Give one in the server's zone, or with the zone to be said."""
+    local = moment.astimezone()
+    # A machine that is itself on UTC has most likely not been told its zone.
+    return (local, "") if local.utcoffset() else (moment, " UTC")
+
+
+def _zoned_time(spot: Spot, hour: int, minute: int, written: regex.Match[str]) -> Reading:
+    zone = ""
+    if written["utc"]:
+        moment, zone = by_household_clock(datetime.now(UTC).replace(hour=hour, minute=minute))
+        hour, minute = moment.hour, moment.minute
+    clock = clock_words(spot, hour, minute, 0, written.end(), twenty_four_hour=True)
+    return Reading(clock.words + zone, clock.end, kind="time")
 
 
 def _time_on_face(spot: Spot, hour: int, minute: int, second: int, end: int) -> Reading:

@@ -7,7 +7,7 @@ from functools import cache
 import regex
 
 from . import numbers
-from .clock import clock_words
+from .clock import by_household_clock, clock_words
 from .joining import fill
 from .spot import LATIN_END, Reading, Spot, english_month_pattern, month_names, own_month
 from .tables import Table
@@ -123,16 +123,13 @@ def _date(day: int, month: int, written_year: str, table: Table) -> str | None:
 
 
 def _timestamp(spot: Spot, date: regex.Match[str], time: regex.Match[str]) -> Reading:
-    """Home Assistant keeps its times in UTC, and a household wants them by its own clock."""
     year, month, day = (int(date[key]) for key in ("year", "month", "day"))
     hour, minute = int(time["hour"]), int(time["minute"])
     zone = " UTC" if time["utc"] else ""
     if zone:
         with suppress(ValueError):  # 30 February
-            local = datetime(year, month, day, hour, minute, tzinfo=UTC).astimezone()
-            # A machine that is itself on UTC has most likely not been told its zone.
-            if local.utcoffset():
-                (year, month, day, hour, minute), zone = local.timetuple()[:5], ""
+            moment, zone = by_household_clock(datetime(year, month, day, hour, minute, tzinfo=UTC))
+            year, month, day, hour, minute = moment.timetuple()[:5]
     clock = clock_words(spot, hour, minute, 0, time.end(), twenty_four_hour=True)
     words = f"{_date(day, month, str(year), spot.table)}, {clock.words}{zone}"
     return Reading(words, clock.end, kind="time")

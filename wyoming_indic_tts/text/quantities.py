@@ -10,7 +10,17 @@ from .amounts import Amount, amount_at
 from .joining import fill
 from .spot import LATIN_END, LETTER, Reading, Spot, any_of, with_and_without_nukta
 from .tables import Table
-from .units import Unit, amount_of, counted, currency_at, divided, unit_at, unit_name, with_divisor
+from .units import (
+    Unit,
+    amount_of,
+    counted,
+    currency_at,
+    divided,
+    named_unit,
+    unit_at,
+    unit_name,
+    with_divisor,
+)
 
 _PRICE_END = regex.compile(r" ?/-")
 _SCALES = {
@@ -24,6 +34,7 @@ _WESTERN_SCALES = {
 }
 # 4K is a screen.
 _THOUSANDS = regex.compile(rf"(?:k|(?<!(?<![\d.])[2458])K){LATIN_END}")
+_BARE_DEGREES = regex.compile(rf" ?([CF]){LATIN_END}(?![-']?[\dA-Za-z])")
 _FEET_AND_INCHES = regex.compile(r"""(?P<foot>\d)' ?(?P<inch>\d\d?)(?:"|'')""")
 _AFTER_HOURS = regex.compile(r"(?<=\d ?(?:h|hrs?) ?)")
 _MORE_OF_A_TIME = regex.compile(r" ?\d\d? ?[hs]\b| ago\b")
@@ -84,7 +95,7 @@ def _unit_of(spot: Spot, amount: Amount) -> Unit | None:
     """The unit after an amount, unless its letters are better taken as letters."""
     unit = unit_at(spot, amount.end)
     if unit is None:
-        return None
+        return _bare_degrees(spot, amount)
     written = spot.text[amount.end : unit.end]
     symbol = written.strip()
     if symbol in ("d", "m") and (spot.match(_AFTER_HOURS) or spot.match(_MORE_OF_A_TIME, unit.end)):
@@ -95,6 +106,17 @@ def _unit_of(spot: Spot, amount: Amount) -> Unit | None:
     names_era = spot.previous_word in ("the", "his", "her") or spot.before.endswith("'")
     is_decade = written == "s" and amount.whole.endswith("0") and names_era
     return None if is_name or is_thousands or is_decade or written in ("B", "S", " S", "d", "st") else unit
+
+
+def _bare_degrees(spot: Spot, amount: Amount) -> Unit | None:
+    """25C may be a seat or a flat, so something more must show that it is a temperature."""
+    letter, table = spot.match(_BARE_DEGREES, amount.end), spot.table
+    if not letter or spot.previous_word in table.labels or spot.before[-1:].isalpha():
+        return None
+    is_negative = f" {spot.before}".endswith(" -")
+    is_floor = letter[0] == "F" and len(amount.whole) == 1
+    is_cued = not is_floor and spot.is_near(table.temperature_words, letter.end(), before=6, after=2)
+    return named_unit(f"°{letter[1]}", letter.end()) if is_negative or amount.decimals or is_cued else None
 
 
 def _measure(spot: Spot, amount: Amount, unit: Unit) -> Reading:

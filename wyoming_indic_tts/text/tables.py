@@ -11,7 +11,7 @@ from .languages import script_language
 
 TABLE_LANGUAGES = ("as", "bn", "en", "gu", "hi", "kn", "ml", "mr", "ne", "or", "pa", "ta", "te", "ur")
 # Indic sentences mix in English ones, so English cues and abbreviations hold in every language.
-_ADDED_TO_ENGLISH = ("labels", "code_words", "phone_words", "duration_words")
+_ADDED_TO_ENGLISH = ("labels", "code_words", "phone_words", "duration_words", "temperature_words")
 _LAID_OVER_ENGLISH = ("units", "abbreviations", "closing_abbreviations")
 
 
@@ -51,6 +51,7 @@ class Table:
     phone_words: list[str]
     date_words: list[str]
     duration_words: list[str]
+    temperature_words: list[str]
     before_year: list[str] = field(default_factory=list)
     after_year: list[str] = field(default_factory=list)
 

@@ -76,6 +76,10 @@ def unit_at(spot: Spot, at: int) -> Unit | None:
     return Unit(name, end, _names()[per]) if per else divided(spot, Unit(name, end))
 
 
+def named_unit(symbol: str, end: int) -> Unit:
+    return Unit(_names()[symbol], end)
+
+
 def is_measure(spot: Spot, end: int) -> bool:
     """Whether a unit, as a symbol or a word, follows the number that ends at `end`."""
     return unit_at(spot, end) is not None or is_unit_word(spot.next_word(end), spot.table)
