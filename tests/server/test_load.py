@@ -92,6 +92,24 @@ def test_deaf_unfinished_and_idle_clients_hold_up_nobody(server):
         assert all(client.listen("synthesize-stopped").is_audible for client in served)
 
 
+def test_past_the_limit_of_connections_the_longest_idle_one_goes_and_never_a_busy_one(tmp_path):
+    limits = {"server.conversations.MOST_CONNECTIONS": 3}
+    with ScriptedServer(tmp_path, limits=limits) as server, ExitStack() as stack:
+        busy, polling, forgotten = many_clients(stack, server, 3)
+        busy.ask("Crowded gate")
+        for client in (busy, forgotten, polling):
+            settle(client)
+        (newcomer,) = many_clients(stack, server, 1)
+        assert "limit of 3 connections" in forgotten.listen().error and forgotten.receive() is None
+        for client in (polling, newcomer):
+            client.ask("Crowded gate")
+            settle(client)
+        (refused,) = many_clients(stack, server, 1)
+        assert "limit of 3 connections" in refused.listen().error
+        server.open_gate()
+        assert all(client.listen().is_audible for client in (busy, polling, newcomer))
+
+
 def test_the_65th_waiting_request_is_refused_at_once_and_the_rest_are_served(server):
     with ExitStack() as stack:
         waiting = many_clients(stack, server, 65)

@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import math
+import time
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
 
@@ -48,12 +50,23 @@ class Connection:
         self._replies: asyncio.Queue[Reply | PlainError | None] = asyncio.Queue()
         self._stream: Reply | None = None
         self._unanswered = 0
+        self._last_event = time.monotonic()
+        self.is_ending = False
+
+    @property
+    def idle_since(self) -> float:
+        return math.inf if self._unanswered else self._last_event
+
+    def dismiss(self, reason: PlainError) -> None:
+        self.is_ending = True
+        self._replies.put_nowait(reason)
 
     async def serve(self, stopping: asyncio.Event) -> None:
         tasks = [asyncio.create_task(work) for work in (self._listen(), self._answer(), stopping.wait())]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
+            self.is_ending = True
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
@@ -80,6 +93,7 @@ class Connection:
         """Ends only when the client has gone, with an `OSError`."""
         try:
             while event := await self._next_event():
+                self._last_event = time.monotonic()
                 await self._handle(event)
                 # Reading what is already buffered never yields, so a flood would starve other clients.
                 await asyncio.sleep(0)

@@ -13,6 +13,7 @@ from ..settings import Settings
 from ..speech.announcer import Announcer
 from ..speech.stale import ClearCache
 from .connection import Connection
+from .conversations import Conversations
 from .info import Description
 from .link import Link
 from .listening import listening
@@ -32,7 +33,7 @@ async def serve(
     stopping = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
-    conversations: set[asyncio.Task[None]] = set()
+    conversations = Conversations(stopping)
 
     async with AsyncExitStack() as stack:
         announcer = await stack.enter_async_context(Announcer(settings))
@@ -42,9 +43,7 @@ async def serve(
         description.frame()
 
         def accept(link: Link) -> None:
-            conversation = asyncio.create_task(Connection(link, announcer, description).serve(stopping))
-            conversations.add(conversation)
-            conversation.add_done_callback(conversations.discard)
+            conversation = conversations.begin(Connection(link, announcer, description))
             if settings.uri == "stdio://":
                 conversation.add_done_callback(lambda _: stopping.set())
 
@@ -70,8 +69,7 @@ async def serve(
         _LOGGER.info("Stopping")
         if server:
             server.close()
-        if conversations:
-            await asyncio.wait(conversations, timeout=GOODBYE_SECONDS)
+        await conversations.wait(GOODBYE_SECONDS)
 
 
 def _check_voices(announcer: Announcer) -> None:
