@@ -1,5 +1,6 @@
 """Reading what users wrote, and writing so that a power cut leaves the old file or the new."""
 
+import errno
 import hashlib
 import json
 import os
@@ -34,6 +35,10 @@ def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
 def write_file(path: Path, content: bytes | str, durable: bool = True) -> None:
     with replacing(path, durable) as scratch:
         scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def is_disk_full(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def decode_user_text(content: bytes, name: str) -> str:

@@ -15,7 +15,7 @@ from filelock import FileLock
 from tqdm import tqdm
 
 from ..errors import ModelError
-from ..files import replacing, sha256_of, write_file
+from ..files import is_disk_full, replacing, sha256_of, write_file
 from ..progress import Progress
 from .files import ModelFile, Repository, damaged
 from .machine import require_disk
@@ -132,7 +132,7 @@ def _download(file: ModelFile, revision: str, models_dir: Path, progress: Progre
 
 def _explain(error: Exception, repository: Repository, models_dir: Path) -> ModelError:
     folder = repository.folder(models_dir)
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if is_disk_full(error):
         return ModelError(f"The disk filled up in {folder}. Free some space or choose another --data-dir.")
     if isinstance(error, OSError) and error.errno in (errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOTDIR):
         return ModelError(f"{folder} cannot be written to. Make it writable or choose another --data-dir.")

@@ -1,6 +1,5 @@
 """The process in which an engine runs, so that a native crash costs one phrase and not the socket."""
 
-import errno
 import logging
 import os
 import queue
@@ -16,6 +15,7 @@ from typing import BinaryIO
 from ..engines import provider_for
 from ..engines.base import Engine
 from ..errors import EngineError, ModelError, PlainError
+from ..files import is_disk_full
 from . import messages as m
 
 _LOGGER = logging.getLogger("wyoming_indic_tts.speech.child")
@@ -126,7 +126,7 @@ class _Child:
             return error
         if isinstance(error, MemoryError):
             return ModelError(f"{title} ran out of memory. Stop other programs or raise the memory limit.")
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if is_disk_full(error):
             return ModelError(
                 f"The disk of {self._data_dir} is full. Free some space or choose another --data-dir."
             )

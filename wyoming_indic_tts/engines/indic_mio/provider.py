@@ -1,10 +1,10 @@
 """Indic-Mio before it is loaded. The runtimes are imported only where they are used."""
 
-import errno
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ...errors import ModelError
+from ...files import is_disk_full
 from ...models.download import fetch
 from ...models.files import ModelFile
 from ...models.machine import require_memory
@@ -84,8 +84,7 @@ class IndicMioProvider:
                 store.make_speaker(speaker)
                 progress(f"Learning the voice {speaker.label}", 1, 1)
         except OSError as error:
-            is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-            remedy = "Free some space" if is_full else "Make it readable and writable"
+            remedy = "Free some space" if is_disk_full(error) else "Make it readable and writable"
             raise ModelError(
                 f"Indic-Mio could not be built in {settings.data_dir} ({error.strerror or error}). "
                 f"{remedy} or choose another --data-dir."
