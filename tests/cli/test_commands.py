@@ -156,3 +156,9 @@ def test_serving_only_an_engine_that_is_not_installed_names_its_remedy(tmp_path)
 def test_without_espeak_its_voices_are_not_listed(tmp_path):
     done = run_command(tmp_path, "voices", "list", env={"PATH": str(tmp_path)})
     assert "hi-mio-female" in done.stdout and "espeak" not in done.stdout
+
+
+def test_ctrl_c_while_the_program_loads_ends_it_quietly(tmp_path):
+    (tmp_path / "argparse.py").write_text("import signal; signal.raise_signal(signal.SIGINT)")
+    done = run_command(tmp_path, "normalize", env={"PYTHONPATH": str(tmp_path)})
+    assert (done.returncode, done.stderr) == (130, "")
