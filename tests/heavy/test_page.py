@@ -79,10 +79,12 @@ def test_typing_listening_and_copying(server, visit):
 def test_by_keyboard_alone(server, visit):
     user = visit(server.url)
     expect(user.page.locator("#spoken p").first).to_be_visible()
-    for _ in range(9):
+    stops = []
+    # Five links come first and, if the standby spoke while the server warmed up, the button of its advice.
+    while len(stops) < 11 and "listen" not in stops:
         user.page.keyboard.press("Tab")
-    expect(user.page.locator("#text")).to_be_focused()
-    user.page.keyboard.press("Tab")
+        stops.append(user.page.evaluate("document.activeElement.id"))
+    assert stops[-5:] == ["language", "speaker", "emotion", "text", "listen"]
     assert user.hears(lambda: user.page.keyboard.press("Enter")).startswith(b"RIFF")
 
     user.page.get_by_role("link", name="Voices").press("Enter")
