@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from wyoming_indic_tts.engines.indic_mio.graph_writer import writing_graph
+from wyoming_indic_tts.engines.indic_mio.int4 import rounding
 from wyoming_indic_tts.engines.indic_mio.int4.rounding import round_compensated, weights_of
 from wyoming_indic_tts.engines.runtime import open_session, session_options
 
@@ -35,6 +36,14 @@ def test_a_shortfall_is_made_up():
     assert error(wanted, unseen @ corrected.T) < error(wanted, unseen @ weights.T) / 5
 
 
+def test_fitting_the_scales_again_lowers_the_error_on_unseen_inputs(monkeypatch):
+    weights, seen, unseen = problem()
+    refitted = weights_of(round_compensated(weights, seen))
+    monkeypatch.setattr(rounding, "_scale_corrections", lambda *_: 0)
+    searched = weights_of(round_compensated(weights, seen))
+    assert error(unseen @ weights.T, unseen @ refitted.T) < error(unseen @ weights.T, unseen @ searched.T)
+
+
 @pytest.mark.parametrize("dead", ["inputs", "weights"])
 def test_zeros_give_no_division_by_zero(dead):
     weights, inputs, _ = problem(64)
@@ -45,8 +54,9 @@ def test_zeros_give_no_division_by_zero(dead):
 
 
 def test_the_runtime_reads_the_packing_as_we_do(tmp_path):
-    weights, inputs, _ = problem()  # an odd number of blocks, so the zero points are padded
+    weights, inputs, _ = problem()
     matrix = round_compensated(weights, inputs)
+    assert matrix.scales.min() < 0 < matrix.scales.max()
     with writing_graph(tmp_path) as graph:
         product = graph.linear(graph.input("x", np.float32, ["n", 288]), matrix, 288)
         graph.node("Identity", [product], [graph.output("y", ["n", 50])])

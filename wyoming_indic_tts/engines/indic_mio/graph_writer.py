@@ -15,7 +15,7 @@ from ...files import replacing, write_file
 from ..sidecar import stored_tensor
 from .backend import Floats
 from .built import GRAPH_FILE, WEIGHTS_FILE
-from .quantise import Quantised, pack
+from .quantise import Quantised
 
 Matrix = Floats | Quantised
 Shape = Sequence[int | str]
@@ -76,13 +76,11 @@ class Graph:
         """Multiply by a matrix of [outputs, inputs]."""
         if not isinstance(matrix, Quantised):
             return self.op("MatMul", x, self.constant(matrix.T))
-        parts: list[NDArray[Any]] = [matrix.packed, matrix.scales]
-        if matrix.zero_points is not None:
-            parts.append(pack(matrix.zero_points, matrix.bits))
         return self.op(
             "MatMulNBits",
             x,
-            *map(self.constant, parts),
+            self.constant(matrix.packed),
+            self.constant(matrix.scales),
             domain=CONTRIB,
             K=inputs,
             N=len(matrix.scales),

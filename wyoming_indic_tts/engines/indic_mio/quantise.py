@@ -14,21 +14,19 @@ SMALLEST_BLOCK = 32
 
 @dataclass(frozen=True)
 class Quantised:
-    """A weight is (code - zero point) * scale. Inputs are padded with zeros to whole blocks."""
+    """A weight is (code - 2 ** (bits - 1)) * scale. Inputs are padded with zeros to whole blocks."""
 
     bits: int
     block: int
     packed: Bytes  # [outputs, blocks, block * bits / 8], as `pack` makes it
     scales: Floats  # [outputs, blocks]
-    zero_points: Bytes | None = None  # [outputs, blocks], not packed; None means 2 ** (bits - 1)
 
 
 def pack(codes: Bytes, bits: int) -> Bytes:
     """Along the last axis, put two 4-bit codes in a byte, the first one low."""
     if bits == 8:
         return codes
-    even = np.pad(codes, [(0, 0)] * (codes.ndim - 1) + [(0, codes.shape[-1] % 2)])
-    return np.asarray(even[..., ::2] | (even[..., 1::2] << 4), np.uint8)
+    return np.asarray(codes[..., ::2] | (codes[..., 1::2] << 4), np.uint8)
 
 
 def round_to_nearest(weights: Floats, bits: int = 8, block: int = SMALLEST_BLOCK) -> Quantised:

@@ -23,7 +23,7 @@ LAYERS_FOR_EACH_LAST = 14
 # So does a matrix that makes massive activations: its largest input is this many times a typical token's.
 MASSIVE = 30
 
-_PARTS = ("packed", "scales", "zero_points")
+_PARTS = ("packed", "scales")
 _STREAMS = "streams"
 
 

@@ -2,21 +2,23 @@
 
 This is GPTQ (Frantar et al., 2022) in its nearest-plane form, which needs one Cholesky factor and no
 inverse: input channels are rounded in turn, and those still to come make up for the error so far.
+Blocks have no zero points, which would slow a token by a tenth. In their place the scales have a sign, and
+are fitted once more at the end.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..backend import Floats
-from ..quantise import Bytes, Quantised, pack
+from ..quantise import Quantised, pack
 
 # ONNX Runtime has a one-row kernel for this size alone on x86, so larger blocks are no faster.
 BLOCK = 32
-HIGHEST = 15
+LOWEST, HIGHEST = -8, 7
 # Added to the covariance's diagonal, relative to its mean: a few thousand tokens only estimate it.
-DAMPING = 0.3
-# The shares of a block's range that are tried. Clipping an extreme gives the rest a finer grid.
-RANGES = (1.0, 0.95, 0.9, 0.85, 0.8)
+DAMPING = 0.6
+# The levels at which a block's largest weight is tried. Clipping it gives the rest a finer grid.
+EXTREMES = tuple(-7 - quarter / 4 for quarter in range(10))
 # Channels between two updates by matrix product, and rows that are searched at once to stay in cache.
 PANEL = 64
 SEARCH_ROWS = 32
@@ -33,27 +35,23 @@ def round_compensated(weights: Floats, inputs: Floats, shortfall: Floats | None 
     order = np.argsort(-energy, kind="stable")
     covariance[np.diag_indices_from(covariance)] += DAMPING * _typical(energy)
     factor = _upper_factor(covariance, order)
-    scales, zero_points = _fit_grids(weights, covariance.diagonal())
-    del covariance
+    scales = _search_scales(weights, covariance.diagonal())
 
-    columns = weights.T[order]
-    owed = np.zeros_like(columns)
-    if shortfall is not None:
-        owed = _solve_upper(factor, (inputs.T @ shortfall)[order])
-    levels = np.empty(columns.shape, np.uint8)
-    levels[order] = _nearest_plane(
-        columns, owed, factor, scales.T.copy(), zero_points.T.copy(), order // BLOCK
-    )
-    packed = pack(levels.T.reshape(*scales.shape, BLOCK), 4)
-    return Quantised(4, BLOCK, np.ascontiguousarray(packed), scales, zero_points.astype(np.uint8))
+    wanted = np.zeros_like(weights.T) if shortfall is None else inputs.T @ shortfall
+    owed = wanted if shortfall is None else _solve_upper(factor, wanted[order])
+    levels = np.empty(weights.shape, np.float32)
+    levels.T[order] = _nearest_plane(weights.T[order], owed, factor, scales.T.copy(), order // BLOCK)
+    wanted += covariance @ (weights - levels * scales.repeat(BLOCK, axis=1)).T
+    scales += _scale_corrections(levels, covariance, wanted.T)
+    codes = (levels - LOWEST).astype(np.uint8).reshape(*scales.shape, BLOCK)
+    return Quantised(4, BLOCK, np.ascontiguousarray(pack(codes, 4)), scales)
 
 
 def weights_of(matrix: Quantised) -> Floats:
     """The weights that a result of `round_compensated` stands for."""
-    assert matrix.zero_points is not None
     blocks = np.empty((*matrix.scales.shape, BLOCK), np.float32)
-    blocks[..., ::2], blocks[..., 1::2] = matrix.packed & HIGHEST, matrix.packed >> 4
-    blocks -= matrix.zero_points[..., None]
+    blocks[..., ::2], blocks[..., 1::2] = matrix.packed & 0xF, matrix.packed >> 4
+    blocks += LOWEST
     blocks *= matrix.scales[..., None]
     return blocks.reshape(len(blocks), -1)
 
@@ -78,41 +76,37 @@ def _solve_upper(factor: Floats, right: Floats) -> Floats:
     return right
 
 
-def _fit_grids(weights: Floats, importance: Floats) -> tuple[Floats, Floats]:
-    """For each block, the scale and zero point that lose least where the inputs are largest."""
+def _search_scales(weights: Floats, importance: Floats) -> Floats:
+    """For each block, the scale that loses least where the inputs are largest."""
     importance = np.sqrt(importance / importance.mean()).reshape(-1, BLOCK).T[:, None, :]
-    fitted = [
-        _fit_rows(weights[start : start + SEARCH_ROWS], importance)
-        for start in range(0, len(weights), SEARCH_ROWS)
-    ]
-    scales, zero_points = np.concatenate(fitted, axis=1)
-    return scales, zero_points
+    starts = range(0, len(weights), SEARCH_ROWS)
+    return np.concatenate([_search_rows(weights[at : at + SEARCH_ROWS], importance) for at in starts])
 
 
-def _fit_rows(rows: Floats, importance: Floats) -> Floats:
+def _search_rows(rows: Floats, importance: Floats) -> Floats:
     # With the place in the block as the first axis, every operation runs along long rows.
     blocks = rows.reshape(len(rows), -1, BLOCK).transpose(2, 0, 1).copy()
-    low, high = np.minimum(blocks.min(axis=0), 0), np.maximum(blocks.max(axis=0), 0)
-    full = np.maximum((high - low) / HIGHEST, 1e-12)
-    best, least = np.zeros((2, *full.shape), np.float32), np.full_like(full, np.inf)
-    for share in RANGES:
-        scale = full * share
-        zero = np.clip(np.rint(HIGHEST / 2 - (high + low) / 2 / scale), 0, HIGHEST)
+    low, high = blocks.min(axis=0), blocks.max(axis=0)
+    # The scale's sign puts the largest weight on the side that has one level more.
+    largest = np.where(high > -low, np.maximum(high, 1e-12), np.minimum(low, -1e-12))
+    best, least = np.zeros_like(largest), np.full_like(largest, np.inf)
+    for extreme in EXTREMES:
+        scale = largest / extreme
         exact = blocks / scale
-        exact -= np.minimum(np.maximum(np.rint(exact), -zero), HIGHEST - zero)
+        exact -= np.clip(np.rint(exact), LOWEST, HIGHEST)
         exact *= exact
         exact *= importance
-        loss = exact.sum(axis=0) * share**2
-        best = np.where(loss < least, (scale, zero), best)
+        loss = exact.sum(axis=0) / extreme**2
+        best = np.where(loss < least, scale, best)
         least = np.minimum(loss, least)
-    return best
+    return np.asarray(best, np.float32)
 
 
 def _nearest_plane(
-    columns: Floats, owed: Floats, factor: Floats, scales: Floats, zeros: Floats, block_of: NDArray[np.intp]
-) -> Bytes:
+    columns: Floats, owed: Floats, factor: Floats, scales: Floats, block_of: NDArray[np.intp]
+) -> Floats:
     """The levels of `columns` [channels, outputs], each of which is replaced by its rounding error."""
-    levels = np.empty(columns.shape, np.uint8)
+    levels = np.empty_like(columns)
     for start in range(0, len(columns), PANEL):
         panel = slice(start, start + PANEL)
         diagonal = factor.diagonal()[panel, None]
@@ -121,7 +115,23 @@ def _nearest_plane(
         errors = columns[panel]
         for i, block in enumerate(block_of[panel]):
             aim = aims[i] + feedback[i, :i] @ errors[:i]
-            level = np.rint(aim / scales[block]) + zeros[block]
-            levels[start + i] = np.minimum(np.maximum(level, 0, out=level), HIGHEST, out=level)
-            errors[i] -= (level - zeros[block]) * scales[block]
+            level = np.rint(aim / scales[block])
+            levels[start + i] = np.minimum(np.maximum(level, LOWEST, out=level), HIGHEST, out=level)
+            errors[i] -= level * scales[block]
     return levels
+
+
+def _scale_corrections(levels: Floats, covariance: Floats, wanted: Floats) -> Floats:
+    """With the levels fixed, the best scales of a row are a small least-squares problem.
+
+    `wanted` [outputs, channels] is the product of the outputs' remaining error with each input.
+    """
+    blocks = levels.reshape(len(levels), -1, BLOCK)
+    count = blocks.shape[1]
+    normal = np.empty((len(levels), count, count), np.float32)
+    for block, rows in enumerate(np.split(covariance, count)):
+        normal[:, block] = np.einsum("obi,obi->ob", (blocks[:, block] @ rows).reshape(blocks.shape), blocks)
+    # A block whose levels are all zero would make it singular.
+    normal += np.eye(count, dtype=np.float32) * (1e-6 * covariance.diagonal().min())
+    right = (wanted * levels).reshape(blocks.shape).sum(axis=-1, keepdims=True)
+    return np.asarray(np.linalg.solve(normal, right)[..., 0], np.float32)
