@@ -11,7 +11,7 @@ import pytest
 import soundfile
 
 from tests.support.hub import serving
-from tests.support.server import COMMAND, Server, environment, run_command, wait_for
+from tests.support.server import COMMAND, Server, environment, has_ended, run_command, wait_for
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
 from wyoming_indic_tts.cli import build_parser, say
 from wyoming_indic_tts.settings import Settings
@@ -106,7 +106,7 @@ def test_stopping_in_mid_download_leaves_no_process_and_no_partial_file(tiny_twi
             finally:
                 process.send_signal(number)
             assert b"Traceback" not in process.stderr.read()
-        wait_for(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
+        wait_for(lambda: has_ended(worker))
     assert not list(tmp_path.rglob("*.incomplete"))
 
 
@@ -148,7 +148,7 @@ def test_describe_with_no_model_lists_what_voices_list_does(tmp_path):
 
 
 def test_serving_only_an_engine_that_is_not_installed_names_its_remedy(tmp_path):
-    program = "import sys; sys.modules['piper'] = None; import wyoming_indic_tts.__main__"
+    program = "import sys; sys.modules['piper'] = None; from wyoming_indic_tts.cli import main; sys.exit(main())"
     done = run_command(tmp_path, "serve", "--engine", "piper", command=(sys.executable, "-c", program))
     assert done.returncode == 2 and "'.[piper]'" in done.stderr and "eSpeak" not in done.stderr
 

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from tests.support.scripted import ScriptedServer
-from tests.support.server import wait_for
+from tests.support.server import has_ended, wait_for
 
 
 @pytest.mark.parametrize(
@@ -155,4 +155,4 @@ def test_workers_do_not_outlive_a_killed_server(tmp_path):
         server.wait_for_engine("Orphan gate")
         (worker,) = server.workers("indic-mio")
         server.process.kill()
-        wait_for(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
+        wait_for(lambda: has_ended(worker))

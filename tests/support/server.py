@@ -26,6 +26,14 @@ def wait_for(condition, what="the condition", seconds=90):
     return result
 
 
+def has_ended(process):
+    """An orphan stays a zombie until something reaps it, which may be at any moment."""
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def environment(data_dir, online=False, **extra):
     """Nothing is downloaded unless a test asks for that."""
     inherited = {
