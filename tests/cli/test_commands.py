@@ -148,7 +148,9 @@ def test_describe_with_no_model_lists_what_voices_list_does(tmp_path):
 
 
 def test_serving_only_an_engine_that_is_not_installed_names_its_remedy(tmp_path):
-    program = "import sys; sys.modules['piper'] = None; from wyoming_indic_tts.cli import main; sys.exit(main())"
+    program = (
+        "import sys; sys.modules['piper'] = None; from wyoming_indic_tts.cli import main; sys.exit(main())"
+    )
     done = run_command(tmp_path, "serve", "--engine", "piper", command=(sys.executable, "-c", program))
     assert done.returncode == 2 and "'.[piper]'" in done.stderr and "eSpeak" not in done.stderr
 
