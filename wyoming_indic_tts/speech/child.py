@@ -21,6 +21,7 @@ from . import messages as m
 _LOGGER = logging.getLogger("wyoming_indic_tts.speech.child")
 
 SECONDS_BETWEEN_REPORTS = 0.5
+STOP_SIGNALS = 10
 
 
 class _Parent(logging.Handler):
@@ -37,8 +38,10 @@ class _Parent(logging.Handler):
             return m.decode(self._incoming.read(length))
         except Exception:
             # However the parent ended, gigabytes of model must not outlive it.
-            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
-            time.sleep(m.TIDYING_SECONDS)
+            # A signal that comes just before a blocking read waits for the read to end, so it is repeated.
+            for _ in range(STOP_SIGNALS):
+                signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+                time.sleep(m.TIDYING_SECONDS / STOP_SIGNALS)
             os._exit(0)
 
     def send(self, message: m.Message) -> None:
