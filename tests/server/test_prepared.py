@@ -4,6 +4,7 @@ import shutil
 from tests.support.scripted import ScriptedServer, scripted_environment
 from tests.support.scripted_engine import ScriptedMio
 from tests.support.server import run_command, wait_for
+from tests.voices.recordings import recording
 from wyoming_indic_tts.settings import Settings
 from wyoming_indic_tts.speech import studio
 from wyoming_indic_tts.speech.announcer import Announcer
@@ -44,6 +45,27 @@ def test_a_changed_setting_or_damaged_audio_is_rendered_again_when_idle(tmp_path
         server.wait_for_log("Rendered prepared announcement .* again")
         assert server.say(DINNER).pcm == heard.pcm
         server.wait_for_log("cache hits 2 of 2")
+
+
+def test_a_voice_replaced_beside_a_server_has_its_announcements_rendered_again(tmp_path):
+    def record(accent):
+        (tmp_path / "clip.wav").write_bytes(recording(accent))
+        adding = ("voices", "add", "Caretaker", "--language", "en", "--audio", tmp_path / "clip.wav")
+        assert run_command(tmp_path, *adding, env=scripted_environment()).returncode == 0
+
+    voice = "en-mio-caretaker"
+    record("hi")
+    prepare(tmp_path, DOOR, options=("--voice", voice))
+    # Damage is mended at the first review, so the next is due only because of the voice.
+    min(tmp_path.glob("prepared/audio/*.wav")).unlink()
+    with ScriptedServer(tmp_path, "--cache-size", "0") as server:
+        server.wait_for_log("Rendered prepared announcement .* again")
+        before = server.say(DOOR, voice)
+        server.begin_test()
+        record("ta")
+        server.wait_for_new_log("Rendered prepared announcement .* again")
+        rendered, after = server.texts(), server.say(DOOR, voice)
+        assert after.is_audible and after.pcm != before.pcm and server.texts() == rendered
 
 
 def test_idle_work_gives_way_to_a_request(tmp_path):
