@@ -94,12 +94,19 @@ def tidy_characters(text: str) -> str:
 
 
 def plain_text(sentence: str) -> str:
-    """Remove markup and emoji. No rule needs both ends of a pair, since a sentence may hold only one."""
+    """Remove markup, but not yet emoji, which a pronunciation may name.
+
+    No rule needs both ends of a pair, since a sentence may hold only one.
+    """
     text = tidy_characters(_ENTITY.sub(lambda entity: html.unescape(entity[0]), sentence))
-    text = " ".join(_EMOJI.sub(" ", text).split())
+    text = " ".join(text.split())
     for pattern, replacement in _MARKUP:
         text = pattern.sub(replacement, text)
     return text.strip(" ,")
+
+
+def without_emoji(text: str) -> str:
+    return " ".join(_EMOJI.sub(" ", text).split()).strip(" ,")
 
 
 def speakable(text: str) -> str:

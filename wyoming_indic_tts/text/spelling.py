@@ -8,6 +8,7 @@ import regex
 from . import clock, codes, dates, numbers, quantities, signs
 from .abbreviations import expand_abbreviations, is_acronym, say_acronyms
 from .amounts import VULGAR_FRACTIONS
+from .cleaning import without_emoji
 from .endings import inflected
 from .languages import has_latin
 from .markup import AS_CARDINAL, AS_ORDINAL
@@ -44,6 +45,7 @@ _RULES: tuple[Callable[[Spot], Reading | None], ...] = (
 
 
 def spell_out(text: str, language: str, lead_in: str = "") -> str:
+    text = without_emoji(text)
     table = table_for(text, language)
     is_sum = "=" in text
     read: list[tuple[str, Reading]] = []

@@ -11,7 +11,14 @@ from .languages import script_language
 
 TABLE_LANGUAGES = ("as", "bn", "en", "gu", "hi", "kn", "ml", "mr", "ne", "or", "pa", "ta", "te", "ur")
 # Indic sentences mix in English ones, so English cues and abbreviations hold in every language.
-_ADDED_TO_ENGLISH = ("labels", "code_words", "phone_words", "duration_words", "temperature_words")
+_ADDED_TO_ENGLISH = (
+    "labels",
+    "secret_words",
+    "code_words",
+    "phone_words",
+    "duration_words",
+    "temperature_words",
+)
 _LAID_OVER_ENGLISH = ("units", "abbreviations", "closing_abbreviations")
 
 
@@ -47,6 +54,7 @@ class Table:
     not_nouns: list[str] = field(default_factory=list)
 
     labels: list[str]
+    secret_words: list[str]
     code_words: list[str]
     phone_words: list[str]
     date_words: list[str]
@@ -104,6 +112,7 @@ def read_data(name: str) -> dict[str, Any]:
 def load_table(code: str) -> Table:
     english, own = read_data("en"), read_data(code)
     merged: dict[str, Any] = {key: [*english[key], *own.get(key, [])] for key in _ADDED_TO_ENGLISH}
+    merged["code_words"] += merged["secret_words"]
     overlaid = {key: english[key] | own.get(key, {}) for key in _LAID_OVER_ENGLISH}
     return Table(code=code, **(own | merged | overlaid))
 

@@ -1,0 +1,34 @@
+import pytest
+
+from wyoming_indic_tts.text.secret_codes import holds_secret
+from wyoming_indic_tts.text.tables import TABLE_LANGUAGES, load_table
+
+
+@pytest.mark.parametrize("code", TABLE_LANGUAGES)
+def test_a_number_beside_any_cue_is_a_secret(code):
+    for cue in load_table(code).secret_words:
+        assert holds_secret(f"{cue} 4821", code), cue
+        assert holds_secret(f"482913 {cue}", code), cue
+        assert holds_secret("4 8 2 1", code, lead_in=f"{cue}:"), cue
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("The Wi-Fi password is mango", "en"),
+        ("वाईफ़ाई का पासवर्ड mango है", "hi"),
+        ("Your verification code: AB7K", "en"),
+        ("Your OTP for the payment of Rs 500 to the shop at the corner of the main road is 2500", "en"),
+        ("आपका ओटीपी चार आठ दो एक है", "hi"),
+    ],
+)
+def test_other_secrets(text, language):
+    assert holds_secret(text, language)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["हेल्पलाइन 1906", "ट्रेन 12951 आई", "पिनकोड 122001", "postal code 600017", "OTP किसी को न बताएँ", "pink 500"],
+)
+def test_public_numbers_are_no_secrets(text):
+    assert not holds_secret(text, "hi")
