@@ -107,7 +107,7 @@ def test_language(voice, text, language):
         ("एक <break/> दो <happy>। तीन।", ["happy", "happy", None]),
         ("एक। <break/> दो <happy>।", [None, "happy"]),
         ("<happy>एक <break/>। दो।", ["happy", None]),
-        ("एक <unknown> दो।", [None]),
+        ("एक <excited> दो।", [None]),
     ],
 )
 def test_a_tag_applies_to_its_own_sentence(text, emotions):

@@ -69,9 +69,13 @@ _LATIN_LETTER = regex.compile(r"[\p{sc=Latin}&&\p{L}]", regex.V1)
 _ASSAMESE_LETTER = regex.compile("[ৰৱ]")
 
 
+def language_code(tag: str) -> str:
+    """The language's part of a tag such as `hi`, `hi-IN` or `HI_in`."""
+    return tag.strip().lower().replace("_", "-").partition("-")[0]
+
+
 def find_language(tag: str) -> Language:
-    """Look up a tag such as `hi`, `hi-IN` or `HI_in`."""
-    code = tag.strip().lower().replace("_", "-").partition("-")[0]
+    code = language_code(tag)
     if code not in LANGUAGES:
         raise RequestError(
             f"{tag[:40]!r} is not a supported language. Choose from: {', '.join(sorted(LANGUAGES))}."

@@ -9,7 +9,9 @@ AS_ORDINAL = "\ue000"
 AS_CARDINAL = "\ue001"
 """Private-use characters that carry `<say-as>` to the number rules, placed straight after the number."""
 
-_VALUE = r"""(?:"(?P<value>[^"<]*+)"|'(?P<value>[^'<]*+)'|(?P<value>[\w.%-]++))"""
+_VALUE = (
+    r"""(?:"(?P<value>[^"<]*+)"|'(?P<value>[^'<]*+)'|[“‘](?P<value>[^”’<]*+)[”’]|(?P<value>[\w.%+-]++))"""
+)
 _ATTRIBUTE = rf"\s++(?P<key>[A-Za-z][\w:-]*+)\s*+=\s*+{_VALUE}"
 # No match is the start of a longer one, so a match in a stream's unfinished text is final.
 TAG = regex.compile(
@@ -17,8 +19,30 @@ TAG = regex.compile(
     r"|< (?P<name>[A-Za-z]{3,10}) >|<\|[A-Za-z0-9_]++\|>|<\?xml[^<>]*+>|<!DOCTYPE[^<>]*+>|<!\[CDATA\[|<!--(?s:.*?)-->"
 )
 BLOCKS = frozenset({"p", "s", "br", "hr", "li", "tr", "div", "h1", "h2", "h3", "h4", "h5", "h6"})
-INLINE = frozenset({"b", "i", "u", "em", "strong", "span", "emphasis", "prosody", "mark", "phoneme"})
+INLINE = frozenset({"b", "i", "u", "em", "strong", "span", "emphasis", "mark", "phoneme"})
 REWRITING = frozenset({"say-as", "sub", "desc", "metadata"})
+STYLES = frozenset({"prosody", "lang"})
+SOUNDS = frozenset({"chime", "audio"})
+REASONING = frozenset({"think", "thinking", "reasoning"})
+DEFAULT_SOUND = "chime"
+
+_OTHER_SSML = "voice w token lexicon lookup meta"
+_OTHER_HTML = (
+    "a abbr article big blockquote body center cite code dd del details dl dt font footer head header html img "
+    "ins kbd ol pre q section small strike summary sup table tbody td tfoot th thead title tt ul wbr"
+)
+_FROM_LLMS = (
+    "answer response reply output result final tool_call start_of_turn end_of_turn bos eos eot pad unk"
+)
+# An LLM that is told of the emotion tags invents more.
+_STAGE_DIRECTIONS = (
+    "neutral calm excited cheerful friendly serious worried surprised fearful disgusted curious "
+    "laugh laughs laughter chuckle giggle sigh sighs gasp cough yawn groan sniffle smile pause"
+)
+_WITHOUT_EFFECT = INLINE | {*f"{_OTHER_SSML} {_OTHER_HTML} {_FROM_LLMS}".split()}
+_DELIVERY_TAG = rf"</?(?:{{}})(?:{_ATTRIBUTE})*+\s*+/?>"
+_PROSODY_TAG = regex.compile(_DELIVERY_TAG.replace("{}", "prosody"), regex.I)
+_SOUND_OR_URGENT = regex.compile(rf" ?(?:{_DELIVERY_TAG.replace('{}', 'urgent|chime|audio')} ?)+", regex.I)
 
 _STRENGTHS = {"none": 0.0, "x-weak": 0.1, "weak": 0.25, "medium": 0.5, "strong": 0.75, "x-strong": 1.25}
 _TIME = regex.compile(r"\s*([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)\s*(ms|s)?\s*", regex.I)
@@ -29,13 +53,27 @@ _DATE = regex.compile(r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})")
 class Tag:
     name: str
     closing: bool
+    is_empty: bool
     attributes: dict[str, str]
+    word: str
+    """The name as it was written, if this may be no tag but a word in brackets, as `<Ravi>` is."""
 
     @classmethod
     def of(cls, match: regex.Match[str]) -> "Tag":
         keys = (key.lower() for key in match.captures("key"))
         attributes = dict(zip(keys, match.captures("value"), strict=False))
-        return cls((match["name"] or "").lower(), bool(match["closing"]), attributes)
+        written, closing, is_empty = match["name"] or "", bool(match["closing"]), match[0].endswith("/>")
+        is_word = not (closing or is_empty or attributes or _names_markup(written))
+        return cls(written.lower(), closing, is_empty, attributes, written if is_word else "")
+
+    @property
+    def opens(self) -> bool:
+        return not self.closing and not self.is_empty
+
+    def sound_name(self) -> str:
+        """Empty if the tag asks for no sound."""
+        name = (self.attributes.get("name") or self.attributes.get("src", "")).strip()
+        return "" if self.closing else name or (DEFAULT_SOUND if self.name == "chime" else "")
 
     def break_seconds(self) -> float:
         if time := _TIME.fullmatch(self.attributes.get("time", "")):
@@ -59,3 +97,17 @@ class Tag:
             case "date" if self.attributes.get("format") == "mdy":
                 return _DATE.sub(r"\2/\1/\3", content)
         return content
+
+
+def without_delivery_tags(message: str) -> str:
+    """The message less its `<urgent>`, `<prosody>`, `<chime>` and `<audio>` tags."""
+    return _SOUND_OR_URGENT.sub(" ", _PROSODY_TAG.sub("", message)).strip()
+
+
+def _names_markup(name: str) -> bool:
+    is_like_a_name = name.istitle() and len(name) > 2  # <Mark> is a person, and <mark> is HTML
+    return (
+        ":" in name
+        or name.lower() in _STAGE_DIRECTIONS.split()
+        or (name.lower() in _WITHOUT_EFFECT and not is_like_a_name)
+    )

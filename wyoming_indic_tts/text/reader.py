@@ -6,9 +6,11 @@ import regex
 
 from .cleaning import plain_text, speakable
 from .languages import FULL_STOPS, find_language, has_latin, indic_language
+from .pieces import Break, EmotionTag, LineEnd, Piece, Sound, Span, Words
 from .pronunciations import Pronunciations
+from .secret_codes import holds_secret
 from .spelling import has_english_words, spell_out
-from .splitter import Break, EmotionTag, LineEnd, Piece, Splitter, Words
+from .splitter import Splitter
 from .tagging import Tagging
 
 LONGEST_PAUSE = 10.0
@@ -26,6 +28,14 @@ class Sentence:
     emotion: str | None
     pause: float = 0.0
     """Seconds of silence before it. A break at the end of a message is a sentence with no text."""
+    rate: float = 1.0
+    """A factor on the pace of speech."""
+    volume: float = 0.0
+    """In decibels; minus infinity is silence."""
+    sound: str | None = None
+    """The name of a sound to play. A sound is a sentence with no text."""
+    has_code: bool = False
+    """It holds a secret, such as an OTP, and must not be stored."""
 
 
 class SentenceReader:
@@ -36,8 +46,13 @@ class SentenceReader:
     """
 
     def __init__(
-        self, language: str, pronunciations: Pronunciations | None = None, ssml: bool = False
+        self,
+        language: str,
+        pronunciations: Pronunciations | None = None,
+        ssml: bool = False,
+        romanised: bool = True,
     ) -> None:
+        self._romanised = romanised
         self._language = find_language(language).code
         self._pronunciations = pronunciations
         self._splitter = Splitter(self._language, ssml)
@@ -48,6 +63,11 @@ class SentenceReader:
         self._last_words = ""
         self._pause = 0.0
         self._silence_left = MOST_SILENCE
+
+    @property
+    def is_urgent(self) -> bool:
+        """Whether only tags and spaces come before an `<urgent>`. It is settled before any text is released."""
+        return self._splitter.is_urgent
 
     def sentence(self, index: int) -> Sentence:
         """The sentence that was released as number `index`, with any tag since seen to trail it."""
@@ -68,7 +88,7 @@ class SentenceReader:
     def finish(self) -> list[Sentence]:
         sentences = self._read(self._splitter.feed("", final=True))
         if self._pause and self._released:
-            sentences.append(self._release("", self._language, None))
+            sentences.append(self._release(Sentence("", self._language, None)))
         return sentences
 
     def _read(self, pieces: list[Piece]) -> list[Sentence]:
@@ -76,12 +96,16 @@ class SentenceReader:
         for piece in pieces:
             match piece:
                 case Words():
-                    text, language = self._spoken(piece.text) if piece.text else ("", self._language)
-                    if text:
-                        if not self._mid_sentence:
-                            self._tagging.add_sentence()
-                        sentences.append(self._release(text, language, self._tagging.emotions[-1]))
-                    self._mid_sentence = not piece.ends and (self._mid_sentence or bool(text))
+                    parts = [part for part in map(self._spoken, piece.spans) if part.text]
+                    if parts and not self._mid_sentence:
+                        self._tagging.add_sentence()
+                    sentences += [
+                        self._release(replace(part, emotion=self._tagging.emotions[-1])) for part in parts
+                    ]
+                    self._mid_sentence = not piece.ends and (self._mid_sentence or bool(parts))
+                case Sound():
+                    sound = Sentence("", self._language, None, volume=piece.volume, sound=piece.name)
+                    sentences.append(self._release(sound))
                 case EmotionTag(closing=True):
                     self._tagging.close_tag(piece.name, piece.inside)
                 case EmotionTag(inside=True) if self._mid_sentence and not self._tagging.emotions[-1]:
@@ -98,14 +122,14 @@ class SentenceReader:
                     self._mid_sentence = False
         return sentences
 
-    def _release(self, text: str, language: str, emotion: str | None) -> Sentence:
-        sentence = Sentence(text, language, emotion, self._pause)
+    def _release(self, sentence: Sentence) -> Sentence:
+        sentence = replace(sentence, pause=self._pause)
         self._released.append((sentence, len(self._tagging.emotions) - 1))
         self._pause = 0.0
         return sentence
 
-    def _spoken(self, written: str) -> tuple[str, str]:
-        plain = plain_text(written)
+    def _spoken(self, span: Span) -> Sentence:
+        plain = plain_text(span.text)
         language = indic_language(plain, self._language) or self._language
         text = self._respelled(plain, language)
         # Names that the household has respelled in the voice's script no longer count as English.
@@ -114,7 +138,16 @@ class SentenceReader:
             text = self._respelled(plain, language)
         elif text != plain:
             language = indic_language(text, language) or language
-        return speakable(spell_out(text, language, self._lead_in(plain))), language
+        lead_in = self._lead_in(plain)
+        return Sentence(
+            speakable(spell_out(text, language, lead_in)),
+            language,
+            None,
+            rate=span.style.rate,
+            volume=span.style.volume,
+            # A respelling may hide the word that marks the code.
+            has_code=any(holds_secret(each, language, lead_in) for each in {plain, text}),
+        )
 
     def _lead_in(self, plain: str) -> str:
         """The words before `plain` if they introduce it, as "Your OTP:" does the code on the next line."""
@@ -129,10 +162,14 @@ class SentenceReader:
 
 
 def read_aloud(
-    text: str, language: str, pronunciations: Pronunciations | None = None, ssml: bool = False
+    text: str,
+    language: str,
+    pronunciations: Pronunciations | None = None,
+    ssml: bool = False,
+    romanised: bool = True,
 ) -> list[Sentence]:
     """Read a whole message."""
-    reader = SentenceReader(language, pronunciations, ssml)
+    reader = SentenceReader(language, pronunciations, ssml, romanised)
     reader.feed(text)
     reader.finish()
     return reader.sentences

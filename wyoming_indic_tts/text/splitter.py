@@ -4,67 +4,51 @@ Each decision reads the text behind it and a bounded stretch ahead, and waits un
 arrived. That is why chunking changes nothing and why time stays linear.
 """
 
-from dataclasses import dataclass
-
 import regex
 
 from . import markup
 from .abbreviations import dot_ends_sentence
 from .emotions import ALL_EMOTIONS
 from .languages import FULL_STOPS, INDIC
+from .pieces import Break, Draft, EmotionTag, LineEnd, Piece, Sound
+from .style import OpenStyles
+
+MOST_SOUNDS = 20
 
 _LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
 _DECISIVE = regex.compile(f"[<|.?!؟৷{FULL_STOPS}{_LINE_BREAKS}]")
 _PRIVATE_USE = regex.compile(r"\p{Co}")
-_WORD_CHARACTER = regex.compile(r"[\p{L}\d]")
+_VISIBLE = regex.compile(r"[^\s\p{Cf}]")
 _LOOK_BEHIND = 48
 # What may stand between a mark and the next word: closing quotes and emphasis, then spaces.
 _AFTER_MARK = regex.compile(r"""(?s)["'”’)\]*_`]{0,8}+(?P<space>[ \t\xa0]{0,8}+)(?P<next>.)?""")
+_STYLE_TAG = regex.compile(r"(?i)</?(?:prosody|lang)(?:\s[^<>]{0,200}+)?>[ \t\xa0]{0,8}+")
+_MOST_TAGS_SKIPPED = 4
+_END_OF_REASONING = regex.compile(rf"(?i)</(?:{'|'.join(sorted(markup.REASONING))})\s{{0,8}}>")
 _ENDS_IN_INDIC = regex.compile(rf"(?r){INDIC}[\u200c\u200d*_\"”')]*\s*\Z", regex.V1)
 _ENDS_IN_LATIN_WORD = regex.compile(r"(?r)(?:^|\s)[A-Za-z']{1,30}\Z")
-_STARTS_AFRESH = regex.compile(rf"[\s<₹\p{{Extended_Pictographic}}{INDIC}]", regex.V1)
-
-
-@dataclass(frozen=True)
-class Words:
-    """A sentence as it was written, less its tags. `ends` is false for the part before a `<break>`."""
-
-    text: str
-    ends: bool
-
-
-@dataclass(frozen=True)
-class EmotionTag:
-    name: str
-    closing: bool
-    inside: bool
-    """Words of its sentence came before it."""
-
-
-@dataclass(frozen=True)
-class Break:
-    seconds: float
-
-
-@dataclass(frozen=True)
-class LineEnd:
-    pass
-
-
-Piece = Words | EmotionTag | Break | LineEnd
+_STARTS_AFRESH = regex.compile(rf"[\s₹\p{{Extended_Pictographic}}{INDIC}]", regex.V1)
 
 
 class Splitter:
     def __init__(self, language: str, ssml: bool) -> None:
-        self.has_words = False
+        self.is_urgent = False
         self._language = language
         self._ssml = ssml
         self._unread = ""
-        self._sentence = ""
+        self._styles = OpenStyles()
+        self._draft = Draft(self._styles.current)
+        self._has_begun = False
         self._line_is_blank = True
         self._in_table_row = False
-        self._rewriting: tuple[markup.Tag, int] | None = None
+        self._in_reasoning = False
+        self._sounds_left = MOST_SOUNDS
         self._pieces: list[Piece] = []
+
+    @property
+    def has_words(self) -> bool:
+        """Whether words of an unfinished sentence have arrived."""
+        return self._draft.has_words
 
     def feed(self, chunk: str, final: bool = False) -> list[Piece]:
         text = self._unread + _PRIVATE_USE.sub(" ", chunk)
@@ -72,7 +56,8 @@ class Splitter:
         while found := _DECISIVE.search(text, position):
             self._keep(text[position : found.start()])
             position = found.start()
-            if (after := self._decide(text, position, final)) is None:
+            decide = self._skip_reasoning if self._in_reasoning else self._decide
+            if (after := decide(text, position, final)) is None:
                 break
             position = after
         else:
@@ -84,6 +69,13 @@ class Splitter:
         pieces, self._pieces = self._pieces, []
         return pieces
 
+    def _skip_reasoning(self, text: str, position: int, final: bool) -> int | None:
+        end = _END_OF_REASONING.match(text, position, partial=not final)
+        if not end:
+            return position + 1
+        self._in_reasoning = end.partial
+        return None if end.partial else end.end()
+
     def _decide(self, text: str, position: int, final: bool) -> int | None:
         """Act on the character at `position` and say where to go on, or None to wait for more text."""
         character = text[position]
@@ -91,7 +83,7 @@ class Splitter:
             return self._angle_bracket(text, position, final)
         if character in _LINE_BREAKS:
             self._line_break()
-        elif self._rewriting:
+        elif self._draft.is_rewriting:
             self._keep(character)
         elif character == "|":
             self._bar()
@@ -111,8 +103,10 @@ class Splitter:
         after = _AFTER_MARK.match(text, position + 1)
         assert after is not None
         following = after["next"] or (" " if final else None)
-        spaced = bool(after["space"] or (following and following.isspace()))
-        before = self._sentence[-_LOOK_BEHIND:]
+        spaced = bool(after["space"] or (following and following.isspace())) or following == "<"
+        if following == "<":
+            following = _beyond_style_tags(text, after.start("next"), final)
+        before = self._draft.text[-_LOOK_BEHIND:]
         is_dot = text[position] == "."
         if is_dot and before.endswith("."):
             return False
@@ -128,7 +122,7 @@ class Splitter:
 
     def _bar(self) -> None:
         self._in_table_row |= self._line_is_blank
-        if not self._in_table_row and _ENDS_IN_INDIC.search(self._sentence[-_LOOK_BEHIND:]):
+        if not self._in_table_row and _ENDS_IN_INDIC.search(self._draft.text[-_LOOK_BEHIND:]):
             self._keep("।")
             self._release()
         else:
@@ -149,40 +143,60 @@ class Splitter:
         if not match or match.partial:
             self._keep("<")
             return position + 1
-        tag = markup.Tag.of(match)
-        if tag.name in ALL_EMOTIONS:
-            self._pieces.append(EmotionTag(tag.name, tag.closing, self.has_words))
-            self._sentence += " "
-        else:
-            self._element(tag, empty=match[0].endswith("/>"))
+        self._element(markup.Tag.of(match))
         return match.end()
 
-    def _element(self, tag: markup.Tag, empty: bool) -> None:
-        if tag.name == "break" and not tag.closing:
-            if seconds := tag.break_seconds():
-                self._release(ends=False)
-                self._pieces.append(Break(seconds))
-            else:
-                self._keep(" ")
+    def _element(self, tag: markup.Tag) -> None:
+        if tag.name in ALL_EMOTIONS:
+            self._pieces.append(EmotionTag(tag.name, tag.closing, self.has_words))
+            self._keep(" ")
+        elif tag.name == "break" and not tag.closing and (seconds := tag.break_seconds()):
+            self._release(ends=False)
+            self._pieces.append(Break(seconds))
+        elif tag.name in markup.SOUNDS and self._sounds_left and (name := tag.sound_name()):
+            self._sounds_left -= 1
+            self._release(ends=False)
+            self._pieces.append(Sound(name, self._styles.current.volume))
+        elif tag.name in markup.STYLES:
+            self._styles.take(tag)
+            self._draft.restyle(self._styles.current)
         elif tag.name in markup.BLOCKS:
             self._release()
-        elif tag.name in markup.REWRITING and not tag.closing and not empty:
-            self._rewriting = (tag, len(self._sentence))
-        elif self._rewriting and tag.name == self._rewriting[0].name:
-            opening, start = self._rewriting
-            self._sentence, content, self._rewriting = self._sentence[:start], self._sentence[start:], None
-            self._keep(opening.rewrite(content))
+        elif tag.name in markup.REWRITING and tag.opens:
+            self._draft.open_rewriting(tag)
+        elif tag.name in markup.REASONING:
+            self._keep(" ")
+            self._in_reasoning = tag.opens
         elif tag.name == "speak":
             self._ssml = not tag.closing
-        elif tag.name not in markup.INLINE:
+        elif tag.name == "urgent":
+            self.is_urgent |= not self._has_begun and not tag.closing
+            self._keep(" ")
+        elif tag.word and tag.name not in ("break", *markup.SOUNDS):
+            self._draft.add_bracketed(tag.word)
+            self._has_begun, self._line_is_blank = True, False
+        elif not (tag.closing and self._draft.close(tag.name)) and tag.name not in markup.INLINE:
             self._keep(" ")
 
     def _keep(self, text: str) -> None:
-        self._sentence += text
-        self._line_is_blank = self._line_is_blank and not text.strip()
-        self.has_words = self.has_words or _WORD_CHARACTER.search(text) is not None
+        if not self._in_reasoning:
+            self._draft.add(text)
+            if _VISIBLE.search(text):
+                self._has_begun, self._line_is_blank = True, False
 
     def _release(self, ends: bool = True) -> None:
-        if self._sentence:
-            self._pieces.append(Words(self._sentence if self.has_words else "", ends))
-        self._sentence, self.has_words, self._rewriting = "", False, None
+        if self._draft.text:
+            self._pieces.append(self._draft.words(ends))
+        self._draft = Draft(self._styles.current)
+
+
+def _beyond_style_tags(text: str, position: int, final: bool) -> str | None:
+    """The next character after any `<prosody>` and `<lang>` tags, or None if it has yet to come."""
+    for _ in range(_MOST_TAGS_SKIPPED):
+        tag = _STYLE_TAG.match(text, position, partial=not final)
+        if not tag:
+            break
+        if tag.partial:
+            return None
+        position = tag.end()
+    return text[position : position + 1] or (" " if final else None)
