@@ -44,6 +44,7 @@ schema:
   standby: list(espeak|piper|off)
   max_wait: float(0,)?
   cache_size: int(0,)
+  romanised: list(auto|off)?
   mio_backend: list(onnx|litert)?
   mio_precision: list(int8|int4|fp32)?
   mio_streaming: bool?

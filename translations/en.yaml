@@ -17,6 +17,9 @@ configuration:
   cache_size:
     name: Cache size
     description: Megabytes of spoken phrases to keep. 0 turns the cache off.
+  romanised:
+    name: Hindi in Latin letters
+    description: With auto (the default), a Hindi voice reads "khana taiyar hai" as Hindi. With off, it reads it as English.
   mio_backend:
     name: Indic-Mio back end
     description: onnx (the default) is faster and smaller. litert runs the published bundle and needs over 8 GB of memory.

@@ -18,6 +18,9 @@ configuration:
   cache_size:
     name: कैश का आकार
     description: बोले गए वाक्यांश कितने मेगाबाइट तक सहेजे जाएँ। 0 से कैश बंद हो जाता है।
+  romanised:
+    name: रोमन लिपि में हिंदी
+    description: auto (डिफ़ॉल्ट) पर हिंदी आवाज़ "khana taiyar hai" को हिंदी की तरह पढ़ती है। off पर अंग्रेज़ी की तरह।
   mio_backend:
     name: Indic-Mio बैकएंड
     description: onnx (डिफ़ॉल्ट) तेज़ और छोटा है। litert प्रकाशित बंडल चलाता है और उसे 8 GB से ज़्यादा मेमोरी चाहिए।

@@ -20,7 +20,7 @@ class Settings:
     languages: tuple[str, ...] = ()  # codes such as "hi"; none means all
     mio_backend: str = "onnx"
     mio_precision: str = "int8"
-    mio_streaming: bool = False
+    mio_streaming: bool | None = None  # None leaves it to a measurement on this machine
     omnivoice_precision: str = "int4"
     omnivoice_steps: int = 16
     standby: str = "espeak"
@@ -33,6 +33,12 @@ class Settings:
     local_files_only: bool = False
     zeroconf: str | None = None  # "" asks for the default name
     debug: bool = False
+    rate: float = 1.0
+    volume: float = 0.0  # dB
+    lead_in: float = 0.0  # seconds
+    romanised: str = "auto"
+    http_uri: str | None = None
+    http_key: str | None = field(default=None, repr=False)
 
     @property
     def models_dir(self) -> Path:
@@ -53,6 +59,10 @@ class Settings:
     @property
     def prepared_dir(self) -> Path:
         return self.data_dir / "prepared"
+
+    @property
+    def sounds_dir(self) -> Path:
+        return self.data_dir / "sounds"
 
     @property
     def pronunciations_file(self) -> Path:

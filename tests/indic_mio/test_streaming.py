@@ -11,7 +11,7 @@ from wyoming_indic_tts.audio.pcm import SAMPLE_RATE
 from wyoming_indic_tts.audio.tempo import at_rate
 from wyoming_indic_tts.engines.indic_mio.streaming import CROSSFADE, FIRST_CHUNK, HELD_BACK, decode_streaming
 from wyoming_indic_tts.engines.indic_mio.tokens import SAMPLES_PER_CODE
-from wyoming_indic_tts.speech.pacing import LONGEST_CHUNK_SECONDS
+from wyoming_indic_tts.speech.workers.pacing import LONGEST_CHUNK_SECONDS
 
 LONG = f"{HINDI} " * 4
 

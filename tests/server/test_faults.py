@@ -46,7 +46,7 @@ def test_a_worker_killed_in_mid_sentence_is_replaced(server):
 
 def test_without_a_standby_a_failure_is_an_error_and_a_busy_loop_is_a_hang(tmp_path):
     with ScriptedServer(
-        tmp_path, "--standby", "off", limits={"speech.worker.SPEECHLESS_SECONDS": 4}
+        tmp_path, "--standby", "off", limits={"speech.workers.process.SPEECHLESS_SECONDS": 4}
     ) as server:
         heard = server.stream("Fine so far. Then spin.")
         assert heard.types == ["audio-start", "audio-chunk", "error"] and "hung" in heard.error
@@ -56,7 +56,7 @@ def test_without_a_standby_a_failure_is_an_error_and_a_busy_loop_is_a_hang(tmp_p
 
 def test_absent_models_mean_the_standby_then_retries_then_advice_even_across_a_restart(tmp_path):
     (tmp_path / "models-are-absent").touch()
-    limits = {"speech.provisions.FIRST_RETRY_SECONDS": 0.1, "speech.provisions.REST_FACTOR": 0}
+    limits = {"speech.voice_setup.FIRST_RETRY_SECONDS": 0.1, "speech.voice_setup.REST_FACTOR": 0}
     with ScriptedServer(tmp_path, limits=limits) as server:
         server.wait_for_log("The hub refused the download. Trying again")
         assert server.describe()["voices"]
@@ -74,7 +74,7 @@ def test_absent_models_mean_the_standby_then_retries_then_advice_even_across_a_r
         assert server.texts("end") == ["Too early"]
     (tmp_path / "models-are-absent").touch()
     (tmp_path / "hub-is-up").unlink()
-    with ScriptedServer(tmp_path, limits=limits | {"speech.provisions.REST_FACTOR": 1e6}) as server:
+    with ScriptedServer(tmp_path, limits=limits | {"speech.voice_setup.REST_FACTOR": 1e6}) as server:
         server.say("Too early")
         server.wait_for_log("as en-mio-female: .* cache hits 1 of 1")
         server.wait_for_log(r"Trying again in \d{4,} s")

@@ -6,7 +6,7 @@ from tests.support.scripted_engine import ScriptedMio
 from tests.support.server import run_command, wait_for
 from tests.voices.recordings import recording
 from wyoming_indic_tts.settings import Settings
-from wyoming_indic_tts.speech import studio
+from wyoming_indic_tts.speech import announcer as announcer_module
 from wyoming_indic_tts.speech.announcer import Announcer
 
 DINNER, DOOR = "Attention please. Dinner is at 8 PM", "Attention please. Someone is at the door"
@@ -83,7 +83,7 @@ def test_idle_work_gives_way_to_a_request(tmp_path):
 def test_a_new_take_belongs_to_its_announcement_and_outlasts_preparing_again(tmp_path, monkeypatch):
     for name, value in scripted_environment().items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr(studio, "provider_for", lambda name, settings: ScriptedMio(settings))
+    monkeypatch.setattr(announcer_module, "provider_for", lambda name, settings: ScriptedMio(settings))
 
     async def retake_dinner():
         async with Announcer(Settings(tmp_path, engines=("indic-mio",), standby="off")) as announcer:

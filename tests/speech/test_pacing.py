@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from wyoming_indic_tts.speech.pacing import Pace
+from wyoming_indic_tts.speech.workers.pacing import Pace
 
 SECONDS_A_CHARACTER = 0.08
 

@@ -4,8 +4,8 @@ import pytest
 
 from wyoming_indic_tts.audio.pcm import to_wav
 from wyoming_indic_tts.errors import RequestError
-from wyoming_indic_tts.speech.announcement_list import read_announcements
 from wyoming_indic_tts.speech.prepared import Announcement, Prepared
+from wyoming_indic_tts.speech.prepared.list_file import read_announcements
 
 LINES = ["खाना तैयार है, आ जाइए।", 'He said "come" twice']
 

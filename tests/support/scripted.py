@@ -7,12 +7,12 @@ from contextlib import suppress
 from tests.support.paths import ROOT
 from tests.support.server import Server, wait_for
 from wyoming_indic_tts.speech.cache import HEADER
-from wyoming_indic_tts.speech.upkeep import WARM_UP_TEXT
+from wyoming_indic_tts.speech.maintenance import WARM_UP_TEXT
 
 
 def scripted_environment(limits=None, **extra):
     path = os.pathsep.join([str(ROOT / "tests/support/scripted_site"), str(ROOT)])
-    limits = json.dumps({"speech.upkeep.ROUND_SECONDS": 0.2} | (limits or {}))
+    limits = json.dumps({"speech.maintenance.ROUND_SECONDS": 0.2} | (limits or {}))
     return {
         "PYTHONPATH": path,
         "SHORTENED_LIMITS": limits,

@@ -11,7 +11,7 @@ import zlib
 
 import numpy as np
 
-from wyoming_indic_tts.engines.base import Finding, Habits, Speaker
+from wyoming_indic_tts.engines.base import Capabilities, CheckResult, Speaker
 from wyoming_indic_tts.errors import ModelError
 
 STEP_SECONDS = 0.01
@@ -71,7 +71,7 @@ class ScriptedMio:
 
     def __init__(self, settings):
         self._settings = settings
-        self.habits = Habits(streams=settings.mio_streaming)
+        self.capabilities = Capabilities(streams=settings.mio_streaming)
 
     def speakers(self):
         languages = ("en", "hi", "mai", "sat", "ta")
@@ -100,7 +100,7 @@ class ScriptedMio:
         return ScriptedEngine(self._settings)
 
     def examine(self):
-        yield Finding("Scripted", "ok", "")
+        yield CheckResult("Scripted", "ok", "")
 
 
 class ScriptedOmni(ScriptedMio):
@@ -109,7 +109,7 @@ class ScriptedOmni(ScriptedMio):
 
     def __init__(self, settings):
         super().__init__(settings)
-        self.habits = Habits(shortest_sentence=12)
+        self.capabilities = Capabilities(shortest_sentence=12)
         self._undesigned = settings.data_dir / "omni-is-undesigned"
 
     def missing(self, speaker, language):

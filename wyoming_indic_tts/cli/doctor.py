@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import asdict
 
 from ..doctor.report import examine
-from ..engines.base import Finding
+from ..engines.base import CheckResult
 from ..progress import ProgressBars
 from ..settings import Settings
 
@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     return 0 if is_healthy else 1
 
 
-def _row(finding: Finding) -> str:
+def _row(finding: CheckResult) -> str:
     heading = f"{finding.status:<9}{finding.name}  ".ljust(DETAIL_COLUMN)
     width = max(110, shutil.get_terminal_size().columns) - DETAIL_COLUMN
     lines = textwrap.wrap(finding.detail, width, break_long_words=False, break_on_hyphens=False)

@@ -91,7 +91,7 @@ class Option:
     metavar: str
     convert: Callable[[str], Any]
     help: str
-    form: Literal["value", "list", "switch", "switch or value"] = "value"
+    form: Literal["value", "list", "switch", "switch or its opposite", "switch or value"] = "value"
     setting: str = ""
 
     @property
@@ -120,11 +120,20 @@ OPTIONS = (
     Option("language", "TAG", _language, "a language to advertise (all)", "list", "languages"),
     Option("mio-backend", "NAME", _one_of("onnx", "litert"), "onnx or litert (onnx)"),
     Option("mio-precision", "NAME", _one_of("int8", "int4", "fp32"), "int8, int4 or fp32 (int8)"),
-    Option("mio-streaming", "", _switch, "decode while generating: sooner, but not exact", "switch"),
+    Option(
+        "mio-streaming",
+        "",
+        _switch,
+        "play a phrase while it is being made: sooner, but not exact (decided by a measurement)",
+        "switch or its opposite",
+    ),
     Option("omnivoice-precision", "NAME", _one_of("int4", "fp32"), "int4 or fp32 (int4)"),
     Option("omnivoice-steps", "N", _number(int, 1, 128), "fewer is faster and rougher (16)"),
     Option("standby", "NAME", _one_of("espeak", "piper", "off"), "espeak, piper or off (espeak)"),
     Option("max-wait", "SECONDS", _number(float, 0), "use the standby when first speech would come later"),
+    Option(
+        "romanised", "WHEN", _one_of("auto", "off"), "read Hindi typed in Latin letters: auto or off (auto)"
+    ),
     Option("cache-size", "MB", _number(float, 0), "0 turns the cache off (500)"),
     Option("web-uri", "URI", _web_uri, "serve the page at http://HOST:PORT (off)"),
     Option(
@@ -146,6 +155,7 @@ def common_options() -> argparse.ArgumentParser:
             "value": {"metavar": option.metavar},
             "list": {"metavar": option.metavar, "action": "append"},
             "switch": {"action": "store_const", "const": "true"},
+            "switch or its opposite": {"action": argparse.BooleanOptionalAction},
             "switch or value": {"metavar": option.metavar, "nargs": "?", "const": ""},
         }
         explanation = option.help + ("; repeatable" if option.form == "list" else "")
@@ -164,7 +174,7 @@ def settings_of(arguments: argparse.Namespace) -> Settings:
             words = [word for item in given for word in re.split(r"[\s,]+", item) if word] or given
             values[option.field] = tuple(dict.fromkeys(_converted(option, word, source) for word in words))
         elif given is not None:
-            values[option.field] = _converted(option, given, source)
+            values[option.field] = _converted(option, str(given), source)
     settings = Settings(**values)
     if settings.zeroconf is not None and not settings.uri.startswith("tcp://"):
         raise RequestError("--zeroconf announces a network address. Give a tcp:// --uri or leave it out.")

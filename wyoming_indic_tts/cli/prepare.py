@@ -6,8 +6,8 @@ from contextlib import closing
 from ..errors import ModelError, PlainError
 from ..progress import ProgressBars
 from ..settings import Settings
-from ..speech.announcement_list import read_announcements
 from ..speech.announcer import Announcer
+from ..speech.prepared.list_file import read_announcements
 
 TASK = "Preparing announcements"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..engines.base import Finding
+from ..engines.base import CheckResult
 from ..models import machine
 from ..settings import Settings
 from .hardware import COMFORTABLE_MEMORY, has_fast_integer_kernels
@@ -16,11 +16,11 @@ SMALL_BOARD = (
 )
 
 
-def advise(settings: Settings, speeds: Mapping[str, float]) -> Finding:
+def advise(settings: Settings, speeds: Mapping[str, float]) -> CheckResult:
     advice = [_for_indic_mio(settings, speeds.get("indic-mio"))]
     if speeds.get("omnivoice", 0) > 1:
         advice.append("OmniVoice is slower than speech here: keep it for prepared announcements.")
-    return Finding("Suggested settings", "ok", " ".join(advice))
+    return CheckResult("Suggested settings", "ok", " ".join(advice))
 
 
 def _for_indic_mio(settings: Settings, speed: float | None) -> str:

@@ -2,14 +2,14 @@
 
 import asyncio
 
-from ..engines.base import Finding
+from ..engines.base import CheckResult
 from ..progress import Progress, unreported
 from ..settings import Settings
 from .advice import advise
 from .hardware import cpu_finding, disk_finding, memory_finding
 
 
-async def examine(settings: Settings, progress: Progress = unreported) -> list[Finding]:
+async def examine(settings: Settings, progress: Progress = unreported) -> list[CheckResult]:
     """Downloads nothing, but builds what the models that are present still need, and speaks with each."""
     cpu = cpu_finding(settings)
     if cpu.status == "failed":

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from ..engines.base import Finding
+from ..engines.base import CheckResult
 from ..settings import Settings
 from ..text.pronunciations import Pronunciations
 from ..voices.catalog import Catalog
 
 
-def user_data_findings(settings: Settings) -> Iterator[Finding]:
+def user_data_findings(settings: Settings) -> Iterator[CheckResult]:
     for fault in Pronunciations(settings.pronunciations_file).faults():
-        yield Finding("Pronunciations", "warning", fault)
+        yield CheckResult("Pronunciations", "warning", fault)
     for fault in Catalog(settings, {}).library.faults():
-        yield Finding("Household voices", "warning", fault)
+        yield CheckResult("Household voices", "warning", fault)

@@ -1,16 +1,13 @@
 """What every engine offers, and the values that it is given."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import Literal, Protocol
 
 from ..models.files import ModelFile
 from ..progress import Progress
-
-# `doctor` reports on machines where importing NumPy would crash.
-if TYPE_CHECKING:
-    from ..audio.pcm import Samples
+from .speaking import Engine
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,7 @@ class Phrase:
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     """One row of `doctor`'s report."""
 
     name: str
@@ -55,27 +52,12 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Habits:
+class Capabilities:
     """Where an engine needs, or allows, special treatment."""
 
     streams: bool = False  # its chunks may be played before the phrase is complete
     shortest_sentence: int = 0  # in characters; one that is shorter is said together with its neighbour
     learns_quickly: bool = False  # with the models at hand, a speaker is ready within seconds
-
-
-class Cancellation(Protocol):
-    def is_set(self) -> bool: ...
-
-
-class Engine(Protocol):
-    """A loaded model. It lives in a worker process and knows nothing of sockets or caches."""
-
-    def speak(self, phrase: Phrase, cancelled: Cancellation) -> Generator["Samples", None, None]:
-        """Yield 24 kHz audio as it is ready, or raise a `PlainError`.
-
-        The chunks are played end to end. Ask `cancelled` before every model step and return if it is
-        set: asking is also the sign of life by which a hung worker is told from a slow one.
-        """
 
 
 class Provider(Protocol):
@@ -103,7 +85,7 @@ class Provider(Protocol):
     def has_emotions(self) -> bool: ...
 
     @property
-    def habits(self) -> Habits: ...
+    def capabilities(self) -> Capabilities: ...
 
     def speakers(self) -> Sequence[Speaker]:
         """The built-in speakers, the best first."""
@@ -125,7 +107,7 @@ class Provider(Protocol):
 
     def load(self) -> Engine: ...
 
-    def examine(self) -> Iterator[Finding]:
+    def examine(self) -> Iterator[CheckResult]:
         """This engine's own checks for `doctor`. It downloads nothing."""
 
 

@@ -12,7 +12,8 @@ from ..models.files import ModelFile
 from ..progress import Progress
 from ..settings import Settings
 from ..text.languages import LANGUAGES
-from .base import Cancellation, Finding, Habits, Phrase, Speaker
+from .base import Capabilities, CheckResult, Phrase, Speaker
+from .speaking import Cancellation
 
 PROGRAM = "espeak-ng"
 NOT_INSTALLED = "eSpeak NG is not installed. On Debian: apt install espeak-ng."
@@ -57,7 +58,7 @@ class EspeakProvider:
     credit = ("eSpeak NG", "https://github.com/espeak-ng/espeak-ng")
     is_large = False
     has_emotions = False
-    habits = Habits()
+    capabilities = Capabilities()
 
     def __init__(self, settings: Settings) -> None:
         pass
@@ -95,8 +96,8 @@ class EspeakProvider:
     def load(self) -> EspeakEngine:
         return EspeakEngine()
 
-    def examine(self) -> Iterator[Finding]:
+    def examine(self) -> Iterator[CheckResult]:
         if self._languages:
-            yield Finding("eSpeak NG", "ok", f"speaks {', '.join(self._languages)}")
+            yield CheckResult("eSpeak NG", "ok", f"speaks {', '.join(self._languages)}")
         else:
-            yield Finding("eSpeak NG", "warning", NOT_INSTALLED)
+            yield CheckResult("eSpeak NG", "warning", NOT_INSTALLED)

@@ -9,7 +9,8 @@ from ..models.download import fetch
 from ..models.files import ModelFile, Repository
 from ..progress import Progress
 from ..settings import Settings
-from .base import Engine, Finding, Habits, Speaker
+from .base import Capabilities, CheckResult, Speaker
+from .speaking import Engine
 
 REPOSITORY = Repository(
     "rhasspy/piper-voices",
@@ -79,7 +80,7 @@ class PiperProvider:
     credit = ("Piper", "https://huggingface.co/rhasspy/piper-voices")
     is_large = False
     has_emotions = False
-    habits = Habits()
+    capabilities = Capabilities()
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -129,13 +130,13 @@ class PiperProvider:
 
         return PiperEngine(self._settings)
 
-    def examine(self) -> Iterator[Finding]:
+    def examine(self) -> Iterator[CheckResult]:
         if not self._installed:
-            yield Finding("Piper", "absent", NOT_INSTALLED)
+            yield CheckResult("Piper", "absent", NOT_INSTALLED)
         elif voices := [f"{model.language}-piper-{model.name}" for model in self._downloaded()]:
-            yield Finding("Piper", "ok", f"Downloaded: {', '.join(voices)}.")
+            yield CheckResult("Piper", "ok", f"Downloaded: {', '.join(voices)}.")
         else:
-            yield Finding("Piper", "absent", "No voice is downloaded yet; each is fetched on first use.")
+            yield CheckResult("Piper", "absent", "No voice is downloaded yet; each is fetched on first use.")
 
     def _is_downloaded(self, model: PiperModel) -> bool:
         return all(file.is_present(self._settings.models_dir) for file in model.files)

@@ -14,9 +14,10 @@ from piper.config import PiperConfig
 from ..audio.pcm import SAMPLE_RATE, Samples, resample
 from ..models.files import damaged
 from ..settings import Settings
-from .base import Cancellation, Phrase
+from .base import Phrase
 from .piper import PiperModel, model_for
 from .runtime import session_options
+from .speaking import Cancellation
 
 LOADED_VOICES = 3
 # About 15 s of speech before the noise repeats; a prime, so that it never lines up with the channels.

@@ -133,20 +133,20 @@ class Connection:
                 await self._link.send(Pong(echo).event())
             case "synthesize", None:
                 text, reply = text_of(event), self._open(event, is_stream=False)
-                reply.request.script.feed(text)
-                reply.request.script.finish()
+                reply.request.reader.feed(text)
+                reply.request.reader.finish()
                 self._queue(reply)
             case "synthesize-start", None:
                 self._stream = self._open(event, is_stream=True)
                 self._queue(self._stream)
             case "synthesize-chunk", Reply(request):
-                request.script.feed(text_of(event))
+                request.reader.feed(text_of(event))
             case "synthesize", Reply() as stream:
                 stream.whole_text = text_of(event)
             case "synthesize-stop", Reply(request, _, whole_text):
-                if not request.script.text:
-                    request.script.feed(whole_text)
-                request.script.finish()
+                if not request.reader.text:
+                    request.reader.feed(whole_text)
+                request.reader.finish()
                 self._stream = None
             case "synthesize-start", _:
                 raise RequestError("A text stream is already open. End it with synthesize-stop first.")

@@ -11,7 +11,7 @@ from ..engines import espeak, piper
 from ..errors import RequestError
 from ..settings import Settings
 from ..speech.announcer import Announcer
-from ..speech.stale import ClearCache
+from ..speech.home_assistant_cache import ClearCache
 from .connection import Connection
 from .conversations import Conversations
 from .info import Description

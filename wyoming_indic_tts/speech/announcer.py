@@ -1,21 +1,27 @@
 """The one way to speech, behind the Wyoming server, the command line and the page."""
 
+import asyncio
 from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any, Self
 
+from ..engines import provider_for
 from ..engines.base import Speaker
 from ..progress import Progress, unreported
 from ..settings import Settings
 from ..text.pronunciations import Pronunciations
 from ..voices.catalog import Catalog, Voice
-from .prepared import Announcement
-from .rehearsal import Rehearsal
-from .request import Request
-from .script import Script
-from .stale import ClearCache
-from .studio import Studio
-from .upkeep import Upkeep
+from .cache import PhraseCache
+from .home_assistant_cache import ClearCache
+from .maintenance import Maintenance
+from .phrases import PhraseReader
+from .prepared import Announcement, Prepared
+from .prepared.playback import Playback
+from .prepared.renderer import Renderer
+from .request import Request, Services
+from .synthesizer import Synthesizer
+from .voice_setup import VoiceSetup
+from .workers.pool import Pool
 
 
 @dataclass(frozen=True)
@@ -27,75 +33,103 @@ class Rendering:
 class Announcer:
     def __init__(self, settings: Settings, progress: Progress = unreported) -> None:
         self.settings = settings
-        self._studio = studio = Studio(settings, progress)
-        self.providers = {name: studio.providers[name] for name in settings.engines}
-        self.standbys = studio.standbys
+        # Piper has few languages and needs a download, so eSpeak NG stands behind it.
+        standbys = {"piper": ["piper", "espeak"], "espeak": ["espeak"], "off": []}[settings.standby]
+        self._all = {
+            name: provider_for(name, settings) for name in dict.fromkeys([*settings.engines, *standbys])
+        }
+        self.providers = {name: self._all[name] for name in settings.engines}
+        self.standbys = [self._all[name] for name in standbys]
         self.catalog = Catalog(settings, self.providers)
         self.pronunciations = Pronunciations(settings.pronunciations_file)
-        self.prepared = studio.prepared
-        self._rehearsal = Rehearsal(studio, self.catalog, self.pronunciations)
-        self._upkeep: Upkeep | None = None
+        self.pool = Pool(settings)
+        self.setup = VoiceSetup(settings, self.pool, progress)
+        self.cache = PhraseCache(settings.cache_dir, settings.cache_size)
+        self.synthesizer = Synthesizer(settings, self._all, self.pool, self.cache)
+        self.prepared = Prepared(settings.prepared_dir)
+        self.renderer = Renderer(
+            self.prepared, self.synthesizer, self.setup, self.catalog, self.pronunciations, self._new_reader
+        )
+        playback = Playback(self.prepared, self.synthesizer)
+        self._services = Services(settings, self.synthesizer, self.setup, playback, self.standbys)
+        self._maintenance: Maintenance | None = None
+        self._tasks: list[asyncio.Task[None]] = []
         self._standby_reason: str | None = None
 
     async def __aenter__(self) -> Self:
-        await self._studio.__aenter__()
+        await self.synthesizer.__aenter__()
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._studio.__aexit__()
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.synthesizer.__aexit__()
+        await self.setup.close()
+        await self.pool.close()
 
     def start_upkeep(self, clear_cache: ClearCache | None = None) -> None:
         """Begin what a server does between requests: fetch, warm up, renew, mind Home Assistant's cache."""
-        self._upkeep = Upkeep(self._studio, self.catalog, self.pronunciations, self._rehearsal, clear_cache)
-        self._studio.run_in_background(self._upkeep.run())
+        self._maintenance = Maintenance(
+            self._services,
+            list(self._all.values()),
+            self.pool,
+            self.prepared,
+            self.catalog,
+            self.pronunciations,
+            self.renderer,
+            clear_cache,
+        )
+        self._tasks.append(asyncio.create_task(self._maintenance.run()))
 
     def begin(self, voice: Voice, ssml: bool = False, patient: bool = False) -> Request:
-        """Open a request, whose `script` takes the text. A patient one waits for its models."""
-        script = Script(self.providers[voice.speaker.engine], voice.language, self.pronunciations, ssml)
-        request = Request(self._studio, voice, script, patient, self._ended)
-        if self._upkeep:
-            self._upkeep.note_beginning(request)
+        """Open a request, whose `reader` takes the text. A patient one waits for its models."""
+        request = Request(self._services, voice, self._new_reader(voice, ssml), patient, self._ended)
+        if self._maintenance:
+            self._maintenance.note_beginning(request)
         return request
+
+    def _new_reader(self, voice: Voice, ssml: bool = False) -> PhraseReader:
+        return PhraseReader(self.providers[voice.speaker.engine], voice.language, self.pronunciations, ssml)
 
     async def render(self, text: str, voice: Voice, patient: bool = False) -> Rendering:
         request = self.begin(voice, patient=patient)
-        request.script.feed(text)
-        request.script.finish()
+        request.reader.feed(text)
+        request.reader.finish()
         async with aclosing(request.audio()) as chunks:
             return Rendering(b"".join([chunk async for chunk in chunks]), request.standby_reason)
 
     async def prepare(self, text: str, voice: Voice) -> Announcement:
-        return await self._rehearsal.prepare(text, voice)
+        return await self.renderer.prepare(text, voice)
 
     async def retake(self, announcement_id: str) -> Announcement:
-        return await self._rehearsal.retake(announcement_id)
+        return await self.renderer.retake(announcement_id)
 
     def is_ready(self, voice: Voice) -> bool:
-        return self.providers[voice.speaker.engine].missing(voice.speaker, voice.language) is None
+        return self.setup.status(self.providers[voice.speaker.engine], voice.speaker, voice.language) is None
 
     def provide_soon(self, voice: Voice) -> None:
-        self._studio.provisions.hindrance(self.providers[voice.speaker.engine], voice.speaker, voice.language)
+        self.setup.start(self.providers[voice.speaker.engine], voice.speaker, voice.language)
 
     async def wait_until_ready(self, speaker: Speaker, language: str) -> None:
-        await self._studio.provisions.provide(self._studio.providers[speaker.engine], speaker, language)
+        await self.setup.provide(self._all[speaker.engine], speaker, language)
 
     def status(self) -> dict[str, Any]:
-        studio = self._studio
-        speeds = {studio.providers[name].title: pace.real_time_factor for name, pace in studio.paces.items()}
+        speeds = self.synthesizer.real_time_factors
         return {
-            "tasks": studio.provisions.tasks,
-            "problems": list(dict.fromkeys([*studio.provisions.problems, *studio.failing.values()])),
+            "tasks": self.setup.tasks,
+            "problems": list(dict.fromkeys([*self.setup.problems, *self.synthesizer.failures.values()])),
             "standby_reason": self._standby_reason,
-            "speeds": {title: round(speed, 3) for title, speed in speeds.items() if speed is not None},
-            "cache_advice": self._upkeep.stale.advice if self._upkeep else None,
+            "speeds": {self._all[name].title: round(speed, 3) for name, speed in speeds.items()},
+            "cache_advice": self._maintenance.stale.advice if self._maintenance else None,
         }
 
     def forget_cache_advice(self) -> None:
-        if self._upkeep:
-            self._upkeep.stale.advice = None
+        if self._maintenance:
+            self._maintenance.stale.advice = None
 
     def _ended(self, request: Request) -> None:
-        if request.script.text:
+        if request.reader.text:
             self._standby_reason = request.standby_reason
-        if self._upkeep:
-            self._upkeep.note_ending(request)
+        if self._maintenance:
+            self._maintenance.note_ending(request)

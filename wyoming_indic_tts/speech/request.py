@@ -3,15 +3,20 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
+from dataclasses import dataclass, replace
 
 from ..audio.pcm import pcm_seconds, silent_pcm
-from ..engines.base import Phrase
-from ..errors import EngineError, PlainError
+from ..engines.base import Phrase, Provider
+from ..errors import EngineError, ModelError, PlainError
+from ..settings import Settings
 from ..voices.catalog import Voice
-from .script import Line, Script
-from .studio import Studio, TooBusy
+from .phrases import PhraseReader, Segment, choose_speaker
+from .prepared.playback import Playback
+from .synthesizer import Synthesizer, TooBusy
+from .voice_setup import VoiceSetup
+from .workers.priority import Priority
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -25,20 +30,29 @@ KEEP_ALIVE_WITHIN_PHRASE = 4.5
 CHUNKS_AHEAD = 6
 
 
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    synthesizer: Synthesizer
+    setup: VoiceSetup
+    playback: Playback
+    standbys: Sequence[Provider]
+
+
 class Request:
     def __init__(
         self,
-        studio: Studio,
+        services: Services,
         voice: Voice,
-        script: Script,
+        reader: PhraseReader,
         patient: bool,
         on_end: Callable[["Request"], None],
     ) -> None:
         self.voice = voice
-        self.script = script
+        self.reader = self.script = reader  # `script` is its released name
         self.standby_reason: str | None = None
         self.unspoken: Phrase | None = None  # the first phrase that the voice itself could not say
-        self._studio = studio
+        self._services = services
         self._patient = patient
         self._on_end = on_end
         # None marks the end.
@@ -90,7 +104,7 @@ class Request:
 
     async def _produce(self) -> None:
         try:
-            async for line in self.script.lines():
+            async for line in self._services.playback.segments(self.reader, self.voice):
                 self._began = self._began or time.monotonic()
                 if line.pause:
                     await self._out.put(silent_pcm(line.pause))
@@ -104,7 +118,7 @@ class Request:
             _LOGGER.exception("A request failed unexpectedly")
             await self._out.put(EngineError("The request failed unexpectedly. See the server's log."))
 
-    async def _say(self, line: Line) -> None:
+    async def _say(self, line: Segment) -> None:
         self._phrases += 1
         since = time.monotonic()
         async with aclosing(self._chunks_of(line)) as chunks:
@@ -117,35 +131,35 @@ class Request:
                 since = time.monotonic()
         self._is_mid_phrase = False
 
-    async def _chunks_of(self, line: Line) -> AsyncGenerator[bytes, None]:
-        studio, reason, phrase = self._studio, self.standby_reason, None
+    async def _chunks_of(self, line: Segment) -> AsyncGenerator[bytes, None]:
+        services, reason, phrase = self._services, self.standby_reason, None
         if reason is None:
             try:
-                phrase = studio.phrase(line, self.voice)
-                if pcm := await studio.remembered(phrase, self.script.text):
+                phrase = services.synthesizer.phrase(line, self.voice)
+                if pcm := line.audio or await services.synthesizer.cached(phrase):
                     self._hits += 1
                     yield pcm
                     return
                 await self._get_ready(phrase)
                 # A request is refused at its start or not at all.
                 if self._first_speech is None:
-                    studio.admit()
-                async with aclosing(studio.perform(phrase, within=self._patience_left())) as chunks:
+                    services.synthesizer.admit(phrase, Priority.LIVE)
+                async with aclosing(self._synthesize(phrase)) as chunks:
                     async for chunk in chunks:
                         yield chunk
                 return
             except PlainError as error:
-                if isinstance(error, TooBusy) or not studio.standbys:
+                if isinstance(error, TooBusy) or not services.standbys:
                     raise
                 reason = str(error)
             except Exception:
-                if not studio.standbys:
+                if not services.standbys:
                     raise
                 _LOGGER.exception("A phrase failed unexpectedly")
                 reason = "The voice failed unexpectedly. See the server's log."
             self._is_mid_phrase = False
         try:
-            standby, pcm = await studio.stand_in(line)
+            standby, pcm = await self._stand_in(line)
         except PlainError as error:
             raise EngineError(reason if reason in str(error) else f"{reason} {error}") from error
         if self.standby_reason is None:
@@ -156,26 +170,65 @@ class Request:
         yield pcm
 
     async def _get_ready(self, phrase: Phrase) -> None:
-        provisions, provider = self._studio.provisions, self._studio.providers[phrase.speaker.engine]
+        setup, provider = self._services.setup, self._services.synthesizer.provider(phrase.speaker.engine)
         if self._patient:
-            await provisions.provide(provider, phrase.speaker, phrase.language)
+            await setup.provide(provider, phrase.speaker, phrase.language)
         else:
-            await provisions.allow_a_moment(provider, phrase.speaker, phrase.language, self._patience_left())
+            setup.start(provider, phrase.speaker, phrase.language)
+            await setup.allow_a_moment(provider, phrase.speaker, phrase.language, self._patience_left())
+        if reason := setup.status(provider, phrase.speaker, phrase.language):
+            raise ModelError(reason)
+
+    async def _synthesize(self, phrase: Phrase) -> AsyncGenerator[bytes, None]:
+        synthesizer, within = self._services.synthesizer, self._patience_left()
+        title, limit = synthesizer.provider(phrase.speaker.engine).title, self._services.settings.max_wait
+        late = EngineError(f"{title} would take longer than --max-wait ({limit} s).")
+        with synthesizer.submit(phrase, Priority.LIVE, stream=True) as job:
+            if within is not None and synthesizer.seconds_until_sound(job) > within:
+                raise late
+            chunks = job.listen()
+            try:
+                async with asyncio.timeout(within):
+                    first = await anext(chunks)
+            except TimeoutError:
+                raise late from None
+            yield first
+            async for chunk in chunks:
+                yield chunk
+
+    async def _stand_in(self, line: Segment) -> tuple[Provider, bytes]:
+        services, failures = self._services, []
+        for provider in services.standbys:
+            try:
+                speaker, language = choose_speaker(provider, line)
+                services.setup.start(provider, speaker, language)
+                if reason := services.setup.status(provider, speaker, language):
+                    raise ModelError(reason)
+                phrase = Phrase(line.text, language, speaker, seed=services.settings.seed)
+                try:
+                    return provider, await services.synthesizer.synthesize(phrase, Priority.LIVE, store=False)
+                except EngineError:
+                    # The last line of defence gets a second try, in a new process if the first was lost.
+                    phrase = replace(phrase, seed=phrase.seed + 1)
+                    return provider, await services.synthesizer.synthesize(phrase, Priority.LIVE, store=False)
+            except PlainError as error:
+                failures.append(str(error))
+        raise EngineError(f"The standby cannot speak either: {' '.join(failures)}")
 
     def _patience_left(self) -> float | None:
-        limit, standbys = self._studio.settings.max_wait, self._studio.standbys
+        limit, standbys = self._services.settings.max_wait, self._services.standbys
         is_own_standby = bool(standbys) and standbys[0].name == self.voice.speaker.engine
         if limit is None or self._first_speech or self._patient or not standbys or is_own_standby:
             return None
         return limit - (time.monotonic() - (self._began or 0.0))
 
     def _log(self, outcome: str) -> None:
-        _LOGGER.debug("Text: %r", self.script.text)
+        _LOGGER.debug("Text: %r", self.reader.text)
         _LOGGER.info(
             "%s %d characters as %s%s: %.1f s of speech, first audio after %s, real-time factor %.2f, "
             "cache hits %d of %d",
             outcome,
-            len(self.script.text),
+            len(self.reader.text),
             self.voice.id,
             " by the standby" if self.standby_reason else "",
             self._speech_seconds,

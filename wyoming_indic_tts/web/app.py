@@ -15,8 +15,10 @@ from ..speech.announcer import Announcer
 from .forms import ConflictError, error_response
 from .guard import RESPONSE_HEADERS, Guard
 from .own_voices import OwnVoiceRoutes
+from .prepared import PreparedRoutes
+from .pronunciations import PronunciationRoutes
 from .speaking import SpeakingRoutes
-from .upkeep import UpkeepRoutes
+from .status import StatusRoutes
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -75,8 +77,8 @@ def _application(announcer: Announcer, guard: Guard) -> web.Application:
     for file in _STATIC.iterdir():
         if file.suffix in _CONTENT_TYPES:
             app.router.add_get("/" if file.name == "index.html" else f"/{file.name}", _serving(file))
-    for group in (SpeakingRoutes(announcer), OwnVoiceRoutes(announcer), UpkeepRoutes(announcer)):
-        app.add_routes(group.routes())
+    for group in (SpeakingRoutes, PreparedRoutes, OwnVoiceRoutes, PronunciationRoutes, StatusRoutes):
+        app.add_routes(group(announcer).routes())
     return app
 
 

@@ -1,4 +1,4 @@
-"""Routes for trying a voice, and for the announcements that are prepared ahead of time."""
+"""Routes for trying a voice."""
 
 import asyncio
 import re
@@ -27,10 +27,6 @@ class SpeakingRoutes:
             web.get("/api/speakers", self._speakers),
             web.post("/api/spoken-form", self._spoken_form),
             web.post("/api/speech", self._speech),
-            web.get("/api/announcements", self._announcements),
-            web.post("/api/announcements/prepare", self._prepare),
-            web.post("/api/announcements/retake", self._retake),
-            web.post("/api/announcements/remove", self._remove),
         ]
 
     async def _speakers(self, request: web.Request) -> web.Response:
@@ -56,7 +52,7 @@ class SpeakingRoutes:
         return web.json_response({"languages": languages, "default": default})
 
     async def _spoken_form(self, request: web.Request) -> web.Response:
-        text, voice = self._message(await Form.of(request))
+        text, voice = message_of(await Form.of(request), self._announcer)
         sentences = await asyncio.to_thread(read_aloud, text, voice.language, self._announcer.pronunciations)
         has_emotions = self._announcer.catalog.find(voice.id, speaker="happy").emotion is not None
         rows = [
@@ -72,7 +68,7 @@ class SpeakingRoutes:
 
     async def _speech(self, request: web.Request) -> web.Response:
         form = await Form.of(request)
-        text, voice = self._message(form)
+        text, voice = message_of(form, self._announcer)
         # Someone who is trying a voice would rather wait for it than hear the standby, unless it is absent.
         patient = form.flag("patient") or self._announcer.is_ready(voice)
         rendering = await self._announcer.render(text, voice, patient=patient)
@@ -81,33 +77,12 @@ class SpeakingRoutes:
             response.headers["X-Standby-Reason"] = quote(rendering.standby_reason[:600], errors="replace")
         return response
 
-    async def _announcements(self, request: web.Request) -> web.Response:
-        rows = [
-            {"id": each.id, "text": each.text, "voice": each.voice, "take": each.take}
-            for each in self._announcer.prepared.announcements()
-        ]
-        return web.json_response({"announcements": rows})
 
-    async def _prepare(self, request: web.Request) -> web.Response:
-        text, voice = self._message(await Form.of(request))
-        # It can take minutes, and a phone whose screen locks drops the connection.
-        await asyncio.shield(self._announcer.prepare(text, voice))
-        return await self._announcements(request)
-
-    async def _retake(self, request: web.Request) -> web.Response:
-        await asyncio.shield(self._announcer.retake((await Form.of(request)).text("id")))
-        return await self._announcements(request)
-
-    async def _remove(self, request: web.Request) -> web.Response:
-        prepared = self._announcer.prepared
-        await asyncio.to_thread(prepared.remove, prepared.find((await Form.of(request)).text("id")))
-        return await self._announcements(request)
-
-    def _message(self, form: Form) -> tuple[str, Voice]:
-        text = form.text("text")
-        if len(text) > LONGEST_TEXT:
-            raise RequestError(f"The text is longer than the limit of {LONGEST_TEXT:,} characters.")
-        return text, self._announcer.catalog.find(form.text("voice"))
+def message_of(form: Form, announcer: Announcer) -> tuple[str, Voice]:
+    text = form.text("text")
+    if len(text) > LONGEST_TEXT:
+        raise RequestError(f"The text is longer than the limit of {LONGEST_TEXT:,} characters.")
+    return text, announcer.catalog.find(form.text("voice"))
 
 
 class _BlockDumper(yaml.SafeDumper):

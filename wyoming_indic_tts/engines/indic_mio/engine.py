@@ -10,7 +10,8 @@ import numpy as np
 from ...audio.pcm import SAMPLE_RATE, Samples
 from ...audio.tempo import at_rate
 from ...errors import EngineError
-from ..base import Cancellation, Phrase, Speaker
+from ..base import Phrase, Speaker
+from ..speaking import Cancellation
 from .backend import Decoder, Floats, LanguageModel
 from .generation import BadTake, Cancelled, generate, stop_if
 from .prompt import Prompt, Prompter

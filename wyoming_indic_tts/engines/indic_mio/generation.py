@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...errors import EngineError
-from ..base import Cancellation
+from ..speaking import Cancellation
 from .backend import LanguageModel
 from .prompt import Prompt
 from .sampling import sample

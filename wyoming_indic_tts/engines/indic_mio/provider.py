@@ -11,7 +11,7 @@ from ...models.machine import require_memory
 from ...progress import Progress
 from ...settings import Settings
 from ...text.languages import LANGUAGES
-from ..base import Finding, Habits, Speaker
+from ..base import Capabilities, CheckResult, Speaker
 from . import sources
 from .backend import Floats
 from .store import Store
@@ -37,8 +37,8 @@ class IndicMioProvider:
         self._backend = settings.mio_backend
         self._store = Store(settings)
         # The bundle's decoder costs 384 codes at every call, which rules out decoding again and again.
-        self._streaming = settings.mio_streaming and self._backend == "onnx"
-        self.habits = Habits(streams=self._streaming, learns_quickly=True)
+        self._streaming = bool(settings.mio_streaming) and self._backend == "onnx"
+        self.capabilities = Capabilities(streams=self._streaming, learns_quickly=True)
 
     def speakers(self) -> Sequence[Speaker]:
         pins = f"{sources.UPSTREAM.revision} {sources.BUNDLE.revision}"
@@ -105,8 +105,8 @@ class IndicMioProvider:
             self._streaming,
         )
 
-    def examine(self) -> Iterator[Finding]:
-        from .examination import examine
+    def examine(self) -> Iterator[CheckResult]:
+        from .checks import examine
 
         return examine(self._settings, self.speakers())
 

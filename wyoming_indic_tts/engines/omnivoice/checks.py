@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import PlainError
 from ...settings import Settings
-from ..base import Finding
+from ..base import CheckResult
 from . import catalog
 from .codes import CODEBOOKS, MASK
 from .kernel_choice import backbone_path, chosen_kernel
@@ -16,36 +16,36 @@ from .precision import precision_of
 from .vocoder import Vocoder
 
 
-def _vocoder(name: str, settings: Settings) -> Finding:
+def _vocoder(name: str, settings: Settings) -> CheckResult:
     vocoder = Vocoder(settings)
     vocoder.decode(np.random.default_rng(0).integers(0, MASK, (CODEBOOKS, 10)), Event())
     origin = ", converted from an fp16 file" if vocoder.was_converted else " throughout"
-    return Finding(name, "ok", f"fp32{origin}; its output is finite")
+    return CheckResult(name, "ok", f"fp32{origin}; its output is finite")
 
 
-def _bidirectional(name: str, settings: Settings) -> Finding:
+def _bidirectional(name: str, settings: Settings) -> CheckResult:
     movement = Backbone(backbone_path(settings), settings.threads).require_bidirectional(Embeddings(settings))
-    return Finding(name, "ok", f"the last token moves earlier positions by {movement:.3g} (0 is causal)")
+    return CheckResult(name, "ok", f"the last token moves earlier positions by {movement:.3g} (0 is causal)")
 
 
-def _heads(name: str, settings: Settings) -> Finding:
+def _heads(name: str, settings: Settings) -> CheckResult:
     if precision_of(catalog.HEADS.path(settings.models_dir)) != "quantised":
-        return Finding(name, "ok", "multiplied in fp32")
+        return CheckResult(name, "ok", "multiplied in fp32")
     better = catalog.HEADS.copies[0][-1]
     remedy = f"copy {better.name} from {better.repository.name} to {better.path(settings.models_dir)}"
-    return Finding(name, "warning", f"4-bit, which may cost quality: {remedy}")
+    return CheckResult(name, "warning", f"4-bit, which may cost quality: {remedy}")
 
 
-def _kernel(name: str, settings: Settings) -> Finding:
+def _kernel(name: str, settings: Settings) -> CheckResult:
     choice = chosen_kernel(settings)
     if choice is None:
-        return Finding(name, "absent", "chosen when a voice is first used")
-    return Finding(name, "ok", f"{choice.kernel}: {choice.reason}")
+        return CheckResult(name, "absent", "chosen when a voice is first used")
+    return CheckResult(name, "ok", f"{choice.kernel}: {choice.reason}")
 
 
-def examine(settings: Settings) -> Iterator[Finding]:
+def examine(settings: Settings) -> Iterator[CheckResult]:
     backbone = catalog.BACKBONES[settings.omnivoice_precision]
-    checks: list[tuple[str, Callable[[str, Settings], Finding], list[catalog.Part]]] = [
+    checks: list[tuple[str, Callable[[str, Settings], CheckResult], list[catalog.Part]]] = [
         ("OmniVoice vocoder precision", _vocoder, [catalog.VOCODER]),
         ("OmniVoice bidirectional probe", _bidirectional, [backbone, catalog.EMBEDDINGS]),
         ("OmniVoice kernel", _kernel, [backbone]),
@@ -54,9 +54,9 @@ def examine(settings: Settings) -> Iterator[Finding]:
     for name, check, parts in checks:
         files = [file for part in parts for file in part.files(settings.models_dir)]
         if not all(file.is_present(settings.models_dir) for file in files):
-            yield Finding(name, "absent", "not downloaded")
+            yield CheckResult(name, "absent", "not downloaded")
             continue
         try:
             yield check(name, settings)
         except PlainError as error:
-            yield Finding(name, "failed", str(error))
+            yield CheckResult(name, "failed", str(error))

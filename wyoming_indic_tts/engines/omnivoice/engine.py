@@ -6,7 +6,8 @@ from ...audio.pcm import Samples
 from ...errors import ModelError
 from ...settings import Settings
 from ...text.phrases import close_phrase, split_to_fit
-from ..base import Cancellation, Phrase
+from ..base import Phrase
+from ..speaking import Cancellation
 from . import catalog
 from .duration import estimate_frames
 from .network import Network

@@ -1,4 +1,4 @@
-"""Finding half precision anywhere in a graph, and converting it to float32.
+"""CheckResult half precision anywhere in a graph, and converting it to float32.
 
 On x86 the runtime computes a float16 graph in float32 anyway. On arm64 it really uses float16, in which the
 vocoder overflows and every sample is NaN. So the graph is judged, not the machine.

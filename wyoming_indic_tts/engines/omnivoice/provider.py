@@ -12,7 +12,7 @@ from ...models.machine import require_memory
 from ...progress import Progress
 from ...settings import Settings
 from ...text.languages import LANGUAGES
-from ..base import Finding, Habits, Speaker
+from ..base import Capabilities, CheckResult, Speaker
 from . import catalog
 from .design_words import parse_description
 from .kernel_choice import chosen_kernel
@@ -37,7 +37,7 @@ class OmniVoiceProvider:
     is_large = True
     has_emotions = False
     # A second of speech said alone often comes out garbled.
-    habits = Habits(shortest_sentence=12)
+    capabilities = Capabilities(shortest_sentence=12)
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -105,7 +105,7 @@ class OmniVoiceProvider:
         require_memory(self.memory_needed(), "OmniVoice", remedy)
         return OmniVoiceEngine(self._settings)
 
-    def examine(self) -> Iterator[Finding]:
+    def examine(self) -> Iterator[CheckResult]:
         from .checks import examine
 
         return examine(self._settings)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...errors import EngineError
-from ..base import Cancellation
+from ..speaking import Cancellation
 from .codes import CODEBOOKS, MASK, Codes, Floats
 from .network import Network
 from .prompt import Prompt

@@ -5,7 +5,7 @@ import numpy as np
 from ...audio.pcm import Samples
 from ...errors import EngineError, ModelError
 from ...settings import Settings
-from ..base import Cancellation
+from ..speaking import Cancellation
 from . import catalog
 from .codes import FRAME_SAMPLES, Codes
 from .graph import Graph

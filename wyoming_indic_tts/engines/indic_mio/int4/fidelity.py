@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ....files import write_file
 from ....models.files import damaged
-from ...base import Finding
+from ...base import CheckResult
 
 FILE = "fidelity.json"
 VERSION = 1
@@ -30,13 +30,13 @@ class Fidelity:
     def write(self, folder: Path) -> None:
         write_file(folder / FILE, json.dumps({"version": VERSION, **asdict(self)}))
 
-    def finding(self) -> Finding:
+    def finding(self) -> CheckResult:
         name = "Indic-Mio int4 fidelity"
         detail = (
             f"KL divergence from int8 is {self.divergence:.3f}, with the same best token at "
             f"{self.agreement:.0%} of {self.tokens} positions that calibration did not see."
         )
         if self.divergence <= LARGEST_GOOD_DIVERGENCE:
-            return Finding(name, "ok", detail)
+            return CheckResult(name, "ok", detail)
         advice = f"That is above {LARGEST_GOOD_DIVERGENCE:.2f}: if speech suffers, use --mio-precision int8."
-        return Finding(name, "warning", f"{detail} {advice}")
+        return CheckResult(name, "warning", f"{detail} {advice}")

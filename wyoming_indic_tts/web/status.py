@@ -1,4 +1,4 @@
-"""Routes for the pronunciations, the server's status and `doctor`."""
+"""Routes for the server's status and `doctor`."""
 
 import asyncio
 import logging
@@ -8,45 +8,24 @@ from aiohttp import web
 
 from .. import __version__
 from ..doctor.report import examine
-from ..engines.base import Finding
+from ..engines.base import CheckResult
 from ..speech.announcer import Announcer
-from .forms import ConflictError, Form
 
 _LOGGER = logging.getLogger(__name__)
 
 
-class UpkeepRoutes:
+class StatusRoutes:
     def __init__(self, announcer: Announcer) -> None:
         self._announcer = announcer
         self._examination: asyncio.Task[None] | None = None
-        self._findings: list[Finding] = []
+        self._findings: list[CheckResult] = []
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            web.get("/api/pronunciations", self._pronunciations),
-            web.post("/api/pronunciations", self._save_pronunciations),
             web.get("/api/status", self._status),
             web.post("/api/cache-cleared", self._cache_cleared),
             web.post("/api/doctor", self._start_doctor),
         ]
-
-    async def _pronunciations(self, request: web.Request) -> web.Response:
-        pronunciations = self._announcer.pronunciations
-        return web.json_response(
-            {
-                "source": pronunciations.source(),
-                "count": len(pronunciations.entries()),
-                "faults": pronunciations.faults(),
-            }
-        )
-
-    async def _save_pronunciations(self, request: web.Request) -> web.Response:
-        form = await Form.of(request)
-        pronunciations = self._announcer.pronunciations
-        if pronunciations.source() != form.text("basedOn") and not form.flag("replace"):
-            raise ConflictError("The pronunciations were changed elsewhere since this page read them.")
-        pronunciations.save(form.text("source"))
-        return await self._pronunciations(request)
 
     async def _status(self, request: web.Request) -> web.Response:
         doctor = {"running": self._examination is not None, "findings": list(map(asdict, self._findings))}
@@ -68,6 +47,6 @@ class UpkeepRoutes:
             self._findings = await examine(self._announcer.settings)
         except Exception as error:
             _LOGGER.exception("The checks did not finish")
-            self._findings = [Finding("Checks", "failed", f"They did not finish: {error}")]
+            self._findings = [CheckResult("Checks", "failed", f"They did not finish: {error}")]
         finally:
             self._examination = None

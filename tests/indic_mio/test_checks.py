@@ -6,8 +6,8 @@ import pytest
 
 from tests.indic_mio.support import BACKENDS, provider_in
 from tests.twins import mio_litert, mio_weights
-from wyoming_indic_tts.engines.indic_mio import examination, sources
-from wyoming_indic_tts.engines.indic_mio.examination import AUDIO, BUILT, LOGITS, PREFILL, STREAMING
+from wyoming_indic_tts.engines.indic_mio import checks, sources
+from wyoming_indic_tts.engines.indic_mio.checks import AUDIO, BUILT, LOGITS, PREFILL, STREAMING
 
 TINY = mio_weights.TINY
 
@@ -73,5 +73,5 @@ def test_a_damaged_bundle_is_a_finding_and_not_a_crash(own_dir):
 
 
 def test_a_back_end_that_does_not_fit_is_not_loaded(mio_dir, monkeypatch):
-    monkeypatch.setattr(examination, "available_memory", lambda: 1000)
+    monkeypatch.setattr(checks, "available_memory", lambda: 1000)
     assert "not checked" in findings(mio_dir)[PREFILL].detail

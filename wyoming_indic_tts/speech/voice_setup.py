@@ -11,9 +11,9 @@ from ..engines.base import Provider, Speaker, has_models
 from ..errors import ModelError, PlainError, RequestError
 from ..progress import Progress
 from ..settings import Settings
-from . import messages as m
-from .pool import Pool
-from .worker import temporary_worker
+from .workers import messages as m
+from .workers.pool import Pool
+from .workers.process import temporary_worker
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ class _Errand:
     since: float
 
 
-class Provisions:
+class VoiceSetup:
     def __init__(self, settings: Settings, pool: Pool, progress: Progress) -> None:
         self._settings = settings
         self._pool = pool
@@ -53,20 +53,24 @@ class Provisions:
     def is_working_on(self, provider: Provider) -> bool:
         return self._turns[provider.name].locked()
 
-    def hindrance(self, provider: Provider, speaker: Speaker, language: str) -> str | None:
-        """Why this voice cannot speak now, if it cannot; the work on it is then under way."""
+    def status(self, provider: Provider, speaker: Speaker, language: str) -> str | None:
+        """Why this voice cannot speak now, if it cannot."""
+        missing = provider.missing(speaker, language)
+        if missing and (step := self._steps.get(provider.name)):
+            return f"{missing} {step.task}: {step.done / max(1, step.total):.0%}."
+        return missing and self._problems.get((provider.name, missing), missing)
+
+    def start(self, provider: Provider, speaker: Speaker, language: str) -> None:
+        """Set about whatever this voice lacks, and keep trying."""
         missing = provider.missing(speaker, language)
         if missing is None:
-            return None
+            return
         errand = (provider.name, missing)
         if errand not in self._errands:
             task = asyncio.create_task(self._persist(errand, provider, speaker, language))
             self._errands[errand] = _Errand(speaker, task, time.monotonic())
             # Not in the task itself, which may be cancelled before it has begun.
             task.add_done_callback(lambda _: self._forget(errand))
-        if step := self._steps.get(provider.name):
-            return f"{missing} {step.task}: {step.done / max(1, step.total):.0%}."
-        return self._problems.get(errand, missing)
 
     async def provide(self, provider: Provider, speaker: Speaker, language: str) -> None:
         """Make one try, and wait for it."""
@@ -97,10 +101,10 @@ class Provisions:
         self, provider: Provider, speaker: Speaker, language: str, most: float | None
     ) -> None:
         """Wait briefly for a voice that should be ready in a moment, since Home Assistant keeps a standby clip."""
-        if not provider.habits.learns_quickly:
+        if not provider.capabilities.learns_quickly:
             return
         deadline = time.monotonic() + (MOMENT_SECONDS if most is None else most)
-        while self.hindrance(provider, speaker, language) and has_models(provider, self._settings.models_dir):
+        while self.status(provider, speaker, language) and has_models(provider, self._settings.models_dir):
             since = [errand.since for (engine, _), errand in self._errands.items() if engine == provider.name]
             has_failed = any(engine == provider.name for engine, _ in self._problems)
             if has_failed or time.monotonic() > min(deadline, min(since, default=0) + MOMENT_SECONDS):

@@ -12,13 +12,13 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from ..engines import provider_for
-from ..engines.base import Engine
-from ..errors import EngineError, ModelError, PlainError
-from ..files import is_disk_full
+from ...engines import provider_for
+from ...engines.speaking import Engine
+from ...errors import EngineError, ModelError, PlainError
+from ...files import is_disk_full
 from . import messages as m
 
-_LOGGER = logging.getLogger("wyoming_indic_tts.speech.child")
+_LOGGER = logging.getLogger("wyoming_indic_tts.speech.workers.child")
 
 SECONDS_BETWEEN_REPORTS = 0.5
 STOP_SIGNALS = 10

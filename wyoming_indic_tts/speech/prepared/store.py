@@ -16,9 +16,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ..audio.pcm import to_wav
-from ..errors import RequestError
-from ..files import write_file
+from ...audio.pcm import to_wav
+from ...errors import RequestError
+from ...files import write_file
 
 _LOGGER = logging.getLogger(__name__)
 

@@ -3,16 +3,19 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
-from ..engines.base import Phrase
-from ..errors import PlainError, RequestError
-from ..text.pronunciations import Pronunciations
-from ..voices.catalog import Catalog, Voice
-from .lane import Postponed
-from .prepared import Announcement, tidy
-from .script import Script
-from .studio import Studio
+from ...engines.base import Phrase
+from ...errors import PlainError, RequestError
+from ...text.pronunciations import Pronunciations
+from ...voices.catalog import Catalog, Voice
+from ..phrases import PhraseReader
+from ..synthesizer import Synthesizer
+from ..voice_setup import VoiceSetup
+from ..workers.lane import Postponed
+from ..workers.priority import Priority
+from .store import Announcement, Prepared, tidy
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -21,12 +24,22 @@ REVIEW_EVERY_SECONDS = 600
 SEEDS_BETWEEN_TAKES = 1_000_003
 
 
-class Rehearsal:
-    def __init__(self, studio: Studio, catalog: Catalog, pronunciations: Pronunciations) -> None:
-        self._studio = studio
+class Renderer:
+    def __init__(
+        self,
+        prepared: Prepared,
+        synthesizer: Synthesizer,
+        setup: VoiceSetup,
+        catalog: Catalog,
+        pronunciations: Pronunciations,
+        new_reader: Callable[[Voice], PhraseReader],
+    ) -> None:
+        self._synthesizer = synthesizer
+        self._setup = setup
+        self._new_reader = new_reader
         self._catalog = catalog
         self._pronunciations = pronunciations
-        self._prepared = studio.prepared
+        self._prepared = prepared
         self._reviewed: dict[str, tuple[object, float]] = {}
 
     async def prepare(self, text: str, voice: Voice) -> Announcement:
@@ -45,7 +58,7 @@ class Rehearsal:
             seen, at = self._reviewed.get(announcement.id, (None, 0.0))
             if seen == circumstances and time.monotonic() - at < REVIEW_EVERY_SECONDS:
                 continue
-            if not self._studio.is_idle:
+            if not self._synthesizer.is_idle:
                 return
             try:
                 if await self._render(announcement, urgent=False) is not announcement:
@@ -57,14 +70,13 @@ class Rehearsal:
             self._reviewed[announcement.id] = (circumstances, time.monotonic())
 
     async def _render(self, announcement: Announcement, urgent: bool) -> Announcement:
-        studio, voice = self._studio, self._catalog.find(announcement.voice)
-        script = Script(
-            studio.providers[voice.speaker.engine], voice.language, self._pronunciations, ssml=False
-        )
-        script.feed(announcement.text)
-        script.finish()
+        synthesizer, voice = self._synthesizer, self._catalog.find(announcement.voice)
+        reader = self._new_reader(voice)
+        reader.feed(announcement.text)
+        reader.finish()
         phrases = {
-            studio.key(p): p for p in [studio.phrase(ln, voice) async for ln in script.lines() if ln.text]
+            synthesizer.key(p): p
+            for p in [synthesizer.phrase(ln, voice) async for ln in reader.segments() if ln.text]
         }
         if not phrases:
             raise RequestError("There is nothing to say in this text. Write some words or numbers.")
@@ -77,13 +89,14 @@ class Rehearsal:
         return await asyncio.to_thread(self._prepared.save, announcement, audio, only_if_unchanged=not urgent)
 
     async def _take(self, phrase: Phrase, take: int, urgent: bool) -> bytes:
-        studio = self._studio
+        synthesizer = self._synthesizer
         phrase = replace(phrase, seed=phrase.seed + take * SEEDS_BETWEEN_TAKES)
-        if pcm := await studio.cached(phrase):
+        if pcm := await synthesizer.cached(phrase):
             return pcm
-        provider = studio.providers[phrase.speaker.engine]
+        provider = synthesizer.provider(phrase.speaker.engine)
         if urgent:
-            await studio.provisions.provide(provider, phrase.speaker, phrase.language)
-        elif not studio.is_idle or studio.provisions.hindrance(provider, phrase.speaker, phrase.language):
+            await self._setup.provide(provider, phrase.speaker, phrase.language)
+        elif not synthesizer.is_idle or self._setup.status(provider, phrase.speaker, phrase.language):
+            self._setup.start(provider, phrase.speaker, phrase.language)
             raise Postponed("The engine is busy or not ready.")
-        return await studio.perform_whole(phrase, urgent=urgent)
+        return await synthesizer.synthesize(phrase, Priority.PAGE if urgent else Priority.IDLE)

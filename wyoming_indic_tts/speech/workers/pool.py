@@ -3,12 +3,12 @@
 import logging
 import time
 
-from ..engines.base import Provider
-from ..errors import PlainError
-from ..models import machine
-from ..settings import Settings
+from ...engines.base import Provider
+from ...errors import PlainError
+from ...models import machine
+from ...settings import Settings
 from . import messages as m
-from .worker import Worker
+from .process import Worker
 
 _LOGGER = logging.getLogger(__name__)
 

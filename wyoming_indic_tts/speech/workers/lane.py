@@ -10,12 +10,12 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..errors import EngineError, PlainError
+from ...errors import EngineError, PlainError
+from ..cache import PhraseCache
 from . import messages as m
-from .cache import PhraseCache
 from .job import Job
 from .pool import Pool
-from .worker import Worker
+from .process import Worker
 
 _LOGGER = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import EngineError, PlainError
 from ...models.machine import available_memory, size_in_words
 from ...settings import Settings
-from ..base import Finding, Speaker
+from ..base import CheckResult, Speaker
 from . import sources
 from .backend import Floats, LanguageModel
 from .distances import error_db, kl_divergence, spectral_error_db
@@ -44,13 +44,13 @@ class _Take:
     logits: Floats
 
 
-def examine(settings: Settings, speakers: Sequence[Speaker]) -> Iterator[Finding]:
+def examine(settings: Settings, speakers: Sequence[Speaker]) -> Iterator[CheckResult]:
     """If a check cannot be made, it is the one that fails and those after it are left out."""
     examination = _Examination(settings, speakers)
     try:
         yield from examination.findings()
     except PlainError as error:
-        yield Finding(examination.current, "failed", str(error))
+        yield CheckResult(examination.current, "failed", str(error))
 
 
 class _Examination:
@@ -61,7 +61,7 @@ class _Examination:
         self._is_streaming = settings.mio_streaming
         self.current = BUILT
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> Iterator[CheckResult]:
         store, backend = self._store, self._backend
         other = "litert" if backend == "onnx" else "onnx"
         if backend == "onnx":
@@ -69,14 +69,14 @@ class _Examination:
             if self._precision == "int4" and store.language_model.is_current():
                 yield Fidelity.read(store.language_model.folder).finding()
         if reason := self._obstacle(backend):
-            yield from (Finding(name, *reason) for name in (PREFILL, LOGITS, AUDIO, STREAMING))
+            yield from (CheckResult(name, *reason) for name in (PREFILL, LOGITS, AUDIO, STREAMING))
             return
 
         self.current = PREFILL
         take, finding = self._check_prefill()
         yield finding
         if reason := self._obstacle(other):
-            yield from (Finding(name, *reason) for name in (LOGITS, AUDIO))
+            yield from (CheckResult(name, *reason) for name in (LOGITS, AUDIO))
         else:
             self.current = LOGITS
             logits = {
@@ -89,7 +89,7 @@ class _Examination:
 
         self.current = STREAMING
         reason = self._obstacle("onnx")
-        yield Finding(STREAMING, *reason) if reason else self._check_streaming(take.codes)
+        yield CheckResult(STREAMING, *reason) if reason else self._check_streaming(take.codes)
 
     def _obstacle(self, backend: str) -> tuple[Literal["absent", "warning"], str] | None:
         if not self._store.is_downloaded(backend):
@@ -101,16 +101,16 @@ class _Examination:
             return "warning", f"not checked: the {backend} back end needs {size_in_words(needed)} of memory"
         return None
 
-    def _check_built(self) -> Finding:
+    def _check_built(self) -> CheckResult:
         if not self._store.is_built("onnx"):
-            return Finding(BUILT, "absent", f"the {self._precision} graphs are not built")
+            return CheckResult(BUILT, "absent", f"the {self._precision} graphs are not built")
         for built in (self._store.language_model, self._store.decoder):
             if not built.is_current(thoroughly=True):
                 remedy = "Delete it, and it will be built again."
-                return Finding(BUILT, "failed", f"{built.folder} is not as it was built. {remedy}")
-        return Finding(BUILT, "ok", f"{self._precision}; they and their sources have the recorded hashes")
+                return CheckResult(BUILT, "failed", f"{built.folder} is not as it was built. {remedy}")
+        return CheckResult(BUILT, "ok", f"{self._precision}; they and their sources have the recorded hashes")
 
-    def _check_prefill(self) -> tuple[_Take, Finding]:
+    def _check_prefill(self) -> tuple[_Take, CheckResult]:
         model = self._store.load_language_model(self._backend)
         prompter = Prompter(self._store.path(sources.TOKENIZERS[self._backend]))
         prompt = prompter.prompts(_SENTENCE, "hi", None, model.longest_prompt - _STEPS, None)[0]
@@ -126,15 +126,15 @@ class _Examination:
             PREFILL, kl_divergence(np.array(whole), stepped[counts]), limit
         )
 
-    def _check_audio(self, codes: list[int]) -> Finding:
+    def _check_audio(self, codes: list[int]) -> CheckResult:
         theirs, ours = (self._store.load_decoder(b).decode(codes, self._speaker) for b in ("litert", "onnx"))
         below = error_db(theirs[:-_UNSURE_TAIL], ours[:-_UNSURE_TAIL])
         detail = (
             f"the difference is {below:.0f} dB below the signal (at least {_LEAST_AUDIO_DB:.0f} is expected)"
         )
-        return Finding(AUDIO, "ok" if below >= _LEAST_AUDIO_DB else "failed", detail)
+        return CheckResult(AUDIO, "ok" if below >= _LEAST_AUDIO_DB else "failed", detail)
 
-    def _check_streaming(self, codes: list[int]) -> Finding:
+    def _check_streaming(self, codes: list[int]) -> CheckResult:
         decoder = self._store.load_decoder("onnx")
         exact = decoder.decode(codes, self._speaker)
         streamed = np.concatenate(
@@ -146,8 +146,10 @@ class _Examination:
             f"and {below:.0f} dB in the spectrum's magnitudes"
         )
         if self._is_streaming and below < _LEAST_AUDIO_DB:
-            return Finding(STREAMING, "warning", f"{detail}: compare by ear with --mio-streaming left out")
-        return Finding(STREAMING, "ok", detail)
+            return CheckResult(
+                STREAMING, "warning", f"{detail}: compare by ear with --mio-streaming left out"
+            )
+        return CheckResult(STREAMING, "ok", detail)
 
 
 def _good_take(model: LanguageModel, prompt: Prompt) -> list[int]:
@@ -166,8 +168,8 @@ def _forced(model: LanguageModel, prompt: Prompt, codes: list[int]) -> Floats:
     )
 
 
-def _judged(name: str, divergence: float, limit: float) -> Finding:
+def _judged(name: str, divergence: float, limit: float) -> CheckResult:
     detail = f"KL divergence {divergence:.2g} (up to {limit:g} is rounding)"
-    return Finding(
+    return CheckResult(
         name, "ok" if divergence <= limit else "warning" if divergence <= _BROKEN else "failed", detail
     )

@@ -5,9 +5,10 @@ from collections.abc import AsyncIterator, Callable, Sized
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ..engines.base import Provider
-from ..errors import RequestError
+from ..engines.base import Provider, Speaker
+from ..errors import EngineError, ModelError, RequestError
 from ..settings import LONGEST_TEXT
+from ..text.languages import LANGUAGES, script_language
 from ..text.phrases import close_phrase, split_to_fit
 from ..text.pronunciations import Pronunciations
 from ..text.reader import Sentence, SentenceReader
@@ -29,14 +30,31 @@ PAUSE_WITHIN_SENTENCE = 0.08
 
 
 @dataclass(frozen=True)
-class Line:
+class Segment:
     text: str  # empty for a closing pause
     language: str
     emotion: str | None
     pause: float  # seconds of silence before it
+    audio: bytes | None = None  # where it was prepared
 
 
-class Script:
+def choose_speaker(
+    provider: Provider, segment: Segment, wanted: Speaker | None = None
+) -> tuple[Speaker, str]:
+    """Who says a segment, and in which language: one that an engine lacks borrows its script's main one."""
+    speakers = [wanted, *provider.speakers()] if wanted else provider.speakers()
+    borrowed = script_language(segment.text, segment.language)
+    for language in (segment.language, borrowed):
+        for speaker in speakers:
+            if language in speaker.languages:
+                return speaker, language
+    if not speakers:
+        raise ModelError(f"{provider.title} is not installed.")
+    script = LANGUAGES[borrowed].script.replace("_", " ")
+    raise EngineError(f"{provider.title} cannot read the {script} script. Use an Indic-Mio voice.")
+
+
+class PhraseReader:
     def __init__(self, provider: Provider, language: str, pronunciations: Pronunciations, ssml: bool) -> None:
         self._provider = provider
         self._reader = SentenceReader(language, pronunciations, ssml)
@@ -61,12 +79,12 @@ class Script:
         self._is_complete = True
         self._more.set()
 
-    async def lines(self) -> AsyncIterator[Line]:
+    async def segments(self) -> AsyncIterator[Segment]:
         is_first = True
         async for sentence in self._sentences():
             pause = sentence.pause or (0.0 if is_first else PAUSE_BETWEEN_SENTENCES)
             for piece in self._cut(sentence.text, is_first) or [""]:
-                yield Line(piece, sentence.language, sentence.emotion, pause)
+                yield Segment(piece, sentence.language, sentence.emotion, pause)
                 pause = PAUSE_WITHIN_SENTENCE
             is_first = False
 
@@ -77,7 +95,7 @@ class Script:
         return split_to_fit(text, lambda piece: len(piece) <= limit)
 
     async def _sentences(self) -> AsyncIterator[Sentence]:
-        shortest = self._provider.habits.shortest_sentence
+        shortest = self._provider.capabilities.shortest_sentence
         index = 0
         while await self._wait_for(index):
             # What follows a sentence may be its emotion tag.

@@ -4,10 +4,10 @@ import pickle
 import struct
 from dataclasses import dataclass
 
-from ..audio.pcm import Samples
-from ..engines.base import Finding, Phrase, Speaker
-from ..errors import PlainError
-from ..settings import Settings
+from ...audio.pcm import Samples
+from ...engines.base import CheckResult, Phrase, Speaker
+from ...errors import PlainError
+from ...settings import Settings
 
 LENGTH = struct.Struct("<I")
 # Closing the socket tells a child to end, and it has this long to remove its unfinished files.
@@ -75,7 +75,7 @@ class Done:
 
 
 Order = Load | Speak | Provide | Examine
-Result = Audio | Step | Finding
+Result = Audio | Step | CheckResult
 Message = Configure | Order | Cancel | Result | Alive | Log | Done
 
 

@@ -12,10 +12,10 @@ from contextlib import asynccontextmanager, suppress
 
 import psutil
 
-from ..engines.base import Provider
-from ..errors import EngineError
-from ..models.machine import engine_environment
-from ..settings import Settings
+from ...engines.base import Provider
+from ...errors import EngineError
+from ...models.machine import engine_environment
+from ...settings import Settings
 from . import messages as m
 
 _LOGGER = logging.getLogger(__name__)
@@ -150,7 +150,7 @@ class Worker:
             raise WorkerLost(f"{self._title} hung and was stopped. If this repeats, run doctor.") from None
         except (asyncio.IncompleteReadError, ConnectionError):
             await self.stop()
-            raise WorkerLost(self._obituary()) from None
+            raise WorkerLost(self._exit_message()) from None
 
     def _activity(self) -> object:
         with suppress(psutil.Error):
@@ -158,7 +158,7 @@ class Worker:
             return process.cpu_times(), process.memory_info().rss
         return None
 
-    def _obituary(self) -> str:
+    def _exit_message(self) -> str:
         if self._process.returncode == -signal.SIGKILL:
             return (
                 f"The process running {self._title} was killed, most often for lack of memory. "

@@ -7,11 +7,11 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..audio.pcm import SAMPLE_RATE, Samples, to_pcm
-from ..audio.shaping import PhraseShaper
-from ..audio.speech_check import is_silent
-from ..engines.base import Phrase, Provider
-from ..errors import EngineError, PlainError
+from ...audio.pcm import SAMPLE_RATE, Samples, to_pcm
+from ...audio.shaping import PhraseShaper
+from ...audio.speech_check import is_silent
+from ...engines.base import Phrase, Provider
+from ...errors import EngineError, PlainError
 from .pacing import Arrival, Pace
 
 
@@ -26,7 +26,7 @@ class Job:
         self.began: float | None = None
         self.is_over = False
         self.error: PlainError | None = None
-        self._streams = provider.habits.streams
+        self._streams = provider.capabilities.streams
         self._arrivals: list[Arrival] = []
         self._unshaped: list[Samples] = []
         self._shaper = PhraseShaper()

@@ -3,7 +3,7 @@ import sys
 
 from tests.support.scripted_engine import ScriptedMio
 from wyoming_indic_tts.settings import Settings
-from wyoming_indic_tts.speech.script import Script
+from wyoming_indic_tts.speech.phrases import PhraseReader
 from wyoming_indic_tts.text.pronunciations import Pronunciations
 
 PARAGRAPH = "बाहर 23.5°C है। बत्ती 7:30 बजे बंद होगी, और पंखा चलता रहेगा। " * 16
@@ -14,12 +14,12 @@ def calls_to_first_and_last_line(text, tmp_path):
     calls, marks = [0], []
 
     async def read():
-        script = Script(ScriptedMio(Settings()), "hi", Pronunciations(tmp_path / "none"), ssml=False)
+        reader = PhraseReader(ScriptedMio(Settings()), "hi", Pronunciations(tmp_path / "none"), ssml=False)
         sys.setprofile(lambda *_: calls.__setitem__(0, calls[0] + 1))
         try:
-            script.feed(text)
-            script.finish()
-            async for _ in script.lines():
+            reader.feed(text)
+            reader.finish()
+            async for _ in reader.segments():
                 marks.append(calls[0])
         finally:
             sys.setprofile(None)
@@ -37,11 +37,11 @@ def test_ten_times_the_text_is_at_most_eleven_times_the_work_and_starts_as_soon(
 
 def test_a_very_long_sentence_is_spelt_out_while_others_have_their_turns(tmp_path):
     async def read():
-        script = Script(ScriptedMio(Settings()), "en", Pronunciations(tmp_path / "none"), ssml=False)
+        reader = PhraseReader(ScriptedMio(Settings()), "en", Pronunciations(tmp_path / "none"), ssml=False)
         turn = asyncio.create_task(asyncio.sleep(0))
-        script.feed("item 5, " * 200)
-        script.finish()
-        text = " ".join([line.text async for line in script.lines()])
+        reader.feed("item 5, " * 200)
+        reader.finish()
+        text = " ".join([segment.text async for segment in reader.segments()])
         assert turn.done() and text.count("item five") == 200
 
     asyncio.run(read())
