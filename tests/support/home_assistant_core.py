@@ -125,7 +125,7 @@ class Driver:
         steps = await script.async_validate_actions_config(
             self.hass, config_validation.SCRIPT_SCHEMA(actions)
         )
-        await script.PhraseReader(self.hass, steps, "test", "script").async_run(context=core.Context())
+        await script.Script(self.hass, steps, "test", "script").async_run(context=core.Context())
         media = await media_source.async_resolve_media(
             self.hass, self.played.pop().data["media_content_id"], None
         )
