@@ -8,7 +8,7 @@ from wyoming_indic_tts.errors import RequestError
 from wyoming_indic_tts.settings import Settings
 from wyoming_indic_tts.text.emotions import EMOTIONS, ENGLISH_EMOTIONS
 from wyoming_indic_tts.text.languages import LANGUAGES
-from wyoming_indic_tts.voices.catalog import Catalog
+from wyoming_indic_tts.voices.catalog import Catalog, UnknownVoice
 
 
 @pytest.fixture
@@ -95,11 +95,43 @@ def test_the_default_follows_the_settings(catalog_with):
     ["hi-mio-nobody", "../../etc/passwd", "hi-../mio-female", "hi-omni-female-sad", "de-espeak", "x" * 10**6],
     ids=lambda name: name[:20],
 )
-def test_an_unknown_id_is_named_beside_valid_ones(catalog, name):
-    with pytest.raises(RequestError) as error:
+def test_an_unknown_id_is_named_beside_a_real_one(catalog, name):
+    with pytest.raises(UnknownVoice) as error:
         catalog.find(name)
-    assert name[:60] in str(error.value) and "hi-mio-female," in str(error.value)
+    assert name[:60] in str(error.value) and catalog.find(error.value.nearest).id in str(error.value)
     assert len(str(error.value)) < 300
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "nearest"),
+    [
+        ("hi-mio-femal", "hi", "hi-mio-female"),
+        ("TA-mio-male-hapy", "ta", "ta-mio-male-happy"),
+        ("omni-male", None, "hi-omni-male"),
+        ("de-espeak", None, "hi-espeak"),
+    ],
+)
+def test_an_unknown_id_tells_its_language_and_the_nearest_id(catalog, name, language, nearest):
+    with pytest.raises(UnknownVoice) as error:
+        catalog.find(name)
+    assert (error.value.voice_id, error.value.language, error.value.nearest) == (name, language, nearest)
+
+
+@pytest.mark.parametrize(("name", "engine"), [("hi-piper-pratham", "piper"), ("ta-omni-male", "omnivoice")])
+def test_an_id_of_an_engine_that_is_off_names_its_option(catalog_with, name, engine):
+    with pytest.raises(UnknownVoice, match=f"--engine {engine}"):
+        catalog_with(engines=("indic-mio",)).find(name)
+
+
+def test_a_default_voice_that_is_gone_is_unknown_in_the_language_asked_for(catalog_with):
+    catalog = catalog_with(voice="hi-mio-asha")
+    asha = catalog.library.add_recorded("Asha", "hi", recording())
+    assert catalog.find().id == "hi-mio-asha"
+    asha.recording.path.unlink()
+    for asked, language in ((None, "hi"), ("ta-IN", "ta")):
+        with pytest.raises(UnknownVoice) as error:
+            catalog.find(language=asked)
+        assert (error.value.voice_id, error.value.language) == ("hi-mio-asha", language)
 
 
 def test_a_speaker_that_is_no_emotion_is_refused(catalog):

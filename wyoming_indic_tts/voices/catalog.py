@@ -3,12 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 
+from ..engines import ENGINE_NAMES, provider_for
 from ..engines.base import Provider, Speaker
 from ..errors import RequestError
 from ..settings import Settings
 from ..text.emotions import ALL_EMOTIONS, EMOTIONS, emotions_of
-from ..text.languages import find_language
+from ..text.languages import LANGUAGES, find_language
 from .household import HouseholdVoice
 from .library import Library
 from .names import NEUTRAL, fold, shown
@@ -26,6 +28,25 @@ class Voice:
     language: str
     speaker: Speaker
     emotion: str | None
+    # A preset's delivery. It is applied after the cache, so a preset shares its speaker's audio.
+    rate: float = 1.0
+    volume: float = 0.0  # dB
+    chime: str | None = None
+
+    @property
+    def base_id(self) -> str:
+        """The id of the voice whose audio this one plays: its own, unless it is a preset."""
+        return "-".join(filter(None, (self.language, self.speaker.name, self.emotion)))
+
+
+class UnknownVoice(RequestError):
+    """No voice has this id. With a `language`, a standby can still say the message."""
+
+    def __init__(self, message: str, voice_id: str, language: str | None, nearest: str | None) -> None:
+        super().__init__(message)
+        self.voice_id = voice_id
+        self.language = language
+        self.nearest = nearest
 
 
 @dataclass(frozen=True)
@@ -46,6 +67,10 @@ class Catalog:
     def voices(self) -> Sequence[Voice]:
         """The advertised voices in the order of their labels: the same object until the library changes."""
         return self._current().advertised
+
+    def own_voices(self) -> list[Voice]:
+        """Each household speaker that has to be set up, in its own language."""
+        return [voice for own in self.library.voices() for voice in self.voices_of(own)]
 
     def voices_of(self, own: HouseholdVoice) -> list[Voice]:
         """A household voice in its own language, once for each enabled engine that can speak it."""
@@ -68,9 +93,14 @@ class Catalog:
         if name:
             voice = self._parse(name)
         else:
-            voice = self._default()
-            if language:
-                voice = self._moved(voice, find_language(language).code)
+            code = find_language(language).code if language else None
+            try:
+                voice = self._default()
+            except UnknownVoice as error:
+                error.language = code or error.language
+                raise
+            if code:
+                voice = self._moved(voice, code)
         return self._voice(voice.language, voice.speaker, _emotion(speaker)) if speaker else voice
 
     def _parse(self, name: str) -> Voice:
@@ -83,17 +113,27 @@ class Catalog:
                 return self._voice(language, speaker, ending)
         elif speaker := index.speakers.get((language, fold(rest))):
             return self._voice(language, speaker)
-        neutral = [voice for voice in index.advertised if voice.emotion is None]
-        neutral.sort(key=lambda voice: (voice.language != language, voice.language != _DEFAULT_LANGUAGE))
-        examples = ", ".join(voice.id for voice in neutral[:6])
-        raise RequestError(
-            f"No voice is called {shown(name)}. "
-            + (
-                f"Try one of {examples}; `voices list` shows them all."
-                if examples
-                else "There are no voices."
-            )
-        )
+        raise self._unknown(name[:_LONGEST_ID], language if language in LANGUAGES else None, rest)
+
+    def _unknown(self, name: str, language: str | None, speaker_name: str) -> UnknownVoice:
+        ids = [
+            self._voice(code, speaker, emotion).id
+            for (code, _), speaker in self._current().speakers.items()
+            if code == (language or _DEFAULT_LANGUAGE)
+            for emotion in (None, *emotions_of(code))
+        ]
+        nearest = next(iter(get_close_matches(name.strip().lower(), ids, n=1, cutoff=0)), None)
+        sentences = [f"No voice is called {shown(name)}."]
+        prefix = speaker_name.partition("-")[0]
+        for engine in ENGINE_NAMES:
+            if engine not in self._providers and len(prefix) > 2 and prefix in engine:
+                title = provider_for(engine, self._settings).title
+                sentences.append(
+                    f"{title} is off: turn it on with --engine {engine}, or in the add-on's option Engines."
+                )
+        if nearest:
+            sentences.append(f"The nearest is {nearest}.")
+        return UnknownVoice(" ".join(sentences), name, language, nearest)
 
     def _default(self) -> Voice:
         if self._settings.voice:
