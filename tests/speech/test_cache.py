@@ -1,8 +1,9 @@
 import dataclasses
+import os
 
 import pytest
 
-from tests.support.scripted_engine import ScriptedMio
+from tests.support.scripted_engine import ScriptedMio, ScriptedOmni
 from wyoming_indic_tts.engines.base import Phrase
 from wyoming_indic_tts.settings import Settings
 from wyoming_indic_tts.speech.cache import PhraseCache, phrase_key
@@ -47,3 +48,38 @@ def test_everything_that_shapes_the_sound_is_in_the_key():
     keys = {phrase_key(dataclasses.replace(phrase, **change), provider) for change in changes}
     keys.add(phrase_key(phrase, ScriptedMio(Settings(mio_precision="int4"))))
     assert len(keys) == len(changes) + 1
+
+
+def test_entries_dated_in_the_future_are_evicted_like_any_other(tmp_path):
+    cache = PhraseCache(tmp_path, 1)
+    for key in "abcd":
+        cache.store(key, CLIP)
+    for entry in tmp_path.iterdir():
+        os.utime(entry, ns=(0, entry.stat().st_mtime_ns + 10**18))
+    for key in "efg":
+        cache.store(key, CLIP)
+    assert [key for key in "abcdefg" if cache.load(key)] == ["d", "e", "f", "g"]
+
+
+def test_only_its_owner_can_read_it_even_where_the_folder_was_open(tmp_path):
+    tmp_path.chmod(0o755)
+    PhraseCache(tmp_path, 1).store("a", CLIP)
+    assert [path.stat().st_mode & 0o777 for path in (tmp_path, *tmp_path.iterdir())] == [0o700, 0o600]
+
+
+def test_a_speaker_an_engine_or_the_released_layout_can_be_removed_alone(tmp_path):
+    cache, providers = PhraseCache(tmp_path, 5), (ScriptedMio(Settings()), ScriptedOmni(Settings()))
+    keys = {s.name: phrase_key(Phrase("text", "hi", s), p) for p in providers for s in p.speakers()}
+    keys["released"] = "0123456789abcdef" * 2
+    for key in keys.values():
+        cache.store(key, CLIP)
+
+    def left():
+        return [name for name, key in keys.items() if cache.load(key)]
+
+    cache.remove_outdated()
+    assert left() == ["mio-female", "mio-male", "omni-female", "omni-male"]
+    cache.forget(["mio-male", "*"])
+    assert left() == ["mio-female", "omni-female", "omni-male"]
+    cache.forget_engine("omnivoice")
+    assert left() == ["mio-female"]

@@ -57,6 +57,7 @@ class Announcer:
         self._standby_reason: str | None = None
 
     async def __aenter__(self) -> Self:
+        await asyncio.to_thread(self.cache.remove_outdated)
         await self.synthesizer.__aenter__()
         return self
 
@@ -90,7 +91,8 @@ class Announcer:
         return request
 
     def _new_reader(self, voice: Voice, ssml: bool = False) -> PhraseReader:
-        return PhraseReader(self.providers[voice.speaker.engine], voice.language, self.pronunciations, ssml)
+        provider, romanised = self._all[voice.speaker.engine], self.settings.romanised != "off"
+        return PhraseReader(provider, voice.language, self.pronunciations, ssml, romanised)
 
     async def render(self, text: str, voice: Voice, patient: bool = False) -> Rendering:
         request = self.begin(voice, patient=patient)

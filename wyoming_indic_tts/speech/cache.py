@@ -1,4 +1,8 @@
-"""Phrases already spoken, on disk, least recently used first out."""
+"""Phrases already spoken, on disk, least recently used first out.
+
+An entry is named `<engine>.<digest of the speaker's name>.<digest of the phrase>.pcm`, so that all that one
+engine or one person said can be removed.
+"""
 
 import hashlib
 import json
@@ -8,6 +12,7 @@ import struct
 import threading
 import time
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -35,7 +40,11 @@ def phrase_key(phrase: Phrase, provider: Provider) -> str:
         speaker.rate,
     ]
     parts += [phrase.text, phrase.language, phrase.emotion, phrase.seed]
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+    return f"{provider.name}.{_digest(speaker.name)[:12]}.{_digest(json.dumps(parts))}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 class PhraseCache:
@@ -69,7 +78,7 @@ class PhraseCache:
         with self._storing:
             try:
                 self._make_room(len(entry))
-                write_file(self._path(key), entry, durable=False)
+                write_file(self._path(key), entry, durable=False, private=True)
                 _mark_used(self._path(key))
                 self._size += len(entry)
                 self._counted_at = self._folder.stat().st_mtime_ns
@@ -83,6 +92,23 @@ class PhraseCache:
                     )
                 self._has_warned = True
 
+    def forget(self, speaker_names: Iterable[str]) -> None:
+        for name in speaker_names:
+            self._remove(f"*.{_digest(name)[:12]}.*.pcm")
+
+    def forget_engine(self, engine: str) -> None:
+        self._remove(f"{engine}.*.pcm")
+
+    def remove_outdated(self) -> None:
+        """Version 1.0 named an entry by one digest, left it open to all users, and stored OTPs too."""
+        self._remove("[0-9a-f]" * 32 + ".pcm")
+
+    def _remove(self, pattern: str) -> None:
+        with self._storing, suppress(OSError):
+            self._counted_at = None
+            for path in self._folder.glob(pattern):
+                path.unlink(missing_ok=True)
+
     def _path(self, key: str) -> Path:
         return self._folder / f"{key}.pcm"
 
@@ -90,12 +116,17 @@ class PhraseCache:
         self._folder.mkdir(parents=True, exist_ok=True)
         if self._counted_at == self._folder.stat().st_mtime_ns and self._size + needed <= self._limit:
             return
-        entries = []
+        # Some network and removable file systems have no modes.
+        with suppress(OSError):
+            self._folder.chmod(0o700)
+        entries, now = [], time.time_ns()
         for path in self._folder.iterdir():
             with suppress(FileNotFoundError):
                 if path.is_file():
                     status = path.stat()
-                    entries.append((status.st_mtime_ns, status.st_size, path))
+                    # A date in the future is from before the clock was put back, and so older than the rest.
+                    age = (status.st_mtime_ns <= now, status.st_mtime_ns)
+                    entries.append((age, status.st_size, path))
         self._size = sum(size for _, size, _ in entries)
         if self._size + needed > self._limit:
             for _, size, path in sorted(entries):

@@ -19,7 +19,7 @@ LONGEST_FIRST_PHRASE = 60
 LONGEST_PHRASE = 120
 LONGEST_PHRASE_OF_SMALL_ENGINE = 250
 # A sentence that is too short for its engine waits this long for the next.
-WAIT_FOR_COMPANY_SECONDS = 0.25
+WAIT_FOR_NEXT_SECONDS = 0.25
 # Text is read only this far ahead of the speech, so that a long message starts as soon as a short one.
 READ_AHEAD = 100
 # A longer sentence can take so long to spell out that it would hold up every other client.
@@ -31,11 +31,17 @@ PAUSE_WITHIN_SENTENCE = 0.08
 
 @dataclass(frozen=True)
 class Segment:
-    text: str  # empty for a closing pause
+    """A phrase to say or a sound to play, with the pause before it and how to deliver it."""
+
+    text: str  # empty for a sound or a closing pause
     language: str
     emotion: str | None
     pause: float  # seconds of silence before it
     audio: bytes | None = None  # where it was prepared
+    sound: str | None = None
+    rate: float = 1.0
+    volume: float = 0.0  # dB
+    has_code: bool = False  # an OTP or the like, which must not reach the disk
 
 
 def choose_speaker(
@@ -55,14 +61,21 @@ def choose_speaker(
 
 
 class PhraseReader:
-    def __init__(self, provider: Provider, language: str, pronunciations: Pronunciations, ssml: bool) -> None:
+    def __init__(
+        self,
+        provider: Provider,
+        language: str,
+        pronunciations: Pronunciations,
+        ssml: bool,
+        romanised: bool = True,
+    ) -> None:
         self._provider = provider
-        self._reader = SentenceReader(language, pronunciations, ssml)
+        self._reader = SentenceReader(language, pronunciations, ssml, romanised=romanised)
         self.text = ""
         self._read_up_to = 0
         self._released = 0
         self._released_up_to = 0
-        self._is_complete = False
+        self.is_complete = False
         self._is_read = False
         self._more = asyncio.Event()
 
@@ -76,17 +89,42 @@ class PhraseReader:
         self._more.set()
 
     def finish(self) -> None:
-        self._is_complete = True
+        self.is_complete = True
         self._more.set()
 
+    @property
+    def is_urgent(self) -> bool:
+        """Known by the time that the first segment with text has come."""
+        return self._reader.is_urgent
+
+    @property
+    def may_hold_code(self) -> bool:
+        return not self._is_read or any(sentence.has_code for sentence in self._reader.sentences)
+
+    async def changed(self) -> None:
+        """Wait until more text comes, or the message ends."""
+        self._more.clear()
+        await self._more.wait()
+
     async def segments(self) -> AsyncIterator[Segment]:
-        is_first = True
+        is_first, follows_speech = True, False
         async for sentence in self._sentences():
-            pause = sentence.pause or (0.0 if is_first else PAUSE_BETWEEN_SENTENCES)
+            # A sound dies away by itself, so it needs no pause after it.
+            pause = sentence.pause or (PAUSE_BETWEEN_SENTENCES if follows_speech else 0.0)
             for piece in self._cut(sentence.text, is_first) or [""]:
-                yield Segment(piece, sentence.language, sentence.emotion, pause)
+                yield Segment(
+                    piece,
+                    sentence.language,
+                    sentence.emotion,
+                    pause,
+                    sound=sentence.sound,
+                    rate=sentence.rate,
+                    volume=sentence.volume,
+                    has_code=sentence.has_code,
+                )
                 pause = PAUSE_WITHIN_SENTENCE
-            is_first = False
+            follows_speech = bool(sentence.text)
+            is_first = is_first and not follows_speech
 
     def _cut(self, text: str, is_first: bool) -> list[str]:
         limit = LONGEST_FIRST_PHRASE if is_first else LONGEST_PHRASE
@@ -102,16 +140,17 @@ class PhraseReader:
             await self._read_until(index + 1)
             sentence = self._reader.sentence(index)
             index += 1
-            while shortest and (
-                len(sentence.text) < shortest or await self._is_short_ending(index, shortest)
+            while (
+                shortest
+                and sentence.text
+                and (len(sentence.text) < shortest or await self._is_short_ending(index, shortest))
             ):
-                deadline = asyncio.get_running_loop().time() + WAIT_FOR_COMPANY_SECONDS
+                deadline = asyncio.get_running_loop().time() + WAIT_FOR_NEXT_SECONDS
                 following = self._reader.sentence(index) if await self._wait_for(index, deadline) else None
-                if following is None or following.pause or following.language != sentence.language:
+                if following is None or not _can_join(sentence, following):
                     break
-                sentence = replace(
-                    sentence, text=f"{close_phrase(sentence.text, sentence.language)} {following.text}"
-                )
+                text = f"{close_phrase(sentence.text, sentence.language)} {following.text}"
+                sentence = replace(sentence, text=text, has_code=sentence.has_code or following.has_code)
                 index += 1
             yield sentence
 
@@ -126,10 +165,9 @@ class PhraseReader:
     async def _wait_for(self, index: int, deadline: float | None = None) -> bool:
         """Wait until sentence `index` is known; False if the message ends, or the deadline comes, before it."""
         while not await self._read_until(index) and not self._is_read:
-            self._more.clear()
             try:
                 async with asyncio.timeout_at(deadline):
-                    await self._more.wait()
+                    await self.changed()
             except TimeoutError:
                 break
         return index < self._released
@@ -139,7 +177,7 @@ class PhraseReader:
             piece = self.text[self._read_up_to : self._read_up_to + READ_AHEAD]
             self._read_up_to += len(piece)
             await self._release(partial(self._reader.feed, piece))
-        if self._is_complete and not self._is_read and self._read_up_to == len(self.text):
+        if self.is_complete and not self._is_read and self._read_up_to == len(self.text):
             self._is_read = True
             await self._release(self._reader.finish)
         return index < self._released
@@ -149,3 +187,8 @@ class PhraseReader:
         if count := len(await asyncio.to_thread(read) if is_long else read()):
             self._released += count
             self._released_up_to = self._read_up_to
+
+
+def _can_join(first: Sentence, second: Sentence) -> bool:
+    is_alike = (first.language, first.rate, first.volume) == (second.language, second.rate, second.volume)
+    return is_alike and bool(second.text) and not second.pause
