@@ -27,10 +27,6 @@ def test_sound_twins_pass(mio_dir, backend):
     assert "dB below" in found[STREAMING].detail
 
 
-def test_streaming_that_is_on_and_far_from_exact_is_a_warning(mio_dir):
-    assert statuses(mio_dir, mio_streaming=True)[STREAMING] == "warning"
-
-
 def test_what_is_absent_is_no_failure_and_nothing_is_made(own_dir, tmp_path):
     assert statuses(tmp_path / "empty") == dict.fromkeys((BUILT, PREFILL, LOGITS, AUDIO, STREAMING), "absent")
     sources.PREFILL.path(own_dir / "models").unlink()

@@ -1,6 +1,6 @@
 """Twins of everything that either of Indic-Mio's back ends downloads, all from one set of weights.
 
-A tiny twin says 1.25 codes for each id of its prompt. A full-size one says 75 codes whatever the prompt.
+Tiny or full-size, a twin says about 2.1 codes for each character of its text, as real speech has.
 """
 
 import json
@@ -12,7 +12,7 @@ from safetensors.numpy import save_file
 
 from tests.twins import mio_litert, mio_weights, vocabulary
 from wyoming_indic_tts.engines.indic_mio import sources
-from wyoming_indic_tts.engines.indic_mio.tokens import CODES, SPEAKER_SIZE, VOCABULARY
+from wyoming_indic_tts.engines.indic_mio.tokens import SPEAKER_SIZE, VOCABULARY
 
 
 def fill(data_dir, full_size=False, language_graphs=True):
@@ -24,12 +24,9 @@ def fill(data_dir, full_size=False, language_graphs=True):
         return place
 
     size = mio_weights.FULL if full_size else mio_weights.TINY
-    if full_size:
-        tokenizer = vocabulary.qwen_tokenizer([f"<|s_{code}|>" for code in range(CODES)])
-    else:
-        tokenizer = vocabulary.tiny_tokenizer()
+    tokenizer = vocabulary.file_text(mio_weights.tokenizer(size))
     for file in sources.TOKENIZERS.values():
-        path(file).write_text(json.dumps(tokenizer, ensure_ascii=False), "utf-8")
+        path(file).write_text(tokenizer, "utf-8")
     for file, pitch, rate in zip(sources.SAMPLES.values(), (220, 110), (44_100, 24_000), strict=True):
         soundfile.write(path(file), hum(pitch, 1.5, rate), rate)
 

@@ -2,29 +2,32 @@
 
 The language model's first layer holds two mechanisms, in channels that nothing else writes to:
 - One attention head looks evenly at all positions and averages a TALLY that speech ids raise and the
-  prompt lowers. Once the average is positive, a neuron raises STOP, and with it the stop ids' logits.
+  text's characters lower. Once the average is positive, a neuron raises STOP, and with it the stop ids' logits.
 - Each code is in one of five PHASES (its highest digit) and calls for a code of the next.
-The decoder makes loudness follow that digit, which gives five syllables a second.
+The decoder makes loudness follow that digit, which gives five syllables a second, on one pitch.
 """
 
 import zlib
 from dataclasses import dataclass
+from functools import cache
 
 import ml_dtypes
 import numpy as np
 
+from tests.twins import vocabulary
 from wyoming_indic_tts.audio.istft import BINS
 from wyoming_indic_tts.engines.indic_mio.tokens import (
     CODES,
     END_OF_TEXT,
     FIRST_SPEECH_ID,
+    PROMPT_HEAD,
+    PROMPT_TAIL,
     SPEAKER_SIZE,
     TURN_END,
-    TURN_START,
     VOCABULARY,
 )
 
-FULL_SIZE_CODES = 75
+CODES_PER_CHARACTER = 2.1
 LEVELS = (8, 8, 8, 5, 5)
 PHASES = LEVELS[-1]
 LM_THETA, LM_EPS, CODEC_THETA, REACH = 1e6, 1e-6, 1e4, 32
@@ -56,6 +59,13 @@ def noise(name, *shape):
     return np.random.default_rng(zlib.crc32(name.encode())).standard_normal(shape, np.float32)
 
 
+@cache
+def tokenizer(size):
+    if size is TINY:
+        return vocabulary.tiny_tokenizer()
+    return vocabulary.qwen_tokenizer([f"<|s_{code}|>" for code in range(CODES)])
+
+
 def language_model(size):
     """The BF16 tensors, and for each id the first id that has the same embedding."""
     stack, head = size.lm, size.head_size
@@ -69,17 +79,18 @@ def language_model(size):
     # A tiny twin repeats its text rows, which lets its LiteRT graphs be small.
     same_as = np.arange(VOCABULARY)
     if size is TINY:
-        same_as[:END_OF_TEXT] %= 1021
+        same_as[:END_OF_TEXT] %= 2039
     ids, places = np.unique(same_as, return_inverse=True)
     is_speech = (ids >= FIRST_SPEECH_ID) & (ids < FIRST_SPEECH_ID + CODES)
     is_stop = np.isin(ids, (END_OF_TEXT, TURN_END))
     rows = noise("embeddings", len(ids), width)
     rows[:, :free] = 0
-    if size is FULL:
-        # A prompt has two of these.
-        rows[:, tally] = (is_speech - (ids == TURN_START) * (FULL_SIZE_CODES - 0.5) / 2) / 64
-    else:
-        rows[:, tally] = np.where(is_speech, 0.25, -0.3125)
+    characters = np.zeros(VOCABULARY)
+    by_id = vocabulary.characters_by_id(tokenizer(size))
+    # A longer piece is no word, and its tally would not fit in a row.
+    characters[list(by_id)] = np.minimum(list(by_id.values()), 20)
+    characters[same_as[[*PROMPT_HEAD, *PROMPT_TAIL]]] = 0
+    rows[:, tally] = (is_speech - CODES_PER_CHARACTER * characters[ids]) / (64 if size is FULL else 4)
     rows[:, bias] = np.where(is_stop, -0.25, 0.25)
     rows[:, stop] = is_stop * 0.25
     phase = np.where(is_speech, (ids - FIRST_SPEECH_ID) // (CODES // PHASES), 1)
@@ -192,5 +203,11 @@ def decoder(size):
     head[:BINS] *= 0.3
     head[BINS:] *= 3
     head[:BINS, 0] = 0.8
-    tensors["istft_head.out.bias"][:BINS] = np.linspace(0, -5, BINS)
+    bias = tensors["istft_head.out.bias"]
+    bias[:BINS] = np.linspace(-1, -6, BINS)
+    # The harmonics of 150 Hz turn whole circles from frame to frame, so a steady phase makes them a voice.
+    harmonics = np.arange(12, BINS, 12)
+    bias[harmonics] += 3
+    head[BINS + harmonics] *= 0.05
+    bias[BINS + harmonics] *= 30
     return tensors

@@ -51,12 +51,20 @@ def write_vocoder(path, channels, dtype=np.float32, syllables=True, overflows=Fa
             x = g.op("Add", x, convolve(snake(inner, channels), channels, channels, 1, gain=0.2))
     sound = g.op("Sin", convolve(snake(x, channels), channels, 1, 7, gain=3.0))
     if syllables:
-        # Randomness cannot give syllables, so they are planted: a swell and a gap every 200 ms.
-        swell = np.maximum(np.sin(np.linspace(0, 1.4 * np.pi, SYLLABLE_FRAMES * 960)), 0.02)[None, None]
+        # Randomness cannot give syllables, so they are planted: a voiced swell and a gap every 200 ms.
+        time = np.arange(SYLLABLE_FRAMES * 960) / 24_000
+        swell = np.maximum(np.sin(7 * np.pi * time), 0.02)
+        voice = sum(np.sin(2 * np.pi * 150 * harmonic * time) / harmonic for harmonic in range(1, 8))
         frames = g.op("Shape", codes, start=2)
         repeats = g.op("Concat", [1, 1], g.op("Add", g.op("Div", frames, SYLLABLE_FRAMES), 1), axis=0)
-        envelope = g.op("Slice", g.op("Tile", swell, repeats), [0], g.op("Shape", sound, start=2), [2])
-        sound = g.op("Mul", sound, envelope)
+        length = g.op("Shape", sound, start=2)
+        envelope, tone = (
+            g.op("Slice", g.op("Tile", wave[None, None], repeats), [0], length, [2])
+            for wave in (swell, 0.6 * voice)
+        )
+        # Where the layers give silence, so does the voice.
+        tone = g.op("Mul", tone, g.op("Abs", g.op("Sign", sound)))
+        sound = g.op("Mul", g.op("Add", g.op("Mul", sound, 0.3), tone), envelope)
     g.op("Mul", sound, 0.4)
     g.save(path, "waveform_24k", dtype, ["batch", 1, "samples"], sidecar)
 

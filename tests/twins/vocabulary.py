@@ -1,11 +1,13 @@
 """Byte-level BPE tokenizers in the form of Qwen's tokenizer.json: the real vocabulary, or a tiny one."""
 
 import base64
+import json
 import subprocess
 
 from tests.support.paths import ROOT, tool
 
 FIRST_CONTROL_ID = 151_643
+_FIRST_UNSPECIAL_ID, _FIRST_ADDED_ID = 151_657, 151_669
 # Qwen3's control tokens, which end at 151668.
 CONTROL_TOKENS = [
     *(f"<|{name}|>" for name in ("endoftext", "im_start", "im_end")),
@@ -44,6 +46,18 @@ def tiny_tokenizer():
     return tokenizer
 
 
+def file_text(tokenizer):
+    """As the library saves it: with Indic-Mio's added tokens, the published file byte for byte."""
+    return json.dumps(tokenizer, indent=2, ensure_ascii=False)
+
+
+def characters_by_id(tokenizer):
+    """How many characters begin in each piece of text."""
+    continuations = set(_spelt(bytes(range(0x80, 0xC0))))
+    pieces = tokenizer["model"]["vocab"].items()
+    return {n: sum(c not in continuations for c in piece) for piece, n in pieces if n < FIRST_CONTROL_ID}
+
+
 def _spelt(piece):
     return piece.decode("latin-1").translate(_STAND_INS)
 
@@ -61,13 +75,14 @@ def _tokenizer(pieces, added):
     ranks = {piece: rank for rank, piece in enumerate(pieces)}
     byte_level = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
     words = {"type": "Split", "pattern": {"Regex": _WORDS}, "behavior": "Isolated", "invert": False}
-    flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
+    flags = dict.fromkeys(("single_word", "lstrip", "rstrip"), False)
     return {
         "version": "1.0",
         "truncation": None,
         "padding": None,
         "added_tokens": [
-            {"id": number, "content": token, "special": token.startswith("<|"), **flags}
+            {"id": number, "content": token, **flags}
+            | {"normalized": number >= _FIRST_ADDED_ID, "special": number < _FIRST_UNSPECIAL_ID}
             for number, token in enumerate([*CONTROL_TOKENS, *added], FIRST_CONTROL_ID)
         ],
         "normalizer": {"type": "NFC"},
@@ -76,6 +91,9 @@ def _tokenizer(pieces, added):
         "decoder": byte_level,
         "model": {
             "type": "BPE",
+            **dict.fromkeys(("dropout", "unk_token")),
+            **dict.fromkeys(("continuing_subword_prefix", "end_of_word_suffix"), ""),
+            **dict.fromkeys(("fuse_unk", "byte_fallback", "ignore_merges"), False),
             "vocab": {_spelt(piece): rank for piece, rank in ranks.items()},
             "merges": [_last_merge(piece, ranks) for piece in pieces if len(piece) > 1],
         },

@@ -34,5 +34,12 @@ def dynamic_range_db(samples: Samples) -> float:
     return float(20 * np.log10(loud / quiet))
 
 
+def longest_pause(samples: Samples) -> float:
+    """In seconds: the longest stretch, between two sounds, that is 35 dB below the loudest."""
+    levels = frame_levels(samples)
+    sounding = np.flatnonzero(levels > levels.max(initial=0) * 10 ** (-35 / 20))
+    return float(np.diff(sounding).max(initial=1) - 1) * FRAME / SAMPLE_RATE
+
+
 def sounds_like_speech(samples: Samples) -> bool:
     return dynamic_range_db(samples) >= LEAST_SPEECH_RANGE_DB
