@@ -9,7 +9,13 @@ import pytest
 from tests.indic_mio.support import FEMALE, HINDI, chunks, provided, say, spied
 from wyoming_indic_tts.audio.pcm import SAMPLE_RATE
 from wyoming_indic_tts.audio.tempo import at_rate
-from wyoming_indic_tts.engines.indic_mio.streaming import CROSSFADE, FIRST_CHUNK, HELD_BACK, decode_streaming
+from wyoming_indic_tts.engines.indic_mio.streaming import (
+    CROSSFADE,
+    FIRST_CHUNK,
+    HELD_BACK,
+    ChunkDecoder,
+    decode_streaming,
+)
 from wyoming_indic_tts.engines.indic_mio.tokens import SAMPLES_PER_CODE
 from wyoming_indic_tts.speech.workers.pacing import LONGEST_CHUNK_SECONDS
 
@@ -39,14 +45,26 @@ def test_streamed_audio_has_the_length_and_the_ending_of_whole_audio(streaming, 
     np.testing.assert_array_equal(ending, whole[-len(ending) :])
 
 
-def test_a_decoder_without_memory_streams_exactly_at_every_length():
-    def decode(codes):
-        return np.arange(codes[0] * SAMPLES_PER_CODE, (codes[-1] + 1) * SAMPLES_PER_CODE, dtype=np.float32)
+def ramp(codes):
+    return np.arange(codes[0] * SAMPLES_PER_CODE, (codes[-1] + 1) * SAMPLES_PER_CODE, dtype=np.float32)
 
+
+@pytest.mark.parametrize("look_ahead", [8, 32])
+def test_a_decoder_without_memory_streams_exactly_at_every_length(look_ahead):
     for count in (*range(1, 120), 226, 227, 400):
-        np.testing.assert_array_equal(
-            np.concatenate([*decode_streaming(range(count), decode)]), decode(range(count))
-        )
+        streamed = np.concatenate([*decode_streaming(range(count), ramp, look_ahead)])
+        np.testing.assert_array_equal(streamed, ramp(range(count)))
+
+
+def test_a_listener_who_comes_late_gets_the_overdue_chunks_as_one():
+    chunks = ChunkDecoder(ramp, 16)
+    assert [chunks.is_due(FIRST_CHUNK + more) for more in (15, 16, 90)] == [False, True, True]
+    first = chunks.next_chunk(range(100))
+    assert 60 < len(first) / SAMPLES_PER_CODE <= 100 - 16
+    assert not chunks.is_due(100)
+    exact = -ramp(range(110))
+    assert len(first) + len(chunks.rest(exact)) == len(exact)
+    np.testing.assert_array_equal(exact, -ramp(range(110)))
 
 
 def test_the_work_for_a_chunk_does_not_grow_with_a_long_take():

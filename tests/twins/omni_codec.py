@@ -58,12 +58,10 @@ def write_vocoder(path, channels, dtype=np.float32, syllables=True, overflows=Fa
         frames = g.op("Shape", codes, start=2)
         repeats = g.op("Concat", [1, 1], g.op("Add", g.op("Div", frames, SYLLABLE_FRAMES), 1), axis=0)
         length = g.op("Shape", sound, start=2)
-        envelope, tone = (
+        tone, envelope = (
             g.op("Slice", g.op("Tile", wave[None, None], repeats), [0], length, [2])
-            for wave in (swell, 0.6 * voice)
+            for wave in (0.6 * voice, swell)
         )
-        # Where the layers give silence, so does the voice.
-        tone = g.op("Mul", tone, g.op("Abs", g.op("Sign", sound)))
         sound = g.op("Mul", g.op("Add", g.op("Mul", sound, 0.3), tone), envelope)
     g.op("Mul", sound, 0.4)
     g.save(path, "waveform_24k", dtype, ["batch", 1, "samples"], sidecar)

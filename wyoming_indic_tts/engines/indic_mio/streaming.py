@@ -2,7 +2,7 @@
 
 Every sample depends on every code, because the decoder normalises over the whole time axis. So each chunk
 is cut from a decoding of the last few seconds, short of their unsettled end, and faded into the one before.
-The last chunk is cut from a decoding of the whole take, and so is exact.
+The length of that end is the look-ahead. The last chunk is cut from a decoding of the whole take, and so is exact.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,7 +14,7 @@ from .tokens import SAMPLES_PER_CODE
 
 Decode = Callable[[Sequence[int]], Samples]
 
-HELD_BACK = 8  # codes
+HELD_BACK = 8  # the look-ahead, in codes, where none is given
 FIRST_CHUNK = 12  # codes
 CROSSFADE = 720  # samples
 # Chunks grow with the codes so far, as the time in hand does. Smaller ones are further from the exact audio.
@@ -30,25 +30,45 @@ def decode_whole(codes: Iterable[int], decode: Decode) -> Iterator[Samples]:
     yield decode(list(codes))
 
 
-def decode_streaming(codes: Iterable[int], decode: Decode) -> Iterator[Samples]:
-    prefix: list[int] = []
-    due = FIRST_CHUNK + HELD_BACK
-    sent = 0  # codes
-    overlap: Samples | None = None  # how the last decoding went on from `sent`
+class ChunkDecoder:
+    """Cuts one take into chunks as its codes arrive."""
 
-    def unsent(context: int) -> Samples:
-        audio = decode(prefix[sent - context :])[context * SAMPLES_PER_CODE :]
-        if overlap is not None:
-            audio[:CROSSFADE] = overlap + _RISE * (audio[:CROSSFADE] - overlap)
+    def __init__(self, decode: Decode, look_ahead: int) -> None:
+        self._decode, self._look_ahead = decode, look_ahead
+        self._due = FIRST_CHUNK + look_ahead
+        self._sent = 0  # codes
+        self._overlap: Samples | None = None  # how the last decoding went on from there
+
+    def is_due(self, count: int) -> bool:
+        return count >= self._due
+
+    def next_chunk(self, codes: Sequence[int]) -> Samples:
+        """Given all the codes so far, once a chunk is due. Chunks that are overdue come as one."""
+        end = self._due
+        while self._due <= len(codes):
+            end = self._due
+            self._due += min(max(FIRST_CHUNK, round(end * (GROWTH - 1))), LONGEST_CHUNK)
+        context = min(self._sent, LEFT_CONTEXT)
+        audio = self._joined(self._decode(codes[self._sent - context : end])[context * SAMPLES_PER_CODE :])
+        settled = len(audio) - self._look_ahead * SAMPLES_PER_CODE
+        self._sent, self._overlap = end - self._look_ahead, audio[settled : settled + CROSSFADE]
+        return audio[:settled]
+
+    def rest(self, exact: Samples) -> Samples:
+        """What has not been sent, cut from the decoding of the whole take."""
+        return self._joined(exact[self._sent * SAMPLES_PER_CODE :].copy())
+
+    def _joined(self, audio: Samples) -> Samples:
+        if self._overlap is not None:
+            audio[:CROSSFADE] = self._overlap + _RISE * (audio[:CROSSFADE] - self._overlap)
         return audio
 
+
+def decode_streaming(codes: Iterable[int], decode: Decode, look_ahead: int = HELD_BACK) -> Iterator[Samples]:
+    chunks = ChunkDecoder(decode, look_ahead)
+    so_far: list[int] = []
     for code in codes:
-        prefix.append(code)
-        if len(prefix) == due:
-            audio = unsent(min(sent, LEFT_CONTEXT))
-            settled = len(audio) - HELD_BACK * SAMPLES_PER_CODE
-            yield audio[:settled]
-            overlap = audio[settled : settled + CROSSFADE]
-            sent = due - HELD_BACK
-            due += min(max(FIRST_CHUNK, round(due * (GROWTH - 1))), LONGEST_CHUNK)
-    yield unsent(sent)
+        so_far.append(code)
+        if chunks.is_due(len(so_far)):
+            yield chunks.next_chunk(so_far)
+    yield chunks.rest(decode(so_far))
