@@ -39,8 +39,9 @@ def recording(voice="hi", times=1):
     return as_wav(np.tile(speech(voice), times))
 
 
-def encoded(samples, kind):
-    container_format, codec, rate, layout = FORMATS[kind]
+def encoded(samples, kind, *rate_and_layout):
+    container_format, codec, *usual = FORMATS[kind]
+    rate, layout = rate_and_layout or usual
     buffer = io.BytesIO()
     with av.open(buffer, "w", format=container_format) as container:
         stream = container.add_stream(codec, rate=rate, layout=layout)

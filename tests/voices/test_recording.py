@@ -100,6 +100,13 @@ def test_a_file_that_breaks_off_is_used_up_to_the_break(kind):
     assert 0.4 < seconds(decode(whole[: len(whole) * 2 // 3])) / seconds(decode(whole)) < 0.75
 
 
+@pytest.mark.parametrize("second", [(44_100, "stereo"), (48_000, "stereo"), (22_050, "mono")])
+def test_two_joined_mp3s_are_read_to_the_end(second):
+    joined = decode(encoded(speech(), "mp3") + encoded(speech("hi+f3"), "mp3", *second))
+    assert seconds(joined) == pytest.approx(seconds(speech()) + seconds(speech("hi+f3")), abs=0.2)
+    assert likeness(joined[len(speech()) :], speech("hi+f3")) > 0.95
+
+
 def test_damage_in_the_middle_costs_only_that_part():
     content = bytearray(encoded(speech(), "m4a"))
     content[9000:9800] = b"\xaa" * 800

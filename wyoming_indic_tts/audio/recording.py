@@ -15,8 +15,7 @@ MOST_SECONDS = 600
 LEAST_SPEECH_SECONDS = 1.5
 KEPT_SECONDS = 30  # twice what any engine listens to
 
-TOO_LARGE = "The recording is larger than the limit of 50 MB. Ten seconds of speech are enough."
-_TOO_LONG = "The recording is longer than the limit of 10 minutes. Ten seconds of speech are enough."
+TOO_LARGE = "The recording is larger than the limit of 50 MB. Use a shorter one."
 _NOT_AUDIO = (
     "The file holds no sound that can be read. Use a WAV, FLAC, MP3, M4A, Ogg/Opus or WebM recording."
 )
@@ -40,7 +39,7 @@ def read_recording(path: Path) -> bytes:
         raise RequestError(f"Cannot read the recording {path}: {error.strerror}.") from None
 
 
-def decode(content: bytes) -> Samples:
+def decode(content: bytes, most_seconds: int = MOST_SECONDS) -> Samples:
     """The sound of an audio or video file, as 24 kHz mono."""
     import av  # FFmpeg's libraries take tens of megabytes, and most runs never decode anything
 
@@ -48,23 +47,26 @@ def decode(content: bytes) -> Samples:
         raise RequestError(TOO_LARGE)
     pieces = []
     length = 0
-    resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE)
+    form = None
     # A file that breaks off is good up to the break.
     with (
         suppress(av.FFmpegError, ValueError, OSError),
         av.open(io.BytesIO(content), "r", options=_SELF_CONTAINED, metadata_errors="ignore") as container,
     ):
         stated_seconds = (container.duration or 0) / av.time_base
-        if stated_seconds > MOST_SECONDS + 1 and container.format.name not in _LENGTH_IS_A_GUESS:
-            raise RequestError(_TOO_LONG)
+        if stated_seconds > most_seconds + 1 and container.format.name not in _LENGTH_IS_A_GUESS:
+            raise _too_long(most_seconds)
         for packet in container.demux(audio=0) if container.streams.audio else ():
             with suppress(av.FFmpegError):  # one bad packet must not cost all that follows it
                 for frame in packet.decode():
+                    # Files that were joined end to end may differ in all three.
+                    if form != (form := (frame.format.name, frame.layout.name, frame.sample_rate)):
+                        resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE)
                     for piece in resampler.resample(frame):
                         pieces.append(piece.to_ndarray()[0])
                         length += piece.samples
-            if length > (MOST_SECONDS + 1) * SAMPLE_RATE:
-                raise RequestError(_TOO_LONG)
+            if length > (most_seconds + 1) * SAMPLE_RATE:
+                raise _too_long(most_seconds)
     if not pieces:
         raise RequestError(_NOT_AUDIO)
     samples: Samples = np.nan_to_num(np.concatenate(pieces, dtype=np.float32), posinf=0, neginf=0)
@@ -111,3 +113,8 @@ def _too_short(length: int) -> RequestError:
         f"The recording is too short: it has {length * 10 // SAMPLE_RATE / 10} s of sound, and a voice needs "
         f"{LEAST_SPEECH_SECONDS} s. Record a sentence or two, 5 to 10 seconds in all."
     )
+
+
+def _too_long(most_seconds: int) -> RequestError:
+    limit = f"{most_seconds // 60} minutes" if most_seconds >= 120 else f"{most_seconds} seconds"
+    return RequestError(f"The recording is longer than the limit of {limit}. Use a shorter one.")
