@@ -3,6 +3,7 @@
 import csv
 import logging
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -68,23 +69,31 @@ class Pronunciations:
 
     def apply(self, text: str, language: str) -> str:
         """Respell whole words, whatever their case; the longest entry wins, then the one for this language."""
-        contents = self._current()
-        if not contents.entries:
-            return text
-        words = list(_WORD.finditer(text))
-        keys = [word[0].casefold() for word in words]
         parts = []
         copied = 0
+        for start, end, spoken in self._matches(text, language):
+            parts += [text[copied:start], spoken]
+            copied = end
+        return "".join(parts) + text[copied:]
+
+    def spans(self, text: str, language: str) -> list[tuple[int, int]]:
+        """Where `apply` would respell."""
+        return [(start, end) for start, end, _ in self._matches(text, language)]
+
+    def _matches(self, text: str, language: str) -> Iterator[tuple[int, int, str]]:
+        contents = self._current()
+        words = list(_WORD.finditer(text)) if contents.entries else []
+        keys = [word[0].casefold() for word in words]
+        end = 0
         for index, word in enumerate(words):
-            if word.start() < copied:
+            if word.start() < end:
                 continue
             for count in sorted(contents.word_counts.get(keys[index], ()), reverse=True):
                 key = tuple(keys[index : index + count])
                 if spoken := contents.spellings.get((language, key)) or contents.spellings.get((None, key)):
-                    parts += [text[copied : word.start()], spoken]
-                    copied = words[index + len(key) - 1].end()
+                    end = words[index + len(key) - 1].end()
+                    yield word.start(), end, spoken
                     break
-        return "".join(parts) + text[copied:]
 
     def _current(self) -> _Contents:
         with self._lock:
