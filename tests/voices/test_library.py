@@ -73,6 +73,8 @@ def test_a_clip_too_long_for_its_transcript_to_be_used_says_so(library):
         ("Dr. D'Souza", "dr_dsouza"),
         ("Asha happy", "asha_happy"),
         ("दादी माँ", "दादी_माँ"),
+        ("स्व॰ दादाजी", "स्व_दादाजी"),
+        ("ડૉ૰પટેલ", "ડૉ_પટેલ"),
         ("\u095bोया", "ज\u093cोया"),
         (unicodedata.normalize("NFD", "கோமதி"), "கோமதி"),
         ("\u200fنانی اماں", "نانی_اماں"),

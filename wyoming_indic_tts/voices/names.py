@@ -1,4 +1,4 @@
-"""What a household may call a voice, and the form of that name in ids and on disk."""
+"""What a household may call a voice or a sound, and the form of that name in ids and on disk."""
 
 import unicodedata
 
@@ -12,9 +12,11 @@ NEUTRAL = "neutral"
 RESERVED = frozenset(("female", "male", "base", NEUTRAL, *ALL_EMOTIONS))
 
 _WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c\u200d]*"
-_NAME = regex.compile(rf"{_WORD}(?:(?:\. | - |[-_ .'’]){_WORD})*\.?")
+# What ends an abbreviation: the full stop, its Devanagari, Bengali, Gurmukhi and Gujarati forms, and Urdu's.
+_STOPS = ".\u0970\u09fd\u0a76\u0af0\u06d4"
+_NAME = regex.compile(rf"{_WORD}(?:(?:[{_STOPS}] ?| - |[-_ '’]){_WORD})*[{_STOPS}]?")
 _UNWRITTEN = regex.compile(r"[\p{Default_Ignorable_Code_Point}'’]")
-_GAP = regex.compile(r"[-_ .]+")
+_GAP = regex.compile(rf"[-_ {_STOPS}]+")
 # Keyboards for right-to-left scripts slip these in, and nobody can see them.
 _DIRECTION_MARK = regex.compile(r"[\p{Bidi_Control}\ufeff]")
 
@@ -33,16 +35,21 @@ def shown(text: str) -> str:
     return repr(text if len(text) <= 60 else f"{text[:60]}…")
 
 
-def checked_name(text: str) -> str:
-    """The name as it is displayed. `fold` of it is safe as a folder's name."""
+def checked_spelling(text: str, kind: str) -> str:
+    """The name of a voice or a sound as it is displayed. It and its `fold` are safe as a file's name."""
     name = " ".join(unicodedata.normalize("NFC", _DIRECTION_MARK.sub("", text)).split())
     if len(name) > LONGEST_NAME:
         raise RequestError(f"The name {shown(name)} is longer than the limit of {LONGEST_NAME} characters.")
     if not _NAME.fullmatch(name) or not fold(name):
         raise RequestError(
-            f"A voice cannot be called {shown(name)}. Use letters of any script and digits, "
+            f"A {kind} cannot be called {shown(name)}. Use letters of any script and digits, "
             "with spaces or hyphens between words."
         )
+    return name
+
+
+def checked_name(text: str) -> str:
+    name = checked_spelling(text, "voice")
     if fold(name) in RESERVED:
         raise RequestError(f"{name!r} is the name of a built-in speaker or an emotion. Choose another.")
     return name
