@@ -159,9 +159,10 @@ def _levelled(samples: Samples) -> Samples:
     audible = np.flatnonzero(np.abs(samples) > peak * _AUDIBLE)
     samples = samples[audible[0] : audible[-1] + 1]
     level = speech_level(frame_levels(np.pad(samples, (0, -len(samples) % FRAME))))
-    samples = (samples * min(HIGHEST_PEAK / peak, TARGET_LEVEL / max(level, 1e-9))).astype(np.float32)
-    fade = np.linspace(0, 1, min(_FADE, len(samples) // 2), dtype=np.float32)
-    samples[: len(fade)] *= fade
-    samples[len(samples) - len(fade) :] *= fade[::-1]
-    samples.flags.writeable = False  # every request shares it
-    return samples
+    gain = min(HIGHEST_PEAK / peak, TARGET_LEVEL / max(level, 1e-9))
+    levelled: Samples = np.array(samples * gain, np.float32)
+    fade = np.linspace(0, 1, min(_FADE, len(levelled) // 2), dtype=np.float32)
+    levelled[: len(fade)] *= fade
+    levelled[len(levelled) - len(fade) :] *= fade[::-1]
+    levelled.flags.writeable = False  # every request shares it
+    return levelled
