@@ -31,6 +31,9 @@ class Form:
             raise RequestError(f"The request needs {name!r} as text.")
         return value.encode(errors="replace").decode()  # JSON can spell half a character
 
+    def optional_text(self, name: str) -> str | None:
+        return None if self._fields.get(name) is None else self.text(name)
+
     def number(self, name: str) -> float | None:
         value = self._fields.get(name)
         try:
@@ -52,5 +55,5 @@ def wav_response(wav: bytes) -> web.Response:
     return web.Response(body=wav, content_type="audio/wav")
 
 
-def error_response(message: str, status: int) -> web.Response:
-    return web.json_response({"error": message}, status=status)
+def error_response(message: str, status: int, code: str = RequestError.code) -> web.Response:
+    return web.json_response({"error": message, "code": code}, status=status)
