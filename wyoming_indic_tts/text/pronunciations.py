@@ -1,174 +1,194 @@
 """The household's own spellings of names, kept in a file that is re-read when it changes."""
 
-import csv
+import json
 import logging
 import threading
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import regex
 
 from .. import files
 from ..errors import RequestError
-from .cleaning import tidy_characters
-from .languages import LANGUAGES, find_language
+from .pronunciation_list import (
+    FORMAT_VERSION,
+    WORD,
+    Entry,
+    FaultyLine,
+    PronunciationList,
+    checked_entry,
+    parse_list,
+    with_entry,
+    without_entry,
+)
+
+__all__ = ["FORMAT_VERSION", "Entry", "FileState", "Pronunciations"]
 
 _LOGGER = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
-_LONGEST_CELL = 200
-_COLUMNS = ("written", "spoken", "language")
-_SEPARATORS = "\t=;|,"
-_QUOTED = regex.compile(r'"[^"]*"')
-_VERSION = regex.compile(r'[#"\s]*version[\s"=:;,|]+(\d{1,6})(?:[.,]0+)?[\s";,|]*', regex.I)
-_IGNORED = regex.compile(r'["\s]*#.*|"?sep=.*|[\s",;|]*', regex.I)
-_LANGUAGE_NAMES = {
-    name.casefold(): code for code, each in LANGUAGES.items() for name in (each.name, each.native_name)
-}
-# A change of script ends a word, so that a Latin name is found under an Indic case ending.
-_WORD = regex.compile(r"[\p{Latin}\d]+|[[\p{L}\p{M}\u200c\u200d]--\p{Latin}]+|\S", regex.V1)
+_JOINS_A_WORD = regex.compile(r"[\p{L}\p{M}\d]")
 
 
 @dataclass(frozen=True)
-class Entry:
-    written: str
-    spoken: str
-    language: str | None
-    """None stands for every language."""
+class FileState:
+    source: str = ""
+    in_use: PronunciationList = field(default_factory=PronunciationList)
+    faulty_lines: list[FaultyLine] = field(default_factory=list)
+    problem: str | None = None  # why the file as a whole cannot be trusted
+    is_last_good: bool = False  # whether `in_use` is from before that
 
-
-@dataclass
-class _Contents:
-    entries: list[Entry] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)
-    spellings: dict[tuple[str | None, tuple[str, ...]], str] = field(default_factory=dict)
-    word_counts: dict[str, set[int]] = field(default_factory=dict)
-    """For each first word, how many words the entries that start with it have."""
+    @property
+    def faults(self) -> list[str]:
+        outcome = " The last good list is still in use." if self.is_last_good else ""
+        return [*([self.problem + outcome] if self.problem else []), *map(str, self.faulty_lines)]
 
 
 class Pronunciations:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._lock = threading.Lock()
+        # On disk as well, or a restart would drop every spelling and have announcements rendered without them.
+        self._last_good_path = path.with_name(f".{path.name}.last-good")
+        self._last_good: PronunciationList | None = None
+        self._lock = threading.RLock()
         self._stamp: tuple[int, ...] | None = None
-        self._contents = _Contents()
+        self._state = FileState()
 
     def entries(self) -> list[Entry]:
-        return list(self._current().entries)
+        return list(self.state().in_use.entries.values())
 
     def faults(self) -> list[str]:
-        return list(self._current().faults)
+        return self.state().faults
 
     def source(self) -> str:
         """The file as text, comments and faulty lines included."""
-        return files.read_user_text(self.path) if self.path.exists() else ""
+        return _readable(self._content())
 
     def save(self, text: str) -> None:
-        files.write_file(self.path, text)
+        with self._lock:
+            files.write_file(self.path, text)
+
+    def add(self, written: str, spoken: str, language: str | None = None) -> Entry | None:
+        """Add one entry or change its spelling, and return the entry that it replaced."""
+        entry = checked_entry(written, spoken, language)
+        return self._edit(lambda source: with_entry(source, entry)).entries.get(entry.key)
+
+    def remove(self, written: str, language: str | None = None) -> None:
+        self._edit(lambda source: without_entry(source, written, language))
 
     def apply(self, text: str, language: str) -> str:
         """Respell whole words, whatever their case; the longest entry wins, then the one for this language."""
-        parts = []
+        respelled = ""
         copied = 0
         for start, end, spoken in self._matches(text, language):
-            parts += [text[copied:start], spoken]
+            respelled += text[copied:start]
+            # An emoji or a sign needs no space beside a word, but its spelling does.
+            before = _JOINS_A_WORD.match(respelled[-1:]) and not _JOINS_A_WORD.match(text[start])
+            after = _JOINS_A_WORD.match(text[end : end + 1]) and not _JOINS_A_WORD.match(text[end - 1])
+            respelled += f"{' ' if before else ''}{spoken}{' ' if after else ''}"
             copied = end
-        return "".join(parts) + text[copied:]
+        return respelled + text[copied:]
 
     def spans(self, text: str, language: str) -> list[tuple[int, int]]:
         """Where `apply` would respell."""
         return [(start, end) for start, end, _ in self._matches(text, language)]
 
+    def state(self) -> FileState:
+        with self._lock:
+            earlier = self._state
+            try:
+                if (stamp := self._stamp_now()) == self._stamp:
+                    return self._state
+                self._state, self._stamp = self._read(), stamp
+            except OSError as error:
+                self._stamp = None  # the next read may succeed with the file unchanged
+                problem = f"The pronunciations cannot be read: {error.strerror}."
+                self._state = self._fallen_back(FileState(self._state.source, problem=problem))
+            known = set(earlier.faults)
+            for fault in self._state.faults:
+                if fault not in known:
+                    _LOGGER.warning("%s: %s", self.path, fault)
+            return self._state
+
     def _matches(self, text: str, language: str) -> Iterator[tuple[int, int, str]]:
-        contents = self._current()
-        words = list(_WORD.finditer(text)) if contents.entries else []
+        listed = self.state().in_use
+        words = list(WORD.finditer(text)) if listed.entries else []
         keys = [word[0].casefold() for word in words]
         end = 0
         for index, word in enumerate(words):
             if word.start() < end:
                 continue
-            for count in sorted(contents.word_counts.get(keys[index], ()), reverse=True):
+            for count in sorted(listed.word_counts.get(keys[index], ()), reverse=True):
                 key = tuple(keys[index : index + count])
-                if spoken := contents.spellings.get((language, key)) or contents.spellings.get((None, key)):
+                if entry := listed.entries.get((language, key)) or listed.entries.get((None, key)):
                     end = words[index + len(key) - 1].end()
-                    yield word.start(), end, spoken
+                    yield word.start(), end, entry.spoken
                     break
 
-    def _current(self) -> _Contents:
+    def _edit(self, change: Callable[[str], str]) -> PronunciationList:
+        """Change the file as it is now, in its own encoding. Returns the list from before."""
         with self._lock:
-            try:
-                status = self.path.stat()
-                stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-            except OSError:
-                stamp = None
-            if stamp != self._stamp:
-                self._stamp = stamp
-                try:
-                    self._contents = _parse(self.source())
-                except (OSError, ValueError, RequestError) as error:
-                    self._contents = _Contents(faults=[f"The file cannot be read: {error}"])
-                for fault in self._contents.faults:
-                    _LOGGER.warning("%s: %s", self.path, fault)
-            return self._contents
+            state = self.state()
+            if state.problem:
+                raise RequestError(f"Nothing was changed. {state.problem}")
+            if (changed := change(state.source)) != state.source:
+                files.write_file(self.path, changed.encode(json.detect_encoding(self._content())))
+            return state.in_use
+
+    def _stamp_now(self) -> tuple[int, ...]:
+        try:
+            status = self.path.stat()
+        except FileNotFoundError:
+            return ()
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    def _content(self) -> bytes:
+        try:
+            return self.path.read_bytes()
+        except FileNotFoundError:
+            return b""
+
+    def _read(self) -> FileState:
+        content = self._content()
+        source = _readable(content)
+        try:
+            listed = parse_list(source)
+        except RequestError as error:
+            return self._fallen_back(FileState(source, problem=str(error)))
+        state = FileState(source, listed, listed.faulty_lines)
+        if line := _first_damaged_line(content, source):
+            problem = (
+                f"Line {line} of the pronunciations is damaged, or not UTF-8. Correct it and save the list."
+            )
+            return self._fallen_back(replace(state, problem=problem))
+        self._last_good = listed
+        with suppress(OSError):
+            if not content:
+                self._last_good_path.unlink(missing_ok=True)
+            elif not self._last_good_path.exists() or self._last_good_path.read_bytes() != content:
+                files.write_file(self._last_good_path, content)
+        return state
+
+    def _fallen_back(self, state: FileState) -> FileState:
+        """With the last good list in use. Without one, the lines that could be read are."""
+        if self._last_good is None:
+            with suppress(OSError, RequestError):
+                self._last_good = parse_list(files.read_user_text(self._last_good_path))
+        if self._last_good and self._last_good.entries:
+            return replace(state, in_use=self._last_good, is_last_good=True)
+        return state
 
 
-def _parse(source: str) -> _Contents:
-    contents = _Contents()
-    columns: tuple[str, ...] = _COLUMNS
-    for number, line in enumerate(regex.split(r"\r\n|\r|\n", source), start=1):
-        line = line.lstrip("\ufeff")
-        if version := _VERSION.fullmatch(line):
-            if int(version[1]) > FORMAT_VERSION:
-                fault = f"Line {number}: version {version[1]} is newer than this program can read. Update the program."
-                return _Contents(faults=[fault])
-        elif not _IGNORED.fullmatch(line):
-            try:
-                cells = _cells(line)
-                names = tuple(cell.casefold() for cell in cells)
-                if {"written", "spoken"} <= set(names):
-                    columns = names
-                else:
-                    _add(contents, _entry(cells, columns))
-            except (ValueError, csv.Error, RequestError) as error:
-                contents.faults.append(f"Line {number}: {error}")
-    return contents
+def _readable(content: bytes) -> str:
+    """With a mark for each bad byte, so that the line can be shown and corrected."""
+    return content.decode(json.detect_encoding(content), errors="replace")
 
 
-def _cells(line: str) -> list[str]:
-    line = line.partition(" # ")[0].rstrip("\t ;,")
-    bare = _QUOTED.sub("", line)
-    separator = next((each for each in _SEPARATORS if each in bare.strip()), "\t")
-    row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    if len(row) == 1 and row[0] != line:
-        # A spreadsheet kept a whole `written = spoken` line in one quoted cell.
-        row = row[0].split("=")
-    return [" ".join(tidy_characters(cell).split()) for cell in row]
-
-
-def _entry(cells: list[str], columns: tuple[str, ...]) -> Entry:
-    row = dict(zip(columns, cells, strict=False))
-    written, spoken, language = (row.get(column, "") for column in _COLUMNS)
-    if not written or not spoken or any(cells[max(len(columns), len(_COLUMNS)) :]):
-        raise ValueError("write it as 'written = spoken' or 'written = spoken = language'.")
-    if max(len(written), len(spoken)) > _LONGEST_CELL:
-        raise ValueError(f"a name or spelling can have at most {_LONGEST_CELL} characters.")
-    if "\ufffd" in written + spoken or not any(character.isalnum() for character in spoken):
-        raise ValueError(
-            "the spelling has no letters, or lost them when it was saved. Save the file as UTF-8."
-        )
-    language = language or ("" if "language" in columns else "".join(cells[len(columns) :]))
-    if language.casefold() in ("", "*", "all"):
-        return Entry(written, spoken, None)
-    return Entry(written, spoken, _LANGUAGE_NAMES.get(language.casefold()) or find_language(language).code)
-
-
-def _add(contents: _Contents, entry: Entry) -> None:
-    words = tuple(word.casefold() for word in _WORD.findall(entry.written))
-    earlier = contents.spellings.get((entry.language, words))
-    if earlier is None:
-        contents.entries.append(entry)
-        contents.spellings[entry.language, words] = entry.spoken
-        contents.word_counts.setdefault(words[0], set()).add(len(words))
-    elif earlier != entry.spoken:
-        raise ValueError(f"an earlier line spells {entry.written!r} as {earlier!r}. Remove one of the two.")
+def _first_damaged_line(content: bytes, source: str) -> int | None:
+    try:
+        files.decode_user_text(content, "")
+        position = source.find("\0")  # what a power cut leaves on some file systems
+    except RequestError:
+        position = source.find("\ufffd")
+    return len(f"{source[:position]}.".splitlines()) if position >= 0 else None
