@@ -85,6 +85,11 @@ def test_a_respelled_name_alone_is_not_english(book):
     ]
 
 
+def test_under_a_header_its_separator_comes_first_and_an_equation_keeps_its_order(book):
+    book.save("spoken,written,language\nए बी,A;B,\nXiaomi = शाओमी\n")
+    assert book.entries() == [Entry("A;B", "ए बी", None), ENTRIES[0]]
+
+
 def test_a_faulty_line_is_quoted(book):
     book.save(f"{CLEAN}Rao राव\n{'x' * 500}")
     short, long = book.faults()

@@ -59,8 +59,9 @@ class FaultyLine:
 class _Line:
     text: str
     ending: str
-    columns: tuple[str, ...]  # of the last header, this line included
-    separator: str  # likewise, or this line's own if it is an entry
+    # An entry's own form. For any other line, that of the last header.
+    columns: tuple[str, ...]
+    separator: str
     entry: Entry | None = None
     fault: str | None = None
 
@@ -155,7 +156,7 @@ def _lines(source: str) -> Iterator[_Line]:
     header_separator = "="
     for text, ending in _LINE.findall(source):
         line = text.lstrip("\ufeff")
-        separator, entry, fault = header_separator, None, None
+        line_columns, separator, entry, fault = columns, header_separator, None, None
         is_comment = _COMMENT.fullmatch(line)
         if version := _VERSION.fullmatch(line):
             if int(version[1]) > FORMAT_VERSION:
@@ -165,24 +166,31 @@ def _lines(source: str) -> Iterator[_Line]:
                 )
         elif _NUMBERED.fullmatch(line) or not (is_comment or _IGNORED.fullmatch(line)):
             try:
-                raw_cells, separator = _cells(line)
+                raw_cells, separator = _cells(line, header_separator, len(columns))
                 cells = [_tidy(cell) for cell in raw_cells]
                 names = tuple(cell.casefold() for cell in cells)
                 if {"written", "spoken"} <= set(names):
-                    columns, header_separator = names, separator
+                    line_columns = columns = names
+                    header_separator = separator
                 else:
-                    entry = _entry(cells, columns)
+                    # `written = spoken` means just that, even under a spreadsheet's header.
+                    line_columns = _COLUMNS if separator == "=" != header_separator else columns
+                    entry = _entry(cells, line_columns)
             except (csv.Error, RequestError) as error:
                 fault = None if is_comment else str(error)
-        yield _Line(text, ending, columns, separator, entry, fault)
+        yield _Line(text, ending, line_columns, separator, entry, fault)
 
 
-def _cells(line: str) -> tuple[list[str], str]:
-    line = line.partition(" # ")[0].rstrip("\t ;,")
+def _cells(line: str, usual_separator: str, usual_count: int) -> tuple[list[str], str]:
+    line = line.partition(" # ")[0]
     bare = _QUOTED.sub("", line)
-    separator = next((each for each in _SEPARATORS if each in bare.strip()), "\t")
+    if usual_separator != "=" and " = " not in bare and bare.count(usual_separator) == usual_count - 1:
+        separator = usual_separator  # any other one is part of a cell
+    else:
+        line = line.rstrip("\t ;,")
+        separator = next((each for each in _SEPARATORS if each in bare.rstrip("\t ;,").strip()), "\t")
     row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    if len(row) == 1 and row[0] != line:
+    if row and not any(row[1:]) and line.lstrip().startswith('"'):
         # A spreadsheet kept a whole `written = spoken` line in one quoted cell.
         row, separator = row[0].split("="), "="
     return [cell.replace("\\#", "#").strip() for cell in row], separator
@@ -200,7 +208,7 @@ def _entry(cells: list[str], columns: tuple[str, ...]) -> Entry:
 def _row(entry: Entry, old: _Line) -> str:
     """`entry` in the form of the line `old`, whose other columns and comment it keeps."""
     columns = old.columns if "language" in old.columns else (*old.columns, "language")
-    row = dict(enumerate(_cells(old.text)[0]))
+    row = dict(enumerate(_cells(old.text, old.separator, len(old.columns))[0]))
     for name, cell in zip(_COLUMNS, (entry.written, entry.spoken, entry.language or ""), strict=True):
         row[columns.index(name)] = cell
     cells = [_escaped(row.get(index, "")) for index in range(max(i for i, cell in row.items() if cell) + 1)]
