@@ -188,7 +188,7 @@ def _cells(line: str, usual_separator: str, usual_count: int) -> tuple[list[str]
         separator = usual_separator  # any other one is part of a cell
     else:
         line = line.rstrip("\t ;,")
-        separator = next((each for each in _SEPARATORS if each in bare.rstrip("\t ;,").strip()), "\t")
+        separator = next((each for each in _SEPARATORS if each in _QUOTED.sub("", line).strip()), "\t")
     row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     if row and not any(row[1:]) and line.lstrip().startswith('"'):
         # A spreadsheet kept a whole `written = spoken` line in one quoted cell.
