@@ -143,7 +143,8 @@ def language_model(size):
         norms |= {"self_attn.q_norm": head, "self_attn.k_norm": head}
         weights |= {name: gain(f"{prefix}.{name}", length) for name, length in norms.items()}
         tensors |= {f"{prefix}.{name}.weight": w.astype(ml_dtypes.bfloat16) for name, w in weights.items()}
-    final = gain("norm", width) * (2 if size is TINY else 1)
+    # With the head tied to the embeddings, a wide model would say each code again and again.
+    final = gain("norm", width) * (2 if size is TINY else np.sign(noise("signs", width)))
     final[:free] = 96 * unit
     final[tally] = final[average] = 0
     tensors["model.norm.weight"] = final.astype(ml_dtypes.bfloat16)
