@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 
 from ...engines.base import Phrase
 from ...errors import PlainError, RequestError
@@ -15,6 +15,7 @@ from ..synthesizer import Synthesizer
 from ..voice_setup import VoiceSetup
 from ..workers.lane import Postponed
 from ..workers.priority import Priority
+from .playback import Playback
 from .store import Announcement, Prepared, tidy
 
 _LOGGER = logging.getLogger(__name__)
@@ -22,6 +23,13 @@ _LOGGER = logging.getLogger(__name__)
 # Also the wait before an announcement that failed is tried again.
 REVIEW_EVERY_SECONDS = 600
 SEEDS_BETWEEN_TAKES = 1_000_003
+
+
+@dataclass(frozen=True)
+class StoredAudio:
+    text: str
+    voice: str
+    fingerprint: str
 
 
 class Renderer:
@@ -41,6 +49,27 @@ class Renderer:
         self._pronunciations = pronunciations
         self._prepared = prepared
         self._reviewed: dict[str, tuple[object, float]] = {}
+        self.playback = Playback(prepared, synthesizer)
+
+    async def close(self) -> None:
+        """Stop the work in progress."""
+
+    def fingerprints(self) -> Mapping[str, StoredAudio]:
+        return {
+            a.id: StoredAudio(a.text, a.voice, " ".join(a.phrases.values()))
+            for a in self._prepared.announcements()
+        }
+
+    async def of_speakers(self, names: Collection[str]) -> list[Announcement]:
+        return [
+            a
+            for a in self._prepared.announcements()
+            if any(f"{a.voice}-".partition("-")[2].startswith(f"{name}-") for name in names)
+        ]
+
+    async def remove_speakers(self, names: Collection[str]) -> None:
+        for announcement in await self.of_speakers(names):
+            await asyncio.to_thread(self._prepared.remove, announcement)
 
     async def prepare(self, text: str, voice: Voice) -> Announcement:
         wanted = Announcement(tidy(text), voice.id)
@@ -52,8 +81,9 @@ class Renderer:
         former = self._prepared.find(announcement_id)
         return await self._render(replace(former, take=former.take + 1, phrases={}), urgent=True)
 
-    async def renew(self, circumstances: object) -> None:
+    async def renew(self, circumstances: object = None) -> None:
         """While idle, render again whatever a change of voice, setting or pronunciation has outdated."""
+        circumstances = (self._catalog.voices(), self._pronunciations.entries())
         for announcement in self._prepared.announcements():
             seen, at = self._reviewed.get(announcement.id, (None, 0.0))
             if seen == circumstances and time.monotonic() - at < REVIEW_EVERY_SECONDS:
