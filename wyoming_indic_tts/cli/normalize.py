@@ -15,7 +15,8 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     language = find_language(settings.languages[0] if settings.languages else settings.voice or "hi").code
     pronunciations = Pronunciations(settings.pronunciations_file)
     for line in _input_lines():
-        print(" ".join(s.text for s in read_aloud(line, language, pronunciations) if s.text), flush=True)
+        sentences = read_aloud(line, language, pronunciations, romanised=settings.romanised == "auto")
+        print(" ".join(sentence.text for sentence in sentences if sentence.text), flush=True)
     return 0
 
 

@@ -2,23 +2,16 @@
 
 from dataclasses import dataclass, replace
 
-import regex
-
-from .cleaning import plain_text, speakable
-from .languages import FULL_STOPS, find_language, has_latin, indic_language
-from .pieces import Break, EmotionTag, LineEnd, Piece, Sound, Span, Words
+from .languages import find_language
+from .pieces import Break, EmotionTag, LineEnd, Piece, Sound, Words
 from .pronunciations import Pronunciations
-from .secret_codes import holds_secret
-from .spelling import has_english_words, spell_out
 from .splitter import Splitter
 from .tagging import Tagging
+from .wording import Spoken, Wording
 
 LONGEST_PAUSE = 10.0
 MOST_SILENCE = 60.0
 """Seconds of `<break>` before one sentence, and in one message."""
-
-_LETTER = regex.compile(r"\p{L}")
-_LONG_NUMBER = regex.compile(r"\d{4}")  # a cue that has its number leads to no other
 
 
 @dataclass(frozen=True)
@@ -52,15 +45,13 @@ class SentenceReader:
         ssml: bool = False,
         romanised: bool = True,
     ) -> None:
-        self._romanised = romanised
         self._language = find_language(language).code
-        self._pronunciations = pronunciations
+        self._wording = Wording(self._language, pronunciations, romanised)
         self._splitter = Splitter(self._language, ssml)
         self._tagging = Tagging()
         # Each with its index in the tagging, which the parts of a sentence cut by breaks share.
         self._released: list[tuple[Sentence, int]] = []
         self._mid_sentence = False
-        self._last_words = ""
         self._pause = 0.0
         self._silence_left = MOST_SILENCE
 
@@ -96,12 +87,10 @@ class SentenceReader:
         for piece in pieces:
             match piece:
                 case Words():
-                    parts = [part for part in map(self._spoken, piece.spans) if part.text]
+                    parts = self._wording.say(piece.spans, self._mid_sentence)
                     if parts and not self._mid_sentence:
                         self._tagging.add_sentence()
-                    sentences += [
-                        self._release(replace(part, emotion=self._tagging.emotions[-1])) for part in parts
-                    ]
+                    sentences += [self._release(self._sentence_of(part)) for part in parts]
                     self._mid_sentence = not piece.ends and (self._mid_sentence or bool(parts))
                 case Sound():
                     sound = Sentence("", self._language, None, volume=piece.volume, sound=piece.name)
@@ -128,37 +117,11 @@ class SentenceReader:
         self._pause = 0.0
         return sentence
 
-    def _spoken(self, span: Span) -> Sentence:
-        plain = plain_text(span.text)
-        language = indic_language(plain, self._language) or self._language
-        text = self._respelled(plain, language)
-        # Names that the household has respelled in the voice's script no longer count as English.
-        if has_latin(text) and not indic_language(plain, language) and has_english_words(text):
-            language = "en"
-            text = self._respelled(plain, language)
-        elif text != plain:
-            language = indic_language(text, language) or language
-        lead_in = self._lead_in(plain)
+    def _sentence_of(self, part: Spoken) -> Sentence:
+        emotion, style = self._tagging.emotions[-1], part.style
         return Sentence(
-            speakable(spell_out(text, language, lead_in)),
-            language,
-            None,
-            rate=span.style.rate,
-            volume=span.style.volume,
-            # A respelling may hide the word that marks the code.
-            has_code=any(holds_secret(each, language, lead_in) for each in {plain, text}),
+            part.text, part.language, emotion, rate=style.rate, volume=style.volume, has_code=part.has_code
         )
-
-    def _lead_in(self, plain: str) -> str:
-        """The words before `plain` if they introduce it, as "Your OTP:" does the code on the next line."""
-        before = self._last_words
-        if not _LETTER.search(plain):
-            return before
-        self._last_words = "" if _LONG_NUMBER.search(plain) else plain
-        return "" if before.endswith((*FULL_STOPS, *".?!؟")) else before
-
-    def _respelled(self, text: str, language: str) -> str:
-        return self._pronunciations.apply(text, language) if self._pronunciations else text
 
 
 def read_aloud(

@@ -1,0 +1,123 @@
+"""Decide whether a Latin sentence is in the language, or is English with a name, a dish or a title in it.
+
+Only the language's grammar counts: its verbs, postpositions, pronouns and the like. A title can hold those
+too, but it is one unbroken run of words, and English grammar stands around it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+import regex
+
+from .model import load_model
+from .table import Kind, WordTable
+from .words import Word
+
+_QUOTED = regex.compile(r""""[^"]{1,200}+"|“[^“”]{1,200}+”|(?<!\w)[‘'][^‘']{1,200}+'(?!\w)""")
+_LETTER = regex.compile(r"\p{L}")
+_PAST_TENSE = regex.compile("[a-z]{2,}[^e]ed")
+_CLAUSE_MARKS = frozenset(",;:.?!—–…")
+_COMMON_IN_ENGLISH_ZIPF = 2.8
+
+
+@dataclass
+class _Clause:
+    words: list[Word] = field(default_factory=list)
+    has_title: bool = False
+    """A word such as "playing" has announced one."""
+
+
+def is_evidence(word: Word, table: WordTable) -> bool:
+    # Beside the name of a dish, "is" and "the" can pass for Hindi.
+    return word.is_native and word.entry.kind is not Kind.WORD and word.typed not in table.english_grammar
+
+
+def is_in_language(text: str, words: list[Word], table: WordTable) -> bool:
+    named = _named(text, words, table)
+    clauses = list(_clauses(words, table))
+    if len(clauses) == 1 and len(clauses[0].words) == 1:
+        return _is_decisive(clauses[0].words[0], table)
+    return any(_is_native(clause, named, table) for clause in clauses)
+
+
+def _is_decisive(word: Word, table: WordTable) -> bool:
+    """Whether it needs no other word of the language beside it."""
+    if word.typed in table.decisive:
+        return word.is_native
+    if word.entry.kind is not Kind.VERB or word.typed in table.english_too:
+        return False
+    return load_model(table.model_path).english.zipf(word.typed) < _COMMON_IN_ENGLISH_ZIPF
+
+
+def _named(text: str, words: list[Word], table: WordTable) -> set[int]:
+    """The places of the words that quotation marks or capitals show to be a name or a title."""
+    named: set[int] = set()
+    if _LETTER.search(_QUOTED.sub("", text)):
+        named = {place for quote in _QUOTED.finditer(text) for place in range(*quote.span())}
+    # Some people give every word a capital, which then means nothing.
+    has_lower_case = any(word.is_open and word.written.islower() for word in words)
+    if has_lower_case or not any(_is_decisive(word, table) for word in words):
+        named |= {
+            word.start
+            for before, word in pairwise(words)
+            if word.written.istitle() and before.written not in _CLAUSE_MARKS
+        }
+    return named
+
+
+def _clauses(words: list[Word], table: WordTable) -> Iterator[_Clause]:
+    """A clause with a title runs to the end of the sentence, since more titles may follow."""
+    clause = _Clause()
+    for word, following in zip(words, [*words[1:], None], strict=True):
+        clause.has_title |= following is not None and _announces_title(word, following, table)
+        if word.entry.kind is not Kind.EDGE:
+            clause.words.append(word)
+        elif word.written in _CLAUSE_MARKS and clause.words and not clause.has_title:
+            yield clause
+            clause = _Clause()
+    if clause.words:
+        yield clause
+
+
+def _announces_title(word: Word, following: Word, table: WordTable) -> bool:
+    if word.written == ",":
+        return following.typed in table.after_title
+    if word.typed in table.title_nouns:
+        return following.written in ":,"
+    return word.typed in table.before_title and not _attaches(following, table)
+
+
+def _attaches(word: Word, table: WordTable) -> bool:
+    """Whether it needs a word before it, so that no title starts with it."""
+    return word.entry.kind is Kind.POSTPOSITION or word.entry in table.helping_verbs
+
+
+def _is_native(clause: _Clause, named: set[int], table: WordTable) -> bool:
+    words = clause.words
+    counted = [word for word in words if word.start not in named]
+    evidence = {word.start for word in counted if is_evidence(word, table)}
+    strong = {word.start for word in counted if word.start in evidence and word.entry not in table.genitives}
+    ends_in_english_verb = _PAST_TENSE.fullmatch(words[-1].entry.text) is not None
+    if (
+        clause.has_title
+        or ends_in_english_verb
+        or any(word.entry.kind is Kind.ENGLISH_GRAMMAR for word in counted)
+    ):
+        runs = [list(run) for is_native, run in groupby(words, lambda word: word.is_native) if is_native]
+        starts = [run[0] for run in runs if any(word.start in strong for word in run)]
+        attached = [
+            word
+            for word in starts
+            if word is not words[0] and word.start in evidence and _attaches(word, table)
+        ]
+        if attached:
+            return len(evidence) > 1 or _is_decisive(attached[0], table)
+        return len(starts) > 1 and not clause.has_title
+    if strong and sum(word.is_native for word in counted) > 1:
+        return True
+    # One word can be enough among English ones: "alarm hatao", "Mumbai ka weather".
+    return any(word.start in evidence and _is_decisive(word, table) for word in words[1:]) or any(
+        word.start in evidence and word.entry in table.genitives and not following.is_native
+        for word, following in pairwise(words[1:])
+    )
