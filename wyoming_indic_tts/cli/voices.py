@@ -17,6 +17,7 @@ from ..engines import provider_for
 from ..engines.base import has_models
 from ..errors import ModelError, PlainError, RequestError
 from ..settings import Settings
+from .options import common_options
 
 if TYPE_CHECKING:
     from ..voices.catalog import Catalog
@@ -36,8 +37,11 @@ def add_commands(
     listing.add_argument("--json", action="store_true", help="print JSON")
     listing.set_defaults(run=_list)
 
+    # Here --rate is the voice's own, in place of the server's.
     adding = add_action(
         "add",
+        parents=[common_options()],
+        conflict_handler="resolve",
         help="add or replace a voice of your own",
         description="Add or replace a voice; give its --language. Record only someone who has agreed to it.",
     )
@@ -46,8 +50,10 @@ def add_commands(
     source.add_argument("--audio", type=Path, metavar="FILE", help="5 to 10 seconds of one person speaking")
     source.add_argument("--describe", metavar="WORDS", help='design an OmniVoice speaker: "female, elderly"')
     adding.add_argument("--transcript", metavar="TEXT", help="the words of --audio, for an OmniVoice speaker")
-    adding.add_argument("--rate", type=float, default=1.0, help="speaking rate, 0.5 to 2 (default: 1)")
-    adding.set_defaults(run=_add)
+    adding.add_argument(
+        "--rate", dest="own_rate", type=float, default=1.0, help="speaking rate, 0.5 to 2 (default: 1)"
+    )
+    adding.set_defaults(run=_add, rate=None)
 
     removing = add_action("remove", help="delete a voice of your own")
     removing.add_argument("name", metavar="NAME")
@@ -89,7 +95,7 @@ def _add(arguments: argparse.Namespace, settings: Settings) -> int:
         raise RequestError("Give the language of the voice with one --language, such as --language hi.")
     if arguments.transcript is not None and arguments.audio is None:
         raise RequestError("--transcript gives the words of a recording, so it goes with --audio.")
-    name, language, rate = arguments.name, settings.languages[0], arguments.rate
+    name, language, rate = arguments.name, settings.languages[0], arguments.own_rate
     catalog = _catalog(settings)
     library = catalog.library
     old = library.get(name)
