@@ -8,7 +8,11 @@ import platformdirs
 from . import PROGRAM
 from .models.machine import usable_threads
 
+DEFAULT_LANGUAGE = "hi"
 LONGEST_TEXT = 10_000  # characters in one request
+# Of the server, a voice and a message together.
+SLOWEST_RATE, FASTEST_RATE = 0.25, 4.0
+LOUDEST_DB = 20.0
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,61 @@
+"""Changing the pace and the volume of finished audio, without changing its pitch or clipping it."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import av
+import av.filter
+import numpy as np
+
+from ..settings import FASTEST_RATE, LOUDEST_DB, SLOWEST_RATE
+from .pcm import SAMPLE_RATE, Samples
+from .shaping import LIMITER_CEILING
+
+
+@dataclass(frozen=True)
+class Delivery:
+    rate: float = 1.0  # above 1 is faster
+    volume: float = 0.0  # dB
+
+    def combined(self, rate: float, volume: float = 0.0) -> "Delivery":
+        return Delivery(self.rate * rate, self.volume + volume)
+
+
+class DeliveryFilter:
+    """Takes one phrase or sound, whole or in chunks. It holds back a few hundredths of a second."""
+
+    def __init__(self, delivery: Delivery) -> None:
+        rate = min(max(delivery.rate, SLOWEST_RATE), FASTEST_RATE)
+        self._gain = np.float32(10 ** (min(delivery.volume, LOUDEST_DB) / 20))
+        # One atempo can at most halve the pace, and skips samples when it more than doubles it.
+        stages = 0 if rate == 1 else 1 if 0.5 <= rate <= 2 else 2
+        filters = [("atempo", f"{rate ** (1 / stages):f}") for _ in range(stages)]
+        if self._gain > 1:
+            # It looks ahead and turns a peak down whole, where bending the waveform would distort.
+            filters.append(("alimiter", f"limit={LIMITER_CEILING}:level=false:latency=true"))
+        filters += [("aformat", "sample_fmts=flt"), ("abuffersink", "")]
+        self._graph = graph = av.filter.Graph()
+        tick = Fraction(1, SAMPLE_RATE)
+        source = graph.add_abuffer(sample_rate=SAMPLE_RATE, format="flt", layout="mono", time_base=tick)
+        graph.link_nodes(source, *(graph.add(*each) for each in filters)).configure()
+
+    def feed(self, samples: Samples) -> Samples:
+        if len(samples):
+            frame = av.AudioFrame.from_ndarray((samples * self._gain)[None], format="flt", layout="mono")
+            frame.sample_rate = SAMPLE_RATE
+            self._graph.push(frame)
+        return self._ready()
+
+    def finish(self) -> Samples:
+        self._graph.push(None)
+        return self._ready()
+
+    def _ready(self) -> Samples:
+        parts = [np.zeros(0, np.float32)]
+        while True:
+            try:
+                frame = self._graph.pull()
+            except (av.BlockingIOError, av.EOFError):
+                return np.concatenate(parts, dtype=np.float32)
+            assert isinstance(frame, av.AudioFrame)
+            parts.append(np.asarray(frame.to_ndarray()[0], np.float32))
