@@ -15,6 +15,7 @@ homeassistant_api: true  # for tts.clear_cache
 watchdog: tcp://[HOST]:[PORT:10200]
 ports:
   10200/tcp: null
+  10201/tcp: null
 ingress: true
 ingress_port: 8099
 ingress_stream: true  # recordings may be larger than the 16 MB that ingress buffers
@@ -27,13 +28,15 @@ backup_exclude:
   - "*_indic_tts/models"
   - "*_indic_tts/built"
   - "*_indic_tts/cache"
+  - "*_indic_tts/variants"
 options:
   engines:
     - indic-mio
     - omnivoice
     - espeak
   languages: []
-  standby: espeak
+  standby: piper
+  max_wait: 8
   cache_size: 500
 schema:
   engines:
@@ -42,9 +45,14 @@ schema:
     - str
   voice: str?
   standby: list(espeak|piper|off)
-  max_wait: float(0,)?
+  max_wait: float(0,)
   cache_size: int(0,)
+  rate: float(0.25,4)?
+  volume: float(-60,20)?
+  lead_in: float(0,10)?
   romanised: list(auto|off)?
+  http_key: password?
+  http_uri: str?
   mio_backend: list(onnx|litert)?
   mio_precision: list(int8|int4|fp32)?
   mio_streaming: bool?

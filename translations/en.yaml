@@ -13,13 +13,28 @@ configuration:
     description: Who speaks while a model is downloading or has failed. With off, such a request fails.
   max_wait:
     name: Longest wait
-    description: Use the standby when speech would begin later than this many seconds.
+    description: Use the standby when speech would begin later than this many seconds. To wait for the chosen voice however slow it is, give 600.
   cache_size:
     name: Cache size
     description: Megabytes of spoken phrases to keep. 0 turns the cache off.
+  rate:
+    name: Pace
+    description: The pace of every voice. 1 is normal, 0.8 is slower and 1.2 is faster.
+  volume:
+    name: Volume
+    description: How many decibels louder every voice is. 0 is normal, and a negative number is quieter.
+  lead_in:
+    name: Silence before a message
+    description: Seconds of silence before each message. Try 0.5 if a speaker cuts off the first word.
   romanised:
     name: Hindi in Latin letters
     description: With auto (the default), a Hindi voice reads "khana taiyar hai" as Hindi. With off, it reads it as English.
+  http_key:
+    name: Key for the OpenAI-compatible routes
+    description: Setting a key turns on speech for programs such as Open WebUI and Node-RED, on port 10201. They must send it as their API key.
+  http_uri:
+    name: Address of the OpenAI-compatible routes
+    description: Leave this empty unless you need another address than http://0.0.0.0:10201.
   mio_backend:
     name: Indic-Mio back end
     description: onnx (the default) is faster and smaller. litert runs the published bundle and needs over 8 GB of memory.
@@ -28,7 +43,7 @@ configuration:
     description: int8 is the default. int4 is faster and less exact; fp32 is exact and slow.
   mio_streaming:
     name: Indic-Mio streaming
-    description: Start playing a phrase while it is still being made. Sooner, but not exact.
+    description: Start playing a phrase while it is still being made. Sooner, but not exact. Left unset, it is decided by a measurement on this machine.
   omnivoice_precision:
     name: OmniVoice precision
     description: int4 is the default. fp32 is exact and needs more memory.
@@ -49,3 +64,4 @@ configuration:
     description: Log more, including the text of each request.
 network:
   10200/tcp: Wyoming protocol. Only clients outside this Home Assistant need it, and it has no login.
+  10201/tcp: The OpenAI-compatible routes, which are off until you set their key. Only programs outside this Home Assistant need the port.

@@ -32,7 +32,7 @@ OPTIONAL = {
     "timeout": int,
     "watchdog": str,
 }
-OPTION_TYPE = re.compile(r"(bool|str|int\(\d*,\d*\)|float\([\d.]*,[\d.]*\)|list\([\w|-]+\))\??")
+OPTION_TYPE = re.compile(r"(bool|str|password|int\(\d*,\d*\)|float\(-?[\d.]*,[\d.]*\)|list\([\w|-]+\))\??")
 
 
 def test_keys_and_values_are_ones_that_the_supervisor_takes():
@@ -63,7 +63,7 @@ def test_every_required_option_has_a_default_of_its_type():
 
 def test_ports_agree_with_the_image_and_none_is_published():
     port = re.search(r"WYOMING_INDIC_TTS_URI=tcp://0\.0\.0\.0:(\d+)", (ROOT / "Dockerfile").read_text())[1]
-    assert MANIFEST["ports"] == {f"{port}/tcp": None}
+    assert MANIFEST["ports"] == {f"{port}/tcp": None, "10201/tcp": None}
     assert MANIFEST["watchdog"] == f"tcp://[HOST]:[PORT:{port}]"
     assert MANIFEST["environment"] == {
         "WYOMING_INDIC_TTS_WEB_URI": f"http://0.0.0.0:{MANIFEST['ingress_port']}",

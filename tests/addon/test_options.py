@@ -1,6 +1,7 @@
 import json
 import os
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -17,6 +18,12 @@ UNUSUAL = {
     "standby": "off",
     "max_wait": 2.5,
     "cache_size": 0,
+    "rate": 0.8,
+    "volume": -6,
+    "lead_in": 0.5,
+    "romanised": "off",
+    "http_key": "made-up",
+    "http_uri": "http://127.0.0.1:9",
     "mio_backend": "litert",
     "mio_precision": "int4",
     "mio_streaming": True,
@@ -50,9 +57,13 @@ def test_only_what_the_supervisor_decides_is_not_an_option():
     assert {option.field for option in OPTIONS} - set(MANIFEST["schema"]) == fixed
 
 
-def test_the_defaults_are_the_programs_own(settings_with, tmp_path):
-    assert settings_with() == Settings(data_dir=tmp_path)
-    assert settings_with(voice=" ", languages=[""], debug=False) == Settings(data_dir=tmp_path)
+def test_the_defaults_are_the_programs_own_but_for_those_that_suit_a_small_board(settings_with, tmp_path):
+    expected = Settings(data_dir=tmp_path, standby="piper", max_wait=8)
+    assert settings_with() == settings_with(voice=" ", languages=[""], debug=False, http_key="") == expected
+
+
+def test_a_key_alone_turns_on_the_openai_routes_at_the_port_on_offer(settings_with):
+    assert f"{urlsplit(settings_with(http_key='made-up').http_uri).port}/tcp" in MANIFEST["ports"]
 
 
 def test_every_choice_and_bound_of_the_schema_is_accepted(settings_with):
@@ -61,7 +72,9 @@ def test_every_choice_and_bound_of_the_schema_is_accepted(settings_with):
         inside = (kind[0] if is_list else kind).rstrip("?)").partition("(")[2]
         for value in filter(None, inside.replace(",", "|").split("|")):
             got = getattr(settings_with(**{name: [value] if is_list else value}), name)
-            assert got == ((value,) if is_list else float(value) if value.isdigit() else value)
+            assert got == (
+                (value,) if is_list else float(value) if kind.startswith(("int", "float")) else value
+            )
 
 
 def test_languages_may_be_typed_as_people_type_them(settings_with):

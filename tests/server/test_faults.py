@@ -63,7 +63,6 @@ def test_absent_models_mean_the_standby_then_retries_then_advice_even_across_a_r
         assert server.say("Too early").is_audible
         server.wait_for_log("standby .* The hub refused")
         assert server.say("दरवाजा खुजल अछि", "mai-mio-female").is_audible
-        assert "Ol Chiki" in server.say("ᱡᱚᱦᱟᱨ", "sat-mio-female").error
         wait_for(lambda: len((tmp_path / "tries").read_text().split()) >= 3)
         assert not server.cached() and "clear_cache" not in server.log
         assert server.log.count("Trying again") == 1

@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 
 from tests.support.paths import ROOT
-from tests.support.server import Server, wait_for
+from tests.support.server import COMMAND, Server, wait_for
 from wyoming_indic_tts.speech.cache import HEADER
 from wyoming_indic_tts.speech.maintenance import WARM_UP_TEXT
 
@@ -21,9 +21,9 @@ def scripted_environment(limits=None, **extra):
 
 
 class ScriptedServer(Server):
-    def __init__(self, data_dir, *options, limits=None, **env):
+    def __init__(self, data_dir, *options, limits=None, command=COMMAND, **env):
         data_dir.mkdir(exist_ok=True)
-        super().__init__(data_dir, *options, env=scripted_environment(limits, **env))
+        super().__init__(data_dir, *options, env=scripted_environment(limits, **env), command=command)
 
     def journal(self, what="start"):
         path = self.data_dir / "journal"

@@ -1,5 +1,6 @@
 """The real server, as a process of its own on loopback."""
 
+import json
 import os
 import re
 import signal
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
@@ -104,6 +106,17 @@ class Server:
     def stood_in(self, after=0):
         """The voices that the standby spoke for. Each is logged before its audio is sent."""
         return re.findall(r"speaks in place of (\S+):", self.log[after:])
+
+    @property
+    def http_port(self):
+        return int(self.wait_for_log(r"routes are at \S+:(\d+)/v1")[1])
+
+    def call_page(self, route, **fields):
+        """The body of the page's reply; with fields, to a POST."""
+        page = self.wait_for_log(r"The page is at (\S+),")[1]
+        request = urllib.request.Request(page + route, json.dumps(fields).encode() if fields else None)
+        with urllib.request.urlopen(request, timeout=120) as reply:
+            return reply.read()
 
     def client(self, **options):
         return Client(self._address, **options)

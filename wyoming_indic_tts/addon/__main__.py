@@ -19,17 +19,18 @@ def serve_as_addon(token: str, arguments: list[str]) -> None:
     settings = settings_from(arguments)
     configure_logging(settings.debug)
     require_supported_machine()
-    from ..server.run import serve
+    from ..server.run import exit_soon, serve
     from .supervisor import Supervisor
 
     supervisor = Supervisor(os.environ.get("SUPERVISOR_API", "http://supervisor"), token)
     uri = f"tcp://{socket.gethostname()}:{urlsplit(settings.uri).port}"
-    asyncio.run(serve(settings, partial(supervisor.announce, uri), supervisor.clear_speech_cache))
+    asyncio.run(serve(settings, partial(supervisor.announce, uri), supervisor.clear_speech_cache, exit_soon))
 
 
 def main() -> int:
     # Taken out of the environment, since the token opens Home Assistant's API and no worker needs it.
     token = os.environ.pop("SUPERVISOR_TOKEN", None)
+    os.environ.pop("HASSIO_TOKEN", None)  # its older name
     if not token:
         return cli.main()
     try:

@@ -6,6 +6,8 @@ from pathlib import Path
 from ..cli.options import OPTIONS
 from ..errors import RequestError
 
+HTTP_URI = "http://0.0.0.0:10201"  # the port that config.yaml offers
+
 
 def variables_from(options_file: Path) -> dict[str, str]:
     try:
@@ -19,6 +21,8 @@ def variables_from(options_file: Path) -> dict[str, str]:
         raise RequestError(
             "The add-on has no engine. Choose at least one under Engines in its configuration."
         )
+    if _text(options.get("http_key")) and not _text(options.get("http_uri")):
+        options["http_uri"] = HTTP_URI
     return {option.variable: text for option in OPTIONS if (text := _text(options.get(option.field)))}
 
 

@@ -53,7 +53,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     commands["prepare"].add_argument("file", metavar="FILE", type=Path, help="one announcement a line")
     commands["doctor"].add_argument("--json", action="store_true", help="print JSON in place of a table")
-    voices.add_commands(subparsers, common)
+    voices.add_commands(subparsers, common_options(without=("rate", "volume")))
     return parser
 
 

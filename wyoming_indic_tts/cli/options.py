@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 from .. import PROGRAM, __version__
 from ..engines import ENGINE_NAMES
 from ..errors import RequestError
-from ..settings import Settings
+from ..settings import FASTEST_RATE, LOUDEST_DB, SLOWEST_RATE, Settings
 
 ENVIRONMENT_PREFIX = "WYOMING_INDIC_TTS_"
 _SWITCH_WORDS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
@@ -43,6 +43,16 @@ def _number(kind: type[int] | type[float], least: float, most: float = math.inf)
         return number
 
     return convert
+
+
+def _decibels(value: str) -> float:
+    return _number(float, -60, LOUDEST_DB)(value.lower().removesuffix("db"))
+
+
+def _key(value: str) -> str:
+    if not re.fullmatch("[!-~]+", value):
+        raise ValueError("use only ASCII letters, digits and punctuation, with no spaces")
+    return value
 
 
 def _has_host_and_port(uri: str, *schemes: str) -> bool:
@@ -93,6 +103,7 @@ class Option:
     help: str
     form: Literal["value", "list", "switch", "switch or its opposite", "switch or value"] = "value"
     setting: str = ""
+    is_secret: bool = False
 
     @property
     def field(self) -> str:
@@ -134,10 +145,31 @@ OPTIONS = (
     Option(
         "romanised", "WHEN", _one_of("auto", "off"), "read Hindi typed in Latin letters: auto or off (auto)"
     ),
+    Option(
+        "rate",
+        "FACTOR",
+        _number(float, SLOWEST_RATE, FASTEST_RATE),
+        "the pace of all speech; below 1 is slower (1)",
+    ),
+    Option("volume", "DB", _decibels, "how much louder all speech is; below 0 is quieter (0)"),
+    Option(
+        "lead-in",
+        "SECONDS",
+        _number(float, 0, 10),
+        "silence before each message, for speakers that wake slowly (0)",
+    ),
     Option("cache-size", "MB", _number(float, 0), "0 turns the cache off (500)"),
     Option("web-uri", "URI", _web_uri, "serve the page at http://HOST:PORT (off)"),
     Option(
         "web-allow", "ADDRESS", _network, "an address or network that may use the page (loopback)", "list"
+    ),
+    Option("http-uri", "URI", _web_uri, "serve OpenAI-compatible speech routes at http://HOST:PORT (off)"),
+    Option(
+        "http-key",
+        "KEY",
+        _key,
+        "the bearer token that those routes require; needed beyond loopback",
+        is_secret=True,
     ),
     Option("threads", "N", _number(int, 1, 256), "threads for an engine (the usable cores, up to 8)"),
     Option("seed", "N", _number(int, 0, 2**63 - 1), "the same seed, voice and text give the same audio (0)"),
@@ -147,10 +179,13 @@ OPTIONS = (
 )
 
 
-def common_options() -> argparse.ArgumentParser:
+def common_options(without: Sequence[str] = ()) -> argparse.ArgumentParser:
+    """`without` leaves out the names that a command has options of its own for."""
+    options = [option for option in OPTIONS if option.name not in without]
     parser = argparse.ArgumentParser(prog=PROGRAM, add_help=False, allow_abbrev=False)
     group = parser.add_argument_group("settings", f"Each also has a variable, {ENVIRONMENT_PREFIX}<NAME>.")
-    for option in OPTIONS:
+    parser.set_defaults(options=options)
+    for option in options:
         forms: dict[str, dict[str, Any]] = {
             "value": {"metavar": option.metavar},
             "list": {"metavar": option.metavar, "action": "append"},
@@ -166,7 +201,7 @@ def common_options() -> argparse.ArgumentParser:
 
 def settings_of(arguments: argparse.Namespace) -> Settings:
     values: dict[str, Any] = {}
-    for option in OPTIONS:
+    for option in arguments.options:
         given, source = getattr(arguments, option.field), f"--{option.name}"
         if given is None:
             given, source = _from_environment(option), option.variable
@@ -198,4 +233,6 @@ def _converted(option: Option, value: str, source: str) -> Any:
     try:
         return option.convert(value)
     except ValueError as error:
-        raise RequestError(f"{source} cannot be {value!r}: {error}.") from None
+        raise RequestError(
+            f"{source} cannot be {'that' if option.is_secret else repr(value)}: {error}."
+        ) from None

@@ -1,10 +1,10 @@
 import argparse
 import asyncio
 
-from ..server.run import serve
+from ..server.run import exit_soon, serve
 from ..settings import Settings
 
 
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
-    asyncio.run(serve(settings))
+    asyncio.run(serve(settings, on_signal=exit_soon))
     return 0

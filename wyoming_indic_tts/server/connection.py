@@ -154,9 +154,7 @@ class Connection:
                 raise RequestError(f"{event.type} came with no stream open. Send synthesize-start first.")
 
     def _open(self, event: Event, is_stream: bool) -> Reply:
-        return Reply(
-            self._announcer.begin(voice_of(event, self._announcer.catalog), is_ssml(event)), is_stream
-        )
+        return Reply(self._announcer.begin_for_wyoming(*voice_of(event), is_ssml(event)), is_stream)
 
     def _queue(self, reply: Reply) -> None:
         self._unanswered += 1

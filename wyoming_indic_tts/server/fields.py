@@ -3,7 +3,6 @@
 from wyoming.event import Event
 
 from ..errors import RequestError
-from ..voices.catalog import Catalog, Voice
 
 
 def text_of(event: Event) -> str:
@@ -13,16 +12,15 @@ def text_of(event: Event) -> str:
     return text
 
 
-def voice_of(event: Event, catalog: Catalog) -> Voice:
+def voice_of(event: Event) -> tuple[str | None, str | None, str | None]:
+    """The voice's name, speaker and language."""
     voice = event.data.get("voice")
-    if voice is None:
-        return catalog.find()
+    voice = {} if voice is None else voice
     parts = ("name", "speaker", "language")
     if not isinstance(voice, dict) or not all(isinstance(voice.get(part), str | None) for part in parts):
-        raise RequestError(
-            f'The voice must be an object of strings, such as {{"name": "{catalog.find().id}"}}.'
-        )
-    return catalog.find(*(voice.get(part) or None for part in parts))
+        raise RequestError('The voice must be an object of strings, such as {"name": "hi-mio-female"}.')
+    name, speaker, language = (voice.get(part) or None for part in parts)
+    return name, speaker, language
 
 
 def is_ssml(event: Event) -> bool:

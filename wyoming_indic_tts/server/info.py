@@ -3,7 +3,7 @@
 import io
 from collections.abc import Sequence
 
-from wyoming.event import write_event
+from wyoming.event import Event, write_event
 from wyoming.info import Attribution, Info, TtsProgram, TtsVoice
 
 from .. import PROGRAM, __version__
@@ -22,24 +22,12 @@ class Description:
     def frame(self) -> bytes:
         if (voices := self._announcer.catalog.voices()) is not self._voices:
             encoded = io.BytesIO()
-            write_event(self._info(voices).event(), encoded)
+            write_event(self._info(voices), encoded)
             self._voices, self._frame = voices, encoded.getvalue()
         return self._frame
 
-    def _info(self, voices: Sequence[Voice]) -> Info:
-        providers = self._announcer.providers
-        credits = {name: Attribution(*provider.credit) for name, provider in providers.items()}
-        entries = [
-            TtsVoice(
-                name=voice.id,
-                description=voice.label,
-                attribution=credits[voice.speaker.engine],
-                installed=True,
-                version=None,
-                languages=[voice.language, f"{voice.language}-IN"],
-            )
-            for voice in voices
-        ]
+    def _info(self, voices: Sequence[Voice]) -> Event:
+        credits = {name: Attribution(*each.credit) for name, each in self._announcer.providers.items()}
         # Home Assistant uses only the first program, and names its entity after it.
         program = TtsProgram(
             name=PROGRAM,
@@ -47,7 +35,25 @@ class Description:
             attribution=next(iter(credits.values())),
             installed=True,
             version=__version__,
-            voices=entries,
+            voices=[],
             supports_synthesize_streaming=True,
         )
-        return Info(tts=[program])
+        event = Info(tts=[program]).event()
+        # The library copies every field of every object, which for thousands of voices would hold up speech.
+        blanks = {
+            name: TtsVoice(
+                name="", description="", attribution=credit, installed=True, version=None, languages=[]
+            ).to_dict()
+            for name, credit in credits.items()
+        }
+        event.data["tts"][0]["voices"] = [
+            blanks[voice.speaker.engine]
+            | {"name": voice.id, "description": voice.label, "languages": _tags(voice.language)}
+            for voice in voices
+        ]
+        return event
+
+
+def _tags(language: str) -> list[str]:
+    """Home Assistant wants a tag letter for letter, and automations copied from elsewhere say en-US."""
+    return [language, f"{language}-IN", *(["en-US", "en-GB"] if language == "en" else [])]

@@ -33,16 +33,20 @@ async def listening(uri: str, accept: Callable[[Link], None]) -> AsyncIterator[a
     parts, path = urlsplit(uri), Path(uri.removeprefix("unix://"))
     try:
         if parts.scheme == "unix":
-            server = await asyncio.start_unix_server(connected, path, limit=LARGEST_DATA, backlog=BACKLOG)
+            server = await asyncio.start_unix_server(connected, path, limit=LARGEST_DATA, backlog=1)
         else:
             server = await asyncio.start_server(
-                connected, parts.hostname, parts.port, limit=LARGEST_DATA, backlog=BACKLOG
+                connected, parts.hostname, parts.port, limit=LARGEST_DATA, backlog=1
             )
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror or error
         raise PlainError(
             f"Cannot listen on {uri} ({cause}). Stop what uses it or choose another --uri."
         ) from error
+    # asyncio also takes the backlog for a number of tries, and sets a timer for each that finds no free file.
+    for listener in server.sockets:
+        with listener.dup() as same:
+            same.listen(BACKLOG)
     try:
         yield server
     finally:

@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import os
 import signal
+import threading
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 
@@ -22,6 +24,7 @@ _LOGGER = logging.getLogger(__name__)
 
 # Home Assistant's Supervisor and Docker both kill a container 10 s after asking it to stop.
 GOODBYE_SECONDS = 3
+LONGEST_STOP_SECONDS = 7
 NOT_INSTALLED = {"espeak": espeak.NOT_INSTALLED, "piper": piper.NOT_INSTALLED}
 
 
@@ -29,10 +32,14 @@ async def serve(
     settings: Settings,
     on_listening: Callable[[], Awaitable[None]] | None = None,
     clear_speech_cache: ClearCache | None = None,
+    on_signal: Callable[[], None] | None = None,
 ) -> None:
     stopping = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+        if on_signal:
+            # This one runs even while the loop is held up. The loop still learns of the signal by its socket.
+            signal.signal(number, lambda *_: on_signal())
     conversations = Conversations(stopping)
 
     async with AsyncExitStack() as stack:
@@ -51,6 +58,12 @@ async def serve(
             from ..web.app import serving_page
 
             await stack.enter_async_context(serving_page(announcer, settings))
+        if settings.http_uri:
+            from ..openai_api.app import serving_openai_api
+
+            await stack.enter_async_context(
+                serving_openai_api(announcer, settings.http_uri, settings.http_key)
+            )
         server = await stack.enter_async_context(listening(settings.uri, accept))
         uri = settings.uri
         if server and uri.startswith("tcp://"):
@@ -72,6 +85,13 @@ async def serve(
         await conversations.wait(GOODBYE_SECONDS)
 
 
+def exit_soon() -> None:
+    """End the program even if a thread is waiting for a lock. Every file is written by rename, so none is cut."""
+    timer = threading.Timer(LONGEST_STOP_SECONDS, os._exit, [0])
+    timer.daemon = True
+    timer.start()
+
+
 def _check_voices(announcer: Announcer) -> None:
     chosen = (*announcer.providers.values(), *announcer.standbys)
     remedies = {p.name: NOT_INSTALLED[p.name] for p in chosen if not p.speakers()}
@@ -83,6 +103,9 @@ def _check_voices(announcer: Announcer) -> None:
         )
     for remedy in remedies.values():
         _LOGGER.warning("%s", remedy)
-    announcer.catalog.find()
+    try:
+        announcer.catalog.find()
+    except RequestError as error:
+        _LOGGER.warning("The default voice cannot be used. %s", error)
     if announcer.standbys and not any(standby.speakers() for standby in announcer.standbys):
         _LOGGER.warning("There is no standby, so a failure will lose its announcement.")

@@ -1,27 +1,36 @@
 """The one way to speech, behind the Wyoming server, the command line and the page."""
 
 import asyncio
+import time
 from contextlib import aclosing
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 from ..engines import provider_for
 from ..engines.base import Speaker
+from ..errors import RequestError
 from ..progress import Progress, unreported
-from ..settings import Settings
+from ..settings import DEFAULT_LANGUAGE, Settings
 from ..text.pronunciations import Pronunciations
-from ..voices.catalog import Catalog, Voice
+from ..voices.catalog import Catalog, UnknownVoice, Voice
+from ..voices.sounds import Sounds
 from .cache import PhraseCache
+from .history import History
 from .home_assistant_cache import ClearCache
+from .influences import influences_of
 from .maintenance import Maintenance
 from .phrases import PhraseReader
 from .prepared import Announcement, Prepared
 from .prepared.playback import Playback
 from .prepared.renderer import Renderer
-from .request import Request, Services
+from .request import Manner, Request, Services
 from .synthesizer import Synthesizer
 from .voice_setup import VoiceSetup
 from .workers.pool import Pool
+from .workers.priority import Priority
+
+MOST_WRONG_IDS = 5  # among the problems
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,8 @@ class Announcer:
         self.standbys = [self._all[name] for name in standbys]
         self.catalog = Catalog(settings, self.providers)
         self.pronunciations = Pronunciations(settings.pronunciations_file)
+        self.sounds = Sounds(settings.sounds_dir)
+        self.history = History()
         self.pool = Pool(settings)
         self.setup = VoiceSetup(settings, self.pool, progress)
         self.cache = PhraseCache(settings.cache_dir, settings.cache_size)
@@ -51,10 +62,12 @@ class Announcer:
             self.prepared, self.synthesizer, self.setup, self.catalog, self.pronunciations, self._new_reader
         )
         playback = Playback(self.prepared, self.synthesizer)
-        self._services = Services(settings, self.synthesizer, self.setup, playback, self.standbys)
+        self._services = Services(
+            settings, self.synthesizer, self.setup, playback, self.sounds, self.standbys
+        )
         self._maintenance: Maintenance | None = None
         self._tasks: list[asyncio.Task[None]] = []
-        self._standby_reason: str | None = None
+        self._last_standby: tuple[Request, float] | None = None  # and when it ended
 
     async def __aenter__(self) -> Self:
         await asyncio.to_thread(self.cache.remove_outdated)
@@ -71,21 +84,55 @@ class Announcer:
 
     def start_upkeep(self, clear_cache: ClearCache | None = None) -> None:
         """Begin what a server does between requests: fetch, warm up, renew, mind Home Assistant's cache."""
-        self._maintenance = Maintenance(
-            self._services,
-            list(self._all.values()),
-            self.pool,
-            self.prepared,
-            self.catalog,
+        providers = list(self._all.values())
+        influences = partial(
+            influences_of,
+            self.settings,
+            providers,
+            self.settings.voice or "",
             self.pronunciations,
-            self.renderer,
-            clear_cache,
+            self.catalog,
+            self.prepared,
         )
-        self._tasks.append(asyncio.create_task(self._maintenance.run()))
+        self._maintenance = Maintenance(
+            self._services, providers, self.pool, self.cache, self.catalog, influences, clear_cache
+        )
+        self._tasks.append(
+            asyncio.create_task(self._maintenance.run(lambda: self.renderer.renew(influences())))
+        )
 
-    def begin(self, voice: Voice, ssml: bool = False, patient: bool = False) -> Request:
-        """Open a request, whose `reader` takes the text. A patient one waits for its models."""
-        request = Request(self._services, voice, self._new_reader(voice, ssml), patient, self._ended)
+    def begin(
+        self,
+        voice: Voice,
+        ssml: bool = False,
+        patient: bool = False,
+        *,
+        priority: Priority = Priority.LIVE,
+        speed: float = 1.0,
+    ) -> Request:
+        """Open a request, whose `reader` takes the text.
+
+        A patient one waits for its models. Only one that is live and not patient may get inexact audio.
+        """
+        exact = patient or priority > Priority.LIVE
+        return self._open(voice, ssml, Manner(patient, priority, exact, speed))
+
+    def begin_for_wyoming(
+        self, name: str | None, speaker: str | None, language: str | None, ssml: bool
+    ) -> Request:
+        """Nobody is there to correct a voice's id, so the standby speaks for a wrong one where it can."""
+        try:
+            return self._open(self.catalog.find(name, speaker, language), ssml, Manner(is_wyoming=True))
+        except UnknownVoice as error:
+            spoken_language = error.language or (None if name else DEFAULT_LANGUAGE)
+            speakers = [each for standby in reversed(self.standbys) for each in standby.speakers()]
+            if not spoken_language or not speakers:
+                raise
+            stand_in = Voice(error.voice_id, error.voice_id, spoken_language, speakers[0], None)
+            return self._open(stand_in, ssml, Manner(is_wyoming=True), error)
+
+    def _open(self, voice: Voice, ssml: bool, manner: Manner, unknown: UnknownVoice | None = None) -> Request:
+        request = Request(self._services, voice, self._new_reader(voice, ssml), manner, self._ended, unknown)
         if self._maintenance:
             self._maintenance.note_beginning(request)
         return request
@@ -94,8 +141,11 @@ class Announcer:
         provider, romanised = self._all[voice.speaker.engine], self.settings.romanised != "off"
         return PhraseReader(provider, voice.language, self.pronunciations, ssml, romanised)
 
-    async def render(self, text: str, voice: Voice, patient: bool = False) -> Rendering:
-        request = self.begin(voice, patient=patient)
+    async def render(
+        self, text: str, voice: Voice, patient: bool = False, priority: Priority = Priority.LIVE
+    ) -> Rendering:
+        """The exact audio of a whole message."""
+        request = self._open(voice, False, Manner(patient, priority, exact=True))
         request.reader.feed(text)
         request.reader.finish()
         async with aclosing(request.audio()) as chunks:
@@ -118,20 +168,46 @@ class Announcer:
 
     def status(self) -> dict[str, Any]:
         speeds = self.synthesizer.real_time_factors
+        problems = [*self.setup.problems, *self.synthesizer.failures.values(), *self._unknown_voices()]
+        last, when = self._last_standby or (None, None)
+        reason = last.standby_reason if last and not self._has_recovered(last) else None
         return {
             "tasks": self.setup.tasks,
-            "problems": list(dict.fromkeys([*self.setup.problems, *self.synthesizer.failures.values()])),
-            "standby_reason": self._standby_reason,
+            "problems": list(dict.fromkeys(problems)),
+            "standby_reason": reason,
+            "standby_time": reason and when,
             "speeds": {self._all[name].title: round(speed, 3) for name, speed in speeds.items()},
-            "cache_advice": self._maintenance.stale.advice if self._maintenance else None,
+            "cache_advice": self._maintenance.home_assistant.advice if self._maintenance else None,
         }
 
     def forget_cache_advice(self) -> None:
         if self._maintenance:
-            self._maintenance.stale.advice = None
+            self._maintenance.home_assistant.note_cleared()
+
+    def _has_recovered(self, request: Request) -> bool:
+        try:
+            voice = self.catalog.find(request.voice.id)
+        except RequestError:
+            return False
+        is_sound = voice.speaker.engine not in self.synthesizer.failures
+        return is_sound and self.is_ready(voice) and not request.outcome.was_late
+
+    def _unknown_voices(self) -> list[str]:
+        """What is wrong with the default voice, and with the ids that clients have lately asked for."""
+        faults = []
+        wrong_ids = [each.voice for each in self.history.messages() if each.was_voice_unknown]
+        for voice_id in [None, *dict.fromkeys(wrong_ids)][: 1 + MOST_WRONG_IDS]:
+            try:
+                self.catalog.find(voice_id)
+            except RequestError as error:
+                faults.append(str(error))
+        return faults
 
     def _ended(self, request: Request) -> None:
-        if request.reader.text:
-            self._standby_reason = request.standby_reason
+        reason, voice = request.standby_reason, request.voice
+        if request.outcome.phrases:
+            self._last_standby = (request, time.time()) if reason else None
+            if request.manner.priority <= Priority.LIVE and not request.reader.may_hold_code:
+                self.history.add(request.reader.text, voice, request.outcome)
         if self._maintenance:
             self._maintenance.note_ending(request)

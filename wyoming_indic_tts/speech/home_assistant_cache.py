@@ -1,85 +1,133 @@
 """Knowing when Home Assistant holds audio that it should not replay, and getting its cache cleared.
 
-What is owed is kept on disk: a restart between a standby clip and the end of the download must not forget it.
+Clearing empties the cache of every text-to-speech entity, so it is done only for clips that a Wyoming client
+got, only once better ones exist, and at most once an hour unless the user has just changed something.
 """
 
-import json
 import logging
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from ..files import write_file
+from ..voices.catalog import Voice
+from .notes import read_notes, write_notes
 
 _LOGGER = logging.getLogger(__name__)
 
 ADVICE = "Home Assistant may replay outdated audio ({why}). Run its tts.clear_cache action."
 RETRY_SECONDS = 30
+SECONDS_BETWEEN_CLEARS = 3600
+MOST_OUTDATED = 50
+EVERY_VOICE = "*"
 
 ClearCache = Callable[[], Awaitable[None]]
 
 
-class StaleAudio:
+class Influence(NamedTuple):
+    """Something that shapes the audio, as it is now."""
+
+    fingerprint: str
+    scope: str  # `EVERY_VOICE`, an engine's name, a speaker's name or a voice's id
+
+
+class Outdated(NamedTuple):
+    voice_id: str  # which must be able to replace the clips
+    why: str
+    by_user: bool
+
+
+class HomeAssistantCache:
     def __init__(self, path: Path, clear: ClearCache | None) -> None:
         self._path = path
         self._clear = clear
-        self._sounds: dict[str, str] = {}
-        # Voices to wait for, each with the reason why Home Assistant's clips of it are wrong.
-        self._owed: dict[str, str] = {}
         self._next_try = 0.0
+        self._influences: dict[str, Influence] = {}
+        self._heard: dict[str, str] = {}  # the scopes of the clips that it may hold, each with one voice's id
+        self._outdated: list[Outdated] = []
+        self._cleared_at = 0.0
         self.advice: str | None = None
-        with suppress(OSError, ValueError):
-            match json.loads(path.read_bytes()):
-                case {"version": 1, "sounds": dict(sounds), "owed": dict(owed)}:
-                    self._sounds, self._owed = sounds, owed
+        with suppress(KeyError, TypeError, ValueError, AttributeError):
+            self._load()
 
     @property
-    def awaited_voices(self) -> list[str]:
-        return list(self._owed)
+    def outdated(self) -> list[Outdated]:
+        return list(self._outdated)
 
-    def owe(self, voice_id: str, why: str) -> None:
-        if voice_id not in self._owed:
-            self._owed[voice_id] = why
+    def note_clip(self, voice: Voice) -> None:
+        scopes = (EVERY_VOICE, voice.speaker.engine, voice.speaker.name, voice.id, voice.base_id)
+        if new := {scope: voice.id for scope in scopes if scope not in self._heard}:
+            self._heard |= new
             self._save()
 
-    def compare(self, sounds: Mapping[str, tuple[str, str]]) -> None:
-        """`sounds` maps whatever shapes the audio to its present fingerprint and to a voice that shows it."""
-        changed = {what: sound for what, sound in sounds.items() if self._sounds.get(what) != sound[0]}
-        for what, (fingerprint, voice_id) in changed.items():
-            if what in self._sounds:
-                self._owed.setdefault(voice_id, f"{what} changed")
-            self._sounds[what] = fingerprint
-        if changed:
+    def note_outdated(self, voice_id: str, why: str, by_user: bool = False) -> None:
+        if (outdated := Outdated(voice_id, why, by_user)) not in self._outdated:
+            self._outdated = [*self._outdated, outdated][-MOST_OUTDATED:]
             self._save()
 
-    async def settle(self, ready: list[str]) -> None:
-        """Clear the cache, or advise it, now that these awaited voices can speak."""
-        if not ready or time.monotonic() < self._next_try:
+    def compare(self, influences: Mapping[str, Influence]) -> None:
+        """Note what has changed or gone since the last call. The keys name each thing for the user."""
+        if influences == self._influences:
             return
-        settled = {voice_id: self._owed.pop(voice_id) for voice_id in ready}
-        why = "; ".join(list(dict.fromkeys(settled.values()))[:3])
-        self.advice = ADVICE.format(why=why)
+        former, self._influences = self._influences, dict(influences)
+        for what, before in former.items():
+            if influences.get(what) != before and (voice_id := self._heard.get(before.scope)):
+                self.note_outdated(voice_id, f"{what} {'changed' if what in influences else 'is gone'}", True)
+        self._save()
+
+    async def settle(self, replaceable: list[Outdated]) -> None:
+        """Clear the cache, or advise it, now that these clips can be replaced."""
+        if not replaceable or time.monotonic() < self._next_try:
+            return
+        why = "; ".join(list(dict.fromkeys(each.why for each in replaceable))[:3])
         if self._clear is None:
+            self.advice = ADVICE.format(why=why)
             _LOGGER.warning("%s", self.advice)
-        else:
+            self._drop(replaceable)
+        elif (
+            any(each.by_user for each in replaceable)
+            or abs(time.time() - self._cleared_at) > SECONDS_BETWEEN_CLEARS
+        ):
             try:
                 await self._clear()
-                self.advice = None
-                _LOGGER.info("Cleared Home Assistant's speech cache (%s)", why)
             except Exception as error:
                 _LOGGER.warning(
                     "Home Assistant's speech cache could not be cleared (%s). Trying again soon.", error
                 )
-                self._owed |= settled
-                self._next_try = time.monotonic() + RETRY_SECONDS
+                self.advice, self._next_try = ADVICE.format(why=why), time.monotonic() + RETRY_SECONDS
+                return
+            _LOGGER.info("Cleared Home Assistant's speech cache (%s)", why)
+            self.note_cleared()
+
+    def note_cleared(self) -> None:
+        """It holds no clip now, not even those that were still waiting for a replacement."""
+        self.advice, self._cleared_at, self._heard = None, time.time(), {}
+        self._drop(self.outdated)
+
+    def _drop(self, settled: Iterable[Outdated]) -> None:
+        self._outdated = [each for each in self._outdated if each not in settled]
         self._save()
 
+    def _load(self) -> None:
+        if released := read_notes(self._path, version=1):
+            self._outdated = [
+                Outdated(str(voice_id), str(why), True) for voice_id, why in released["owed"].items()
+            ]
+            self._outdated.append(Outdated("", "the server was updated", True))
+        elif notes := read_notes(self._path, version=2):
+            self._influences = {what: Influence(*each) for what, each in notes["influences"].items()}
+            self._outdated = [Outdated(*each) for each in notes["outdated"]]
+            self._heard, self._cleared_at = dict(notes["heard"]), float(notes["cleared_at"])
+            self.advice = notes["advice"]
+
     def _save(self) -> None:
-        # Waiting for a busy disk would hold up every client, and a damaged record only reads as empty.
-        with suppress(OSError):
-            write_file(
-                self._path,
-                json.dumps({"version": 1, "sounds": self._sounds, "owed": self._owed}),
-                durable=False,
-            )
+        write_notes(
+            self._path,
+            version=2,
+            influences=self._influences,
+            heard=self._heard,
+            outdated=self._outdated,
+            cleared_at=self._cleared_at,
+            advice=self.advice,
+        )

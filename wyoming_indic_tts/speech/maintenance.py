@@ -1,20 +1,20 @@
 """What a running server does between requests."""
 
 import asyncio
-import hashlib
 import logging
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import cycle
 from weakref import WeakSet
 
 from ..engines.base import Phrase, Provider, Speaker
 from ..errors import PlainError, RequestError
-from ..text.pronunciations import Pronunciations
+from ..settings import DEFAULT_LANGUAGE
 from ..voices.catalog import Catalog, Voice
-from .home_assistant_cache import ClearCache, StaleAudio
-from .prepared import Prepared
-from .prepared.renderer import Renderer
+from .cache import PhraseCache
+from .home_assistant_cache import ClearCache, HomeAssistantCache, Influence, Outdated
+from .late_phrases import LatePhrases
 from .request import Request, Services
 from .workers.lane import Postponed
 from .workers.pool import Pool
@@ -26,6 +26,10 @@ ROUND_SECONDS = 2
 LONGEST_WARM_UP_DELAY = 900
 # Of ordinary length, because its timing is the first measure of speed that streaming and --max-wait have.
 WARM_UP_TEXT = "The front door is open, and the kitchen light is still on."
+# A clip with this much silence in place of a wait is worth replacing.
+MOST_FILLED_SECONDS = 2
+
+Chore = Callable[[], Awaitable[None]]
 
 
 class Maintenance:
@@ -34,140 +38,171 @@ class Maintenance:
         services: Services,
         providers: Sequence[Provider],
         pool: Pool,
-        prepared: Prepared,
+        cache: PhraseCache,
         catalog: Catalog,
-        pronunciations: Pronunciations,
-        renderer: Renderer,
+        influences: Callable[[], Mapping[str, Influence]],
         clear_cache: ClearCache | None,
     ) -> None:
-        self._services = services
+        self._settings, self._synthesizer, self._setup = (
+            services.settings,
+            services.synthesizer,
+            services.setup,
+        )
+        self._standbys = services.standbys
         self._providers = providers
         self._pool = pool
-        self._prepared = prepared
+        self._cache = cache
         self._catalog = catalog
-        self._pronunciations = pronunciations
-        self._renderer = renderer
-        self._listed: Sequence[Voice] = ()
-        self._household: dict[Speaker, Voice] = {}
+        self._influences = influences
+        self._own: Sequence[Voice] = ()
+        self._own_in_turn: Iterator[Voice] = iter(())
         self._warm_up_delay = ROUND_SECONDS
-        self.stale = StaleAudio(services.settings.built_dir / "home-assistant.json", clear_cache)
+        self._late = LatePhrases(self._settings.built_dir / "late-phrases.json")
+        self.home_assistant = HomeAssistantCache(
+            self._settings.built_dir / "home-assistant.json", clear_cache
+        )
         self._requests: WeakSet[Request] = WeakSet()
-        self._last_standby = 0.0
+        self._last_outdated_clip = 0.0
 
     def note_beginning(self, request: Request) -> None:
-        self._requests.add(request)
+        if request.manner.is_wyoming:
+            self._requests.add(request)
+            self.home_assistant.note_clip(request.voice)
 
     def note_ending(self, request: Request) -> None:
         self._requests.discard(request)
-        if phrase := request.unspoken:
-            self._last_standby = time.monotonic()
-            self.stale.owe(f"{phrase.language}-{phrase.speaker.name}", "the standby spoke")
+        outcome, voice, has_cache = request.outcome, request.voice, self._settings.cache_size > 0
+        if has_cache and request.manner.priority == Priority.LIVE:
+            self._late.add(voice.id, outcome.late)
+        if not request.manner.is_wyoming or outcome.ending != "Spoke":
+            return
+        self.home_assistant.note_clip(voice)
+        # Speech that is not stored would only be as slow again.
+        will_be_quicker = has_cache and not request.reader.may_hold_code
+        if outcome.standby_reason and (will_be_quicker or not outcome.was_late):
+            self.home_assistant.note_outdated(voice.id, "the standby spoke")
+        elif outcome.filled_seconds > MOST_FILLED_SECONDS and will_be_quicker:
+            self.home_assistant.note_outdated(voice.id, "a slow clip holds silence")
+        else:
+            return
+        self._last_outdated_clip = time.monotonic()
 
-    async def run(self) -> None:
+    async def run(self, *other_chores: Chore) -> None:
+        chores = (
+            self._set_up_own_voices,
+            self._keep_warm,
+            self._render_late_phrases,
+            self._mind_home_assistant,
+        )
         async with asyncio.TaskGroup() as group:
-            for chore in (self._watch_voices, self._keep_warm, self._renew_prepared):
+            for chore in (*chores, *other_chores):
                 group.create_task(self._repeat(chore))
 
     @staticmethod
-    async def _repeat(chore: Callable[[], Awaitable[None]]) -> None:
+    async def _repeat(chore: Chore) -> None:
         while True:
             try:
                 await chore()
             except Exception:
                 _LOGGER.exception("Maintenance failed unexpectedly")
-                await asyncio.sleep(60)
+                await asyncio.sleep(10 * ROUND_SECONDS)
             await asyncio.sleep(ROUND_SECONDS)
 
-    def _default(self) -> Voice:
-        try:
-            return self._catalog.find()
-        except RequestError:  # --voice named a household voice that has since been removed
-            return self._catalog.voices()[0]
+    def _find(self, voice_id: str | None = None) -> Voice | None:
+        with suppress(RequestError):
+            return self._catalog.find(voice_id)
+        return None
+
+    def _start(self, speaker: Speaker, language: str) -> None:
+        self._setup.start(self._synthesizer.provider(speaker.engine), speaker, language)
 
     def _is_ready(self, speaker: Speaker, language: str) -> bool:
-        """Asking also sets about whatever is missing."""
-        provider = self._services.synthesizer.provider(speaker.engine)
-        self._services.setup.start(provider, speaker, language)
-        return self._services.setup.status(provider, speaker, language) is None
+        return self._setup.status(self._synthesizer.provider(speaker.engine), speaker, language) is None
 
-    async def _watch_voices(self) -> None:
-        if (listed := self._catalog.voices()) is not self._listed:
-            self._listed = listed
-            self._household = {v.speaker: v for v in listed if v.speaker.derived_dir and not v.emotion}
-            self._services.setup.give_up_on_all_but(set(self._household))
-        for speaker, voice in self._household.items():
-            self._is_ready(speaker, speaker.home_language or voice.language)
-        prepared = self._prepared.announcements()
-        self.stale.compare(self._sounds() | {f"the take of {a.id}": (str(a.take), a.voice) for a in prepared})
+    async def _set_up_own_voices(self) -> None:
+        if (own := self._catalog.own_voices()) is not self._own:
+            gone = {voice.speaker.name for voice in self._own} - {voice.speaker.name for voice in own}
+            self._own, self._own_in_turn = own, cycle(own)
+            self._setup.give_up_on_all_but({voice.speaker for voice in own})
+            await asyncio.to_thread(self._cache.forget, gone)
+            for voice in own:
+                self._start(voice.speaker, voice.language)
+                await asyncio.sleep(0)
+        # One in each round, so that a hundred voices cost no more than one.
+        elif next_in_turn := next(self._own_in_turn, None):
+            self._start(next_in_turn.speaker, next_in_turn.language)
+
+    async def _render_late_phrases(self) -> None:
+        for voice_id, segment in self._late.waiting():
+            if voice := self._find(voice_id):
+                try:
+                    phrase = self._synthesizer.phrase(segment, voice)
+                    self._start(phrase.speaker, phrase.language)
+                    if not self._is_ready(phrase.speaker, phrase.language):
+                        continue
+                    if not await self._synthesizer.cached(phrase):
+                        await self._synthesizer.synthesize(phrase, Priority.IDLE)
+                except Postponed:
+                    continue
+                except PlainError as error:
+                    _LOGGER.warning(
+                        "A phrase that the standby said cannot be rendered as %s: %s", voice_id, error
+                    )
+            self._late.remove(voice_id, segment)
+
+    async def _mind_home_assistant(self) -> None:
+        self.home_assistant.compare(self._influences())
         # Home Assistant stores a clip when it has ended, so clearing any sooner would miss it.
-        has_settled = time.monotonic() - self._last_standby > ROUND_SECONDS / 2
+        has_settled = time.monotonic() - self._last_outdated_clip > ROUND_SECONDS / 2
         if has_settled and not any(request.standby_reason for request in self._requests):
-            await self.stale.settle([v for v in self.stale.awaited_voices if self._can_speak(v)])
+            await self.home_assistant.settle(list(filter(self._can_replace, self.home_assistant.outdated)))
 
-    def _can_speak(self, voice_id: str) -> bool:
-        try:
-            voice = self._catalog.find(voice_id)
-        except RequestError:
-            return True
+    def _can_replace(self, clip: Outdated) -> bool:
+        if (voice := self._find(clip.voice_id)) is None:
+            return clip.by_user
+        is_sound = voice.speaker.engine not in self._synthesizer.failures
         return (
-            self._is_ready(voice.speaker, voice.language)
-            and voice.speaker.engine not in self._services.synthesizer.failures
+            is_sound and self._is_ready(voice.speaker, voice.language) and not self._late.has_any_of(voice.id)
         )
-
-    def _sounds(self) -> dict[str, tuple[str, str]]:
-        services, default = self._services, self._default().id
-        spellings = hashlib.sha256(repr(self._pronunciations.entries()).encode()).hexdigest()
-        sounds = {
-            "the default voice": (default, default),
-            "the seed": (str(services.settings.seed), default),
-            "the pronunciations": (spellings, default),
-        }
-        sounds |= {f"{p.title}'s settings": (p.sound_settings(), default) for p in self._providers}
-        for speaker, voice in self._household.items():
-            sounds[f"the voice {speaker.name}"] = (speaker.content, self._id_at_home(speaker, voice))
-        return sounds
-
-    @staticmethod
-    def _id_at_home(speaker: Speaker, voice: Voice) -> str:
-        return f"{speaker.home_language or voice.language}-{speaker.name}"
 
     async def _keep_warm(self) -> None:
         """Have the standby and the default voice ready before they are needed; try a failed engine again."""
-        services, default = self._services, self._default()
+        default = self._find()
+        languages = self._settings.languages or (default.language if default else DEFAULT_LANGUAGE,)
         wanted = [
             (speaker, language)
-            for standby in services.standbys
-            for language in services.settings.languages or (default.language,)
+            for standby in self._standbys
+            for language in languages
             for speaker in [s for s in standby.speakers() if language in s.languages][:1]
         ]
-        wanted.append((default.speaker, default.language))
-        provider = services.synthesizer.provider(default.speaker.engine)
-        if (
-            provider.capabilities.learns_quickly
-            and provider.missing(default.speaker, default.language) is None
-        ):
-            wanted += [(speaker, default.language) for speaker in provider.speakers()]
-        for voice_id in self.stale.awaited_voices:
-            with suppress(RequestError):
-                voice = self._catalog.find(voice_id)
+        if default:
+            wanted.append((default.speaker, default.language))
+            provider = self._synthesizer.provider(default.speaker.engine)
+            if provider.capabilities.learns_quickly and self._is_ready(default.speaker, default.language):
+                wanted += [(speaker, default.language) for speaker in provider.speakers()]
+        awaited = filter(None, (self._find(clip.voice_id) for clip in self.home_assistant.outdated))
+        failed = self._synthesizer.failures
+        for voice in awaited:
+            if voice.speaker.engine in failed or not self._is_ready(voice.speaker, voice.language):
                 wanted.append((voice.speaker, voice.language))
-        for speaker, language in [pair for pair in wanted if self._is_ready(*pair)]:
-            if services.synthesizer.is_idle and self._is_cold(services.synthesizer.provider(speaker.engine)):
+        for speaker, language in wanted:
+            self._start(speaker, language)
+        for speaker, language in wanted:
+            provider = self._synthesizer.provider(speaker.engine)
+            if self._synthesizer.is_idle and self._is_cold(provider) and self._is_ready(speaker, language):
                 await self._warm_up(Phrase(WARM_UP_TEXT, language, speaker))
 
     def _is_cold(self, provider: Provider) -> bool:
-        services = self._services
         # Loading it unasked must not push out the engine that is being used, or is designing a voice.
-        rivals = [p for p in self._providers if p.is_large == provider.is_large]
-        if any(services.setup.is_working_on(rival) for rival in rivals if rival is not provider):
+        rivals = [p for p in self._providers if p.is_large and provider.is_large and p is not provider]
+        if any(self._setup.is_working_on(rival) for rival in rivals):
             return False
-        return provider.name in services.synthesizer.failures or not any(
-            self._pool.is_loaded(r.name) for r in rivals
-        )
+        is_any_loaded = any(self._pool.is_loaded(each.name) for each in (provider, *rivals))
+        return provider.name in self._synthesizer.failures or not is_any_loaded
 
     async def _warm_up(self, phrase: Phrase) -> None:
         try:
-            await self._services.synthesizer.synthesize(phrase, Priority.IDLE, store=False)
+            await self._synthesizer.synthesize(phrase, Priority.IDLE, store=False)
             self._warm_up_delay = ROUND_SECONDS
         except Postponed:
             pass
@@ -175,6 +210,3 @@ class Maintenance:
             _LOGGER.warning("%s cannot speak: %s", phrase.speaker.name, error)
             await asyncio.sleep(self._warm_up_delay)
             self._warm_up_delay = min(self._warm_up_delay * 2, LONGEST_WARM_UP_DELAY)
-
-    async def _renew_prepared(self) -> None:
-        await self._renderer.renew(self._sounds())

@@ -42,6 +42,7 @@ class Segment:
     rate: float = 1.0
     volume: float = 0.0  # dB
     has_code: bool = False  # an OTP or the like, which must not reach the disk
+    ends_sentence: bool = True
 
 
 def choose_speaker(
@@ -111,7 +112,8 @@ class PhraseReader:
         async for sentence in self._sentences():
             # A sound dies away by itself, so it needs no pause after it.
             pause = sentence.pause or (PAUSE_BETWEEN_SENTENCES if follows_speech else 0.0)
-            for piece in self._cut(sentence.text, is_first) or [""]:
+            pieces = self._cut(sentence.text, is_first) or [""]
+            for number, piece in enumerate(pieces, 1):
                 yield Segment(
                     piece,
                     sentence.language,
@@ -121,6 +123,7 @@ class PhraseReader:
                     rate=sentence.rate,
                     volume=sentence.volume,
                     has_code=sentence.has_code,
+                    ends_sentence=number == len(pieces),
                 )
                 pause = PAUSE_WITHIN_SENTENCE
             follows_speech = bool(sentence.text)

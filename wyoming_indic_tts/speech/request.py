@@ -1,33 +1,50 @@
-"""One message, from its text to its last sample."""
+"""One message, from its text to its last sample. The whole standby policy is here.
+
+- A phrase comes from a prepared announcement, else from the cache, else from the voice's engine.
+- A standby says it if the voice is unknown or not ready, if its engine fails, or if it is the first phrase and
+  would miss the deadline that `--max-wait` or `<urgent>` sets.
+- From then on the standby says the rest, so that the voice changes only once. Nothing of it is cached.
+- A request that is refused as one too many gets its error, and so does any failure with `--standby off`.
+"""
 
 import asyncio
 import logging
 import time
-from collections.abc import AsyncGenerator, Callable, Sequence
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
 
-from ..audio.pcm import pcm_seconds, silent_pcm
-from ..engines.base import Phrase, Provider
+from ..audio.delivery import Delivery
+from ..audio.pcm import pcm_seconds, to_pcm
+from ..engines.base import Phrase, Provider, Speaker
 from ..errors import EngineError, ModelError, PlainError
 from ..settings import Settings
 from ..voices.catalog import Voice
+from ..voices.sounds import Sounds
+from .history import Outcome
+from .output import Output
+from .phrase_queue import Entry, PhraseQueue
 from .phrases import PhraseReader, Segment, choose_speaker
 from .prepared.playback import Playback
 from .synthesizer import Synthesizer, TooBusy
 from .voice_setup import VoiceSetup
+from .workers.job import Job
 from .workers.priority import Priority
 
 _LOGGER = logging.getLogger(__name__)
 
-# Many speakers stop a little before the end of a clip.
-TAIL_SECONDS = 0.3
-# ESPHome stops a speaker that gets nothing for 5 s, and this much silence gets through a FLAC encoder.
-KEEP_ALIVE_SECONDS = 0.25
-KEEP_ALIVE_EVERY = 2.5
-KEEP_ALIVE_WITHIN_PHRASE = 4.5
-# How far the work may run ahead of a client that reads slowly or not at all.
-CHUNKS_AHEAD = 6
+# Urgent speech starts within 2 s. The voice has the first part of that, a slow standby the next, and the
+# last standby needs only the rest.
+URGENT_VOICE_SECONDS = 1.2
+URGENT_STANDBY_SECONDS = 1.6
+
+
+class Late(EngineError):
+    """The voice is sound, but cannot speak in time."""
+
+
+class NotReady(ModelError):
+    """The voice has yet to be downloaded, built or learnt."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +53,19 @@ class Services:
     synthesizer: Synthesizer
     setup: VoiceSetup
     playback: Playback
+    sounds: Sounds
     standbys: Sequence[Provider]
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How a front door wants its message spoken."""
+
+    patient: bool = False  # it waits for the voice, however long that takes
+    priority: Priority = Priority.LIVE
+    exact: bool = False  # no phrase is played before it is complete
+    speed: float = 1.0
+    is_wyoming: bool = False  # Home Assistant may keep the clip
 
 
 class Request:
@@ -45,195 +74,241 @@ class Request:
         services: Services,
         voice: Voice,
         reader: PhraseReader,
-        patient: bool,
+        manner: Manner,
         on_end: Callable[["Request"], None],
+        unknown_voice: PlainError | None = None,
     ) -> None:
         self.voice = voice
         self.reader = self.script = reader  # `script` is its released name
-        self.standby_reason: str | None = None
-        self.unspoken: Phrase | None = None  # the first phrase that the voice itself could not say
+        self.manner = manner
+        self.outcome = Outcome(was_voice_unknown=unknown_voice is not None)
         self._services = services
-        self._patient = patient
         self._on_end = on_end
-        # None marks the end.
-        self._out: asyncio.Queue[bytes | PlainError | None] = asyncio.Queue(CHUNKS_AHEAD)
-        self._failure: PlainError | None = None
-        self._is_mid_phrase = False
-        self._began: float | None = None
-        self._first_speech: float | None = None
-        self._working = self._speech_seconds = 0.0
-        self._phrases = self._hits = 0
+        self._output = Output(services.settings.lead_in)
+        self._segments = services.playback.segments(reader, voice)
+        self._phrases = PhraseQueue(self._segments, voice, services.synthesizer, stream=not manner.exact)
+        self._fault = unknown_voice  # why the voice does not speak
+        self._began = 0.0
+
+    @property
+    def standby_reason(self) -> str | None:
+        return self.outcome.standby_reason
 
     def abort(self, error: PlainError) -> None:
-        self._failure = self._failure or error
-        if not self._out.full():
-            self._out.put_nowait(error)
+        self._output.abort(error)
 
     async def audio(self, keep_alive: bool = False) -> AsyncGenerator[bytes, None]:
-        """Yield 16-bit PCM to the end, or raise a `PlainError`. Closing the generator stops the work."""
+        """Yield 16-bit PCM to the end, or raise a `PlainError`. Closing the generator stops the work.
+
+        With `keep_alive`, waits are filled with silence, for a listener who plays the audio as it comes.
+        """
         producer = asyncio.create_task(self._produce())
-        outcome = "Abandoned"
         try:
-            while (item := await self._next(keep_alive)) is not None:
-                if isinstance(item, PlainError):
-                    outcome = "Failed on"
-                    raise item
-                yield item
-            outcome = "Spoke"
+            async with aclosing(self._output.chunks(fill=keep_alive)) as chunks:
+                async for chunk in chunks:
+                    yield chunk
+            self.outcome.ending = "Spoke"
+        except PlainError:
+            self.outcome.ending = "Failed on"
+            raise
         finally:
             producer.cancel()
-            self._log(outcome)
+            self.outcome.log(self.reader.text, self.voice)
             self._on_end(self)
 
-    async def _next(self, keep_alive: bool) -> bytes | PlainError | None:
-        quiet_since = time.monotonic()
-        while not self._failure:
-            try:
-                async with asyncio.timeout(KEEP_ALIVE_SECONDS if keep_alive else None):
-                    item = await self._out.get()
-                return self._failure or item
-            except TimeoutError:
-                now = time.monotonic()
-                if self._began is None:
-                    quiet_since = now
-                elif now - quiet_since >= (
-                    KEEP_ALIVE_WITHIN_PHRASE if self._is_mid_phrase else KEEP_ALIVE_EVERY
-                ):
-                    return silent_pcm(KEEP_ALIVE_SECONDS)
-        return self._failure
-
     async def _produce(self) -> None:
+        failure = None
         try:
-            async for line in self._services.playback.segments(self.reader, self.voice):
-                self._began = self._began or time.monotonic()
-                if line.pause:
-                    await self._out.put(silent_pcm(line.pause))
-                if line.text:
-                    await self._say(line)
-            await self._out.put(silent_pcm(TAIL_SECONDS))
-            await self._out.put(None)
+            async with aclosing(self._segments):
+                async for entry in self._phrases.entries():
+                    await self._play(entry)
         except PlainError as error:
-            await self._out.put(error)
+            failure = error
         except Exception:
             _LOGGER.exception("A request failed unexpectedly")
-            await self._out.put(EngineError("The request failed unexpectedly. See the server's log."))
+            failure = EngineError("The request failed unexpectedly. See the server's log.")
+        finally:
+            self._phrases.withdraw()
+        await self._output.end(failure)
 
-    async def _say(self, line: Segment) -> None:
-        self._phrases += 1
-        since = time.monotonic()
-        async with aclosing(self._chunks_of(line)) as chunks:
-            async for chunk in chunks:
-                self._working += time.monotonic() - since
-                self._first_speech = self._first_speech or time.monotonic()
-                self._speech_seconds += pcm_seconds(chunk)
-                self._is_mid_phrase = True
-                await self._out.put(chunk)
-                since = time.monotonic()
-        self._is_mid_phrase = False
+    async def _play(self, entry: Entry) -> None:
+        settings, voice, segment = self._services.settings, self.voice, entry.segment
+        delivery = Delivery(settings.rate * self.manner.speed, settings.volume).combined(
+            voice.rate, voice.volume
+        )
+        if not self._began:
+            self._began = time.monotonic()
+            if voice.chime and not segment.sound:
+                await self._play_sound(voice.chime, delivery.volume + segment.volume)
+        delivery = delivery.combined(segment.rate, segment.volume)
+        await self._output.pause(segment.pause)
+        if segment.sound is not None:
+            await self._play_sound(segment.sound, delivery.volume)
+        elif segment.text or segment.audio:
+            async with aclosing(self._speech(entry)) as speech:
+                await self._output.play(self._measured(speech), delivery)
 
-    async def _chunks_of(self, line: Segment) -> AsyncGenerator[bytes, None]:
-        services, reason, phrase = self._services, self.standby_reason, None
-        if reason is None:
-            try:
-                phrase = services.synthesizer.phrase(line, self.voice)
-                if pcm := line.audio or await services.synthesizer.cached(phrase):
-                    self._hits += 1
-                    yield pcm
-                    return
-                await self._get_ready(phrase)
-                # A request is refused at its start or not at all.
-                if self._first_speech is None:
-                    services.synthesizer.admit(phrase, Priority.LIVE)
-                async with aclosing(self._synthesize(phrase)) as chunks:
-                    async for chunk in chunks:
-                        yield chunk
-                return
-            except PlainError as error:
-                if isinstance(error, TooBusy) or not services.standbys:
-                    raise
-                reason = str(error)
-            except Exception:
-                if not services.standbys:
-                    raise
-                _LOGGER.exception("A phrase failed unexpectedly")
-                reason = "The voice failed unexpectedly. See the server's log."
-            self._is_mid_phrase = False
-        try:
-            standby, pcm = await self._stand_in(line)
-        except PlainError as error:
-            raise EngineError(reason if reason in str(error) else f"{reason} {error}") from error
-        if self.standby_reason is None:
-            _LOGGER.warning(
-                "The standby (%s) speaks in place of %s: %s", standby.title, self.voice.id, reason
-            )
-            self.standby_reason, self.unspoken = reason, phrase
-        yield pcm
-
-    async def _get_ready(self, phrase: Phrase) -> None:
-        setup, provider = self._services.setup, self._services.synthesizer.provider(phrase.speaker.engine)
-        if self._patient:
-            await setup.provide(provider, phrase.speaker, phrase.language)
+    async def _play_sound(self, name: str, volume: float) -> None:
+        samples = await asyncio.to_thread(self._services.sounds.samples, name)
+        if samples is None:
+            _LOGGER.warning("No sound is called %r, so it is left out. Add it on the page.", name[:80])
         else:
-            setup.start(provider, phrase.speaker, phrase.language)
-            await setup.allow_a_moment(provider, phrase.speaker, phrase.language, self._patience_left())
-        if reason := setup.status(provider, phrase.speaker, phrase.language):
-            raise ModelError(reason)
+            await self._output.play(_whole(to_pcm(samples)), Delivery(volume=volume))
 
-    async def _synthesize(self, phrase: Phrase) -> AsyncGenerator[bytes, None]:
-        synthesizer, within = self._services.synthesizer, self._patience_left()
-        title, limit = synthesizer.provider(phrase.speaker.engine).title, self._services.settings.max_wait
-        late = EngineError(f"{title} would take longer than --max-wait ({limit} s).")
-        with synthesizer.submit(phrase, Priority.LIVE, stream=True) as job:
-            if within is not None and synthesizer.seconds_until_sound(job) > within:
-                raise late
-            chunks = job.listen()
-            try:
-                async with asyncio.timeout(within):
-                    first = await anext(chunks)
-            except TimeoutError:
-                raise late from None
-            yield first
-            async for chunk in chunks:
-                yield chunk
+    async def _measured(self, speech: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+        outcome, since, filled = self.outcome, time.monotonic(), self._output.filled_seconds
+        outcome.phrases += 1
+        async for chunk in speech:
+            if outcome.wait is None:
+                outcome.wait = time.monotonic() - self._began
+            outcome.working_seconds += time.monotonic() - since
+            outcome.speech_seconds += pcm_seconds(chunk)
+            yield chunk
+            since = time.monotonic()
+        outcome.filled_seconds += self._output.filled_seconds - filled
 
-    async def _stand_in(self, line: Segment) -> tuple[Provider, bytes]:
-        services, failures = self._services, []
-        for provider in services.standbys:
+    async def _speech(self, entry: Entry) -> AsyncGenerator[bytes, None]:
+        if not self._fault:
             try:
-                speaker, language = choose_speaker(provider, line)
-                services.setup.start(provider, speaker, language)
-                if reason := services.setup.status(provider, speaker, language):
-                    raise ModelError(reason)
-                phrase = Phrase(line.text, language, speaker, seed=services.settings.seed)
-                try:
-                    return provider, await services.synthesizer.synthesize(phrase, Priority.LIVE, store=False)
-                except EngineError:
-                    # The last line of defence gets a second try, in a new process if the first was lost.
-                    phrase = replace(phrase, seed=phrase.seed + 1)
-                    return provider, await services.synthesizer.synthesize(phrase, Priority.LIVE, store=False)
+                if phrase := await self._phrases.look_up(entry):
+                    await self._wait_for_voice(phrase)
+                    self._submit(entry, phrase)
+                if entry.job:
+                    await self._submit_ahead()
+                    async with aclosing(self._listen(entry.job)) as chunks:
+                        async for chunk in chunks:
+                            yield chunk
+                    return
+            except Exception as error:
+                if isinstance(error, TooBusy) or not self._services.standbys:
+                    raise
+                self._give_up_voice(error)
+        if entry.pcm:
+            self.outcome.hits += 1
+            yield entry.pcm
+        else:
+            yield await self._by_standby(entry.segment)
+
+    # The voice itself
+
+    def _submit(self, entry: Entry, phrase: Phrase) -> None:
+        self._require_ready(phrase)
+        self._phrases.submit(entry, phrase, self._priority)
+
+    async def _submit_ahead(self) -> None:
+        # While text is still coming, a sentence's emotion tag may be too.
+        if self.reader.is_complete and self._provider(self.voice.speaker).is_large:
+            async for entry in self._phrases.entries_ahead():
+                with suppress(PlainError):  # it is met again in its turn
+                    if phrase := await self._phrases.look_up(entry):
+                        self._submit(entry, phrase)
+
+    async def _wait_for_voice(self, phrase: Phrase) -> None:
+        setup, voice = self._services.setup, (self._provider(phrase.speaker), phrase.speaker, phrase.language)
+        if self.manner.patient:
+            await setup.provide(*voice)
+        else:
+            setup.start(*voice)
+            await setup.allow_a_moment(*voice, self._seconds_left())
+
+    def _require_ready(self, phrase: Phrase) -> None:
+        if reason := self._services.setup.status(
+            self._provider(phrase.speaker), phrase.speaker, phrase.language
+        ):
+            raise NotReady(reason)
+
+    async def _listen(self, job: Job) -> AsyncGenerator[bytes, None]:
+        synthesizer, left = self._services.synthesizer, self._seconds_left()
+        # A request is refused at its start or not at all.
+        if self.outcome.wait is None:
+            synthesizer.admit(job.phrase, self._priority)
+        if left is not None and synthesizer.seconds_until_sound(job) > left:
+            raise self._late()
+        chunks = job.listen()
+        try:
+            async with asyncio.timeout(left):
+                first = await anext(chunks)
+        except TimeoutError:
+            raise self._late() from None
+        yield first
+        async for chunk in chunks:
+            yield chunk
+
+    # Deadlines
+
+    def _seconds_left(self, urgent_limit: float = URGENT_VOICE_SECONDS) -> float | None:
+        """How much longer the first speech may take, if it has a deadline."""
+        standbys, engine = self._services.standbys, self.voice.speaker.engine
+        if not standbys or self.manner.patient or self.outcome.wait is not None:
+            return None
+        # No deadline helps a voice whose own engine would stand in for it.
+        limits = [urgent_limit] if self.reader.is_urgent and standbys[-1].name != engine else []
+        if self._services.settings.max_wait is not None and standbys[0].name != engine:
+            limits.append(self._services.settings.max_wait)
+        # Nobody is waiting while a chime plays.
+        return max(self._began + min(limits), self._output.ends_at) - time.monotonic() if limits else None
+
+    def _late(self) -> Late:
+        title, limit = self._provider(self.voice.speaker).title, self._services.settings.max_wait
+        if self.reader.is_urgent:
+            return Late(f"{title} would be too slow for an urgent message. Prepare it ahead of time.")
+        return Late(f"{title} would take longer than --max-wait ({limit:g} s).")
+
+    # The standby
+
+    def _give_up_voice(self, error: Exception) -> None:
+        if not isinstance(error, PlainError):
+            _LOGGER.error("A phrase failed unexpectedly", exc_info=error)
+            error = EngineError("The voice failed unexpectedly. See the server's log.")
+        self._fault = error
+        self.outcome.was_late = isinstance(error, Late)
+        self._phrases.withdraw()
+
+    async def _by_standby(self, segment: Segment) -> bytes:
+        reason, failures = str(self._fault), []
+        for provider in self._services.standbys:
+            try:
+                pcm = await self._ask_standby(provider, segment)
             except PlainError as error:
                 failures.append(str(error))
-        raise EngineError(f"The standby cannot speak either: {' '.join(failures)}")
+                continue
+            if self.standby_reason is None:
+                _LOGGER.warning(
+                    "The standby (%s) speaks in place of %s: %s", provider.title, self.voice.id, reason
+                )
+                self.outcome.standby_reason = reason
+            if isinstance(self._fault, Late | NotReady) and not segment.has_code:
+                self.outcome.late.append(segment)
+            return pcm
+        failure = f"The standby cannot speak either: {' '.join(failures)}"
+        raise EngineError(failure if reason in failure else f"{reason} {failure}")
 
-    def _patience_left(self) -> float | None:
-        limit, standbys = self._services.settings.max_wait, self._services.standbys
-        is_own_standby = bool(standbys) and standbys[0].name == self.voice.speaker.engine
-        if limit is None or self._first_speech or self._patient or not standbys or is_own_standby:
-            return None
-        return limit - (time.monotonic() - (self._began or 0.0))
+    async def _ask_standby(self, provider: Provider, segment: Segment) -> bytes:
+        services = self._services
+        speaker, language = choose_speaker(provider, segment)
+        phrase = Phrase(segment.text, language, speaker, seed=services.settings.seed)
+        services.setup.start(provider, speaker, language)
+        self._require_ready(phrase)
+        must_hurry = self.reader.is_urgent and provider is not services.standbys[-1]
+        try:
+            async with asyncio.timeout(self._seconds_left(URGENT_STANDBY_SECONDS) if must_hurry else None):
+                try:
+                    return await services.synthesizer.synthesize(phrase, self._priority, store=False)
+                except EngineError:
+                    # A second try, in a new process if the first was lost.
+                    phrase = replace(phrase, seed=phrase.seed + 1)
+                    return await services.synthesizer.synthesize(phrase, self._priority, store=False)
+        except TimeoutError:
+            raise Late(f"{provider.title} would be too slow.") from None
 
-    def _log(self, outcome: str) -> None:
-        _LOGGER.debug("Text: %r", self.reader.text)
-        _LOGGER.info(
-            "%s %d characters as %s%s: %.1f s of speech, first audio after %s, real-time factor %.2f, "
-            "cache hits %d of %d",
-            outcome,
-            len(self.reader.text),
-            self.voice.id,
-            " by the standby" if self.standby_reason else "",
-            self._speech_seconds,
-            f"{self._first_speech - self._began:.2f} s" if self._first_speech and self._began else "-",
-            self._working / self._speech_seconds if self._speech_seconds else 0.0,
-            self._hits,
-            self._phrases,
-        )
+    @property
+    def _priority(self) -> Priority:
+        is_live = self.manner.priority == Priority.LIVE
+        return Priority.URGENT if is_live and self.reader.is_urgent else self.manner.priority
+
+    def _provider(self, speaker: Speaker) -> Provider:
+        return self._services.synthesizer.provider(speaker.engine)
+
+
+async def _whole(pcm: bytes) -> AsyncIterator[bytes]:
+    yield pcm

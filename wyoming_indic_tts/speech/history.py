@@ -1,0 +1,83 @@
+"""What became of each message, for the log and for the page's list of recent ones."""
+
+import logging
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..voices.catalog import Voice
+from .phrases import Segment
+
+_LOGGER = logging.getLogger(__name__)
+
+RECENT_MESSAGES = 50
+
+
+@dataclass
+class Outcome:
+    """Filled in while a request runs."""
+
+    ending: Literal["Spoke", "Failed on", "Abandoned"] = "Abandoned"
+    standby_reason: str | None = None
+    was_voice_unknown: bool = False
+    was_late: bool = False  # the voice missed a deadline
+    wait: float | None = None  # seconds from the first sentence to the first speech
+    # What the standby said only because the voice was late or not ready, and so is worth rendering later.
+    late: list[Segment] = field(default_factory=list)
+    filled_seconds: float = 0.0  # of silence, sent while the engine worked
+    working_seconds: float = 0.0
+    speech_seconds: float = 0.0
+    phrases: int = 0
+    hits: int = 0
+
+    def log(self, text: str, voice: Voice) -> None:
+        _LOGGER.debug("Text: %r", text)
+        _LOGGER.info(
+            "%s %d characters as %s%s: %.1f s of speech, first audio after %s, real-time factor %.2f, "
+            "cache hits %d of %d",
+            self.ending,
+            len(text),
+            voice.id,
+            " by the standby" if self.standby_reason else "",
+            self.speech_seconds,
+            "-" if self.wait is None else f"{self.wait:.2f} s",
+            self.working_seconds / self.speech_seconds if self.speech_seconds else 0.0,
+            self.hits,
+            self.phrases,
+        )
+
+
+@dataclass(frozen=True)
+class RecentMessage:
+    time: float
+    text: str
+    voice: str
+    wait: float | None
+    standby_reason: str | None
+    has_failed: bool
+    was_voice_unknown: bool
+
+
+class History:
+    """It is kept in memory alone."""
+
+    def __init__(self) -> None:
+        self._messages: deque[RecentMessage] = deque(maxlen=RECENT_MESSAGES)
+
+    def messages(self) -> list[RecentMessage]:
+        """The newest first."""
+        return list(self._messages)
+
+    def add(self, text: str, voice: Voice, outcome: Outcome) -> None:
+        has_failed = outcome.ending == "Failed on"
+        message = RecentMessage(
+            time.time(),
+            text,
+            voice.id,
+            outcome.wait,
+            outcome.standby_reason,
+            has_failed,
+            outcome.was_voice_unknown,
+        )
+        self._messages.appendleft(message)
