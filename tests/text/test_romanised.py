@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import regex
 
+from tests.support.paths import ROOT
 from tests.text.spoken import nfc, spoken
 from wyoming_indic_tts.text.pronunciations import Pronunciations
 from wyoming_indic_tts.text.reader import SentenceReader, read_aloud
@@ -85,6 +86,10 @@ def test_an_ambiguous_word_follows_its_context(typed, written):
         'Tonight: "kabhi khushi kabhie gham"',
         "Dinner is gajar ka halwa and aloo ki sabzi.",
         "Dal makhani, chow mein, baingan ka bharta",
+        "Turned on chhat wali tanki",
+        "Opening bahar ka gate",
+        "bahar ki light and upar wala fan are on",
+        "bahar ki light unavailable",
         "Give me chai",
         "Karen called.",
         "doodh wala arrived",
@@ -97,6 +102,13 @@ def test_an_ambiguous_word_follows_its_context(typed, written):
 def test_english_stays_english(text):
     assert said(text) == said(text, romanised=False)
     assert said(text)[0][1] == "en"
+
+
+def test_the_examples_in_the_manual_are_true():
+    manual = (ROOT / "docs" / "romanised.md").read_text(encoding="utf-8")
+    rows = regex.findall(r"(?m)^\| `(.+)` \| (.+) \|$", manual)
+    assert len(rows) > 3
+    assert [spoken(typed, "hi") for typed, _ in rows] == [nfc(read) for _, read in rows]
 
 
 def test_each_sentence_is_decided_by_itself():

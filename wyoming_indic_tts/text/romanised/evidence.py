@@ -17,6 +17,7 @@ from .words import Word
 _QUOTED = regex.compile(r""""[^"]{1,200}+"|“[^“”]{1,200}+”|(?<!\w)[‘'][^‘']{1,200}+'(?!\w)""")
 _LETTER = regex.compile(r"\p{L}")
 _PAST_TENSE = regex.compile("[a-z]{2,}[^e]ed")
+_PARTICIPLE = regex.compile("[a-z]{2,}(?:[^e]ed|ing)")
 _CLAUSE_MARKS = frozenset(",;:.?!—–…")
 _COMMON_IN_ENGLISH_ZIPF = 2.8
 
@@ -94,30 +95,32 @@ def _attaches(word: Word, table: WordTable) -> bool:
 
 
 def _is_native(clause: _Clause, named: set[int], table: WordTable) -> bool:
-    words = clause.words
-    counted = [word for word in words if word.start not in named]
-    evidence = {word.start for word in counted if is_evidence(word, table)}
-    strong = {word.start for word in counted if word.start in evidence and word.entry not in table.genitives}
-    ends_in_english_verb = _PAST_TENSE.fullmatch(words[-1].entry.text) is not None
-    if (
-        clause.has_title
-        or ends_in_english_verb
-        or any(word.entry.kind is Kind.ENGLISH_GRAMMAR for word in counted)
-    ):
-        runs = [list(run) for is_native, run in groupby(words, lambda word: word.is_native) if is_native]
-        starts = [run[0] for run in runs if any(word.start in strong for word in run)]
-        attached = [
-            word
-            for word in starts
-            if word is not words[0] and word.start in evidence and _attaches(word, table)
-        ]
-        if attached:
-            return len(evidence) > 1 or _is_decisive(attached[0], table)
-        return len(starts) > 1 and not clause.has_title
-    if strong and sum(word.is_native for word in counted) > 1:
-        return True
-    # One word can be enough among English ones: "alarm hatao", "Mumbai ka weather".
-    return any(word.start in evidence and _is_decisive(word, table) for word in words[1:]) or any(
-        word.start in evidence and word.entry in table.genitives and not following.is_native
-        for word, following in pairwise(words[1:])
+    counted = [word for word in clause.words if word.start not in named]
+    evidence = [word for word in counted if is_evidence(word, table)]
+    has_verb = any(word.entry.kind is Kind.VERB or _is_decisive(word, table) for word in evidence)
+    if clause.has_title or _has_english_frame(counted, has_verb):
+        return has_verb and _outgrows_a_title(clause, evidence, table)
+    if sum(word.is_native for word in counted) > 1:
+        return any(word.entry not in table.name_links for word in evidence)
+    # Among English words, a verb can be enough ("alarm hatao"), but one that comes first may be a name.
+    return any(word is not clause.words[0] and _is_decisive(word, table) for word in evidence)
+
+
+def _has_english_frame(words: list[Word], has_verb: bool) -> bool:
+    """English grammar, or an English verb at either end: "Opened bahar ka gate", "doodh wala arrived"."""
+    return bool(words) and (
+        any(word.entry.kind is Kind.ENGLISH_GRAMMAR for word in words)
+        or _PAST_TENSE.fullmatch(words[-1].entry.text) is not None
+        or (not has_verb and _PARTICIPLE.fullmatch(words[0].entry.text) is not None)
     )
+
+
+def _outgrows_a_title(clause: _Clause, evidence: list[Word], table: WordTable) -> bool:
+    """Whether the language's grammar takes hold of an English word, or stands in more than one place."""
+    places = {word.start for word in evidence}
+    runs = [list(run) for is_native, run in groupby(clause.words, lambda word: word.is_native) if is_native]
+    starts = [run[0] for run in runs if any(word.start in places for word in run)]
+    for word in starts:
+        if word is not clause.words[0] and word.start in places and _attaches(word, table):
+            return len(evidence) > 1 or _is_decisive(word, table)
+    return len(starts) > 1 and not clause.has_title

@@ -75,7 +75,7 @@ class WordTable:
         self.title_nouns = frozenset(source["title_nouns"].split())
         self.decisive = frozenset(source["decisive"].split())
         self.always_english = frozenset(source["always_english"].split())
-        self.genitives, self.helping_verbs = WordSet(source["genitives"]), WordSet(source["helping_verbs"])
+        self.name_links, self.helping_verbs = WordSet(source["name_links"]), WordSet(source["helping_verbs"])
         self.entries = {
             typed: Entry(word, kind)
             for section, kind in _SECTIONS.items()
