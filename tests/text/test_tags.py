@@ -152,6 +152,8 @@ def test_urgent(text, is_urgent):
         ("Hello. Your OTP is 482913. Bye.", [False, True, False]),
         ("Your OTP:\n482913", [False, True]),
         ("Your PIN is <prosody rate='slow'>4821</prosody>", [False, True]),
+        ("<prosody rate='slow'>4821</prosody> is your PIN", [True, False]),
+        ("Your PIN is <say-as interpret-as='digits'>4821</say-as>", [True]),
         ("It is 2500 steps", [False]),
     ],
 )

@@ -15,6 +15,7 @@ from .spelling import has_english_words, spell_out
 from .style import Style
 
 _LETTER = regex.compile(r"\p{L}")
+_DIGIT = regex.compile(r"\d")
 _LONG_NUMBER = regex.compile(r"\d{4}")  # a cue that has its number leads to no other
 
 
@@ -42,13 +43,19 @@ class Wording:
         """`continues` says that a break or a sound has cut these spans from the start of their sentence."""
         plain = [Span(plain_text(span.text), span.style) for span in spans]
         untagged = " ".join(span.text for span in plain if not span.style.language)
-        self._in_romanised_sentence = (continues and self._in_romanised_sentence) or self._is_romanised(
-            untagged
-        )
+        if not (continues and self._in_romanised_sentence):
+            self._in_romanised_sentence = self._is_romanised(untagged)
+        # The word that marks a code may be in a later span: "<prosody>4821</prosody> is your PIN".
+        has_code = len(plain) > 1 and holds_secret(" ".join(span.text for span in plain), self._language, "")
         parts: list[Spoken] = []
-        for part in map(self._say_span, plain):
-            joined = self._joined(parts[-1], part) if parts else None
-            parts[len(parts) - bool(joined) :] = [joined or part]
+        for span in plain:
+            part = self._say_span(span)
+            if has_code and _DIGIT.search(span.text):
+                part = replace(part, has_code=True)
+            if parts and (joined := self._joined(parts[-1], part)):
+                parts[-1] = joined
+            else:
+                parts.append(part)
         return [replace(part, text=text) for part in parts if (text := speakable(part.text))]
 
     def _is_romanised(self, text: str) -> bool:
@@ -62,10 +69,10 @@ class Wording:
         chosen = span.style.language or (self._language if self._in_romanised_sentence else None)
         language = indic_language(span.text, chosen or self._language) or chosen or self._language
         written = span.text
-        # In a sentence of the language's own script, a name in Latin letters is meant to be so.
         is_mixed = self._romanised and indic_language(written, language) == self._language
         if has_latin(written) and (chosen or is_mixed):
             kept = self._pronunciations.spans(written, language) if self._pronunciations else []
+            # Among words in the language's own script, a name in Latin letters is meant to be so.
             written = in_own_script(
                 written, language, kept, with_names=bool(chosen), is_forced=bool(span.style.language)
             )

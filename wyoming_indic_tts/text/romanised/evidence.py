@@ -30,8 +30,13 @@ class _Clause:
 
 
 def is_evidence(word: Word, table: WordTable) -> bool:
-    # Beside the name of a dish, "is" and "the" can pass for Hindi.
-    return word.is_native and word.entry.kind is not Kind.WORD and word.typed not in table.english_grammar
+    if not word.is_native or word.entry.kind is Kind.WORD:
+        return False
+    if word.typed not in table.english_too:
+        return True
+    # Beside the name of a dish, "use", "main" and "the" can pass for Hindi.
+    is_verb = word.entry.kind is Kind.VERB and word.typed not in table.english_grammar
+    return is_verb or word.typed in table.decisive
 
 
 def is_in_language(text: str, words: list[Word], table: WordTable) -> bool:

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 import regex
 
+from ..languages import INDIC
 from .model import Model, load_model
 from .table import NATIVE_KINDS, Entry, Kind, WordTable
 
@@ -28,7 +29,8 @@ _TOKEN = regex.compile(
     r"(?P<number>\d++(?:[.,:]\d++)*+)"
     # An entity id, an address, a unit such as km/h, a word with an apostrophe, or a model number.
     r"|(?P<fixed>[°µ]\p{Latin}++|\p{Latin}++(?:(?:[_.@/']|(?=\d))[\p{Latin}\d]++)++)"
-    r"|(?P<latin>\p{Latin}++)|(?P<native>[\p{L}\p{M}\u200c\u200d]++)|(?P<edge>[,;:.?!()\"“”—–…।])"
+    rf"|(?P<latin>\p{{Latin}}++)|(?P<native>{INDIC}[{INDIC}\u200c\u200d]*+)|(?P<edge>[,;:.?!()\"“”—–…।])",
+    regex.V1,
 )
 _VOWEL = regex.compile("[aeiouy]")
 
