@@ -166,7 +166,7 @@ def test_max_wait_does_not_even_start_what_is_predicted_to_be_late(tmp_path):
         assert server.texts() == []
 
 
-def test_a_streamed_phrase_plays_before_it_is_complete_and_matches_its_cached_copy(tmp_path):
+def test_a_streamed_phrase_plays_before_it_is_complete_and_is_exact_the_next_time(tmp_path):
     text = "This phrase comes in several chunks, one after another"
     with ScriptedServer(tmp_path, "--mio-streaming", SCRIPTED_REAL_TIME_FACTOR="0.7") as server:
         server.say("A first phrase gives the measure of the engine's speed")
@@ -176,7 +176,8 @@ def test_a_streamed_phrase_plays_before_it_is_complete_and_matches_its_cached_co
             assert text not in server.texts("end")
             client.listen(heard=heard)
         assert len(heard.samples) == int(24000 * 0.04 * len(text)) + 7200
-        assert server.say(text).pcm == heard.pcm
+        again = server.say(text)
+        assert again.pcm != heard.pcm and len(again.pcm) == len(heard.pcm) and server.texts().count(text) == 1
 
 
 def test_a_hang_up_stops_the_work_behind_many_requests_sent_ahead(server):

@@ -75,7 +75,7 @@ def test_idle_work_gives_way_to_a_request(tmp_path):
     (tmp_path / "journal").unlink()
     with ScriptedServer(tmp_path, "--seed", "5") as server:
         server.wait_for_engine("Long gate")
-        assert server.say("Doorbell").is_audible and "Long gate" in server.texts("cancelled")
+        assert server.say("Doorbell").is_audible and "Long gate" not in server.texts("end")
         server.open_gate()
         server.wait_for_log("Rendered prepared announcement .* again")
 

@@ -1,6 +1,8 @@
 """An engine that is slow or faulty on cue, which no twin can be, inside the real server and worker.
 
 Words in the text are the cues. Files in the data folder are the switches, and `journal` records the work.
+A phrase is slow, in steps at which it can be paused, with "crawl" (for SCRIPTED_CRAWL_SECONDS), with "gate"
+(until the gate opens), with "turnstile" (likewise, before its last chunk) or with SCRIPTED_REAL_TIME_FACTOR.
 """
 
 import json
@@ -30,6 +32,7 @@ def tone(phrase):
 class ScriptedEngine:
     def __init__(self, settings):
         self._settings = settings
+        self._latest = None
 
     def _note(self, what, phrase):
         entry = {"what": what, "text": phrase.text, "language": phrase.language, "emotion": phrase.emotion}
@@ -39,13 +42,12 @@ class ScriptedEngine:
     def speak(self, phrase, cancelled):
         cues = set(phrase.text.lower().replace(".", " ").split())
         audio = tone(phrase)
+        self._latest = phrase
         self._note("start", phrase)
-        while "gate" in cues and not (self._settings.data_dir / "gate-is-open").exists():
-            if cancelled.is_set():
-                self._note("cancelled", phrase)
-                yield audio[: len(audio) // 2]
-                return
-            time.sleep(STEP_SECONDS)
+        crawl = float(os.environ.get("SCRIPTED_CRAWL_SECONDS", 2)) * ("crawl" in cues)
+        if not self._work(phrase, cancelled, crawl, at_gate="gate" in cues):
+            yield audio[: len(audio) // 2]
+            return
         if "crash" in cues:
             os.kill(os.getpid(), signal.SIGABRT)
         if "freeze" in cues:
@@ -58,10 +60,27 @@ class ScriptedEngine:
             audio[len(audio) // 2] = np.nan
         if "hush" in cues:
             audio *= 1e-5
-        for chunk in np.array_split(audio, max(1, len(audio) // 9600) if self._settings.mio_streaming else 1):
-            time.sleep(len(chunk) / 24000 * float(os.environ.get("SCRIPTED_REAL_TIME_FACTOR", 0)))
+        chunks = np.array_split(audio, max(1, len(audio) // 9600) if self._settings.mio_streaming else 1)
+        for number, chunk in enumerate(chunks, 1):
+            seconds = len(chunk) / 24000 * float(os.environ.get("SCRIPTED_REAL_TIME_FACTOR", 0))
+            if not self._work(phrase, cancelled, seconds, "turnstile" in cues and number == len(chunks)):
+                return
             yield chunk
         self._note("end", phrase)
+
+    def _work(self, phrase, cancelled, seconds, at_gate):
+        """Do steps for `seconds`, not counting pauses, and until the gate is open. False if cancelled."""
+        while seconds > 0 or (at_gate and not (self._settings.data_dir / "gate-is-open").exists()):
+            began = time.monotonic()
+            time.sleep(min(STEP_SECONDS, seconds) if seconds > 0 else STEP_SECONDS)
+            seconds -= time.monotonic() - began
+            if cancelled.is_set():
+                self._note("cancelled", phrase)
+                return False
+            if self._latest is not phrase:
+                self._latest = phrase
+                self._note("resumed", phrase)
+        return True
 
 
 class ScriptedMio:

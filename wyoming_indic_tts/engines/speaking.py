@@ -1,7 +1,8 @@
 """What a loaded engine does, and what it is given to say."""
 
-from collections.abc import Generator
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
     from ..audio.pcm import Samples
@@ -16,8 +17,57 @@ class Engine(Protocol):
     """A loaded model. It lives in a worker process and knows nothing of sockets or caches."""
 
     def speak(self, phrase: "Phrase", cancelled: Cancellation) -> Generator["Samples", None, None]:
-        """Yield 24 kHz audio as it is ready, or raise a `PlainError`.
+        """Yield 24 kHz audio, in pieces that are played end to end, or raise a `PlainError`.
 
-        The chunks are played end to end. Ask `cancelled` before every model step and return if it is
-        set: asking is also the sign of life by which a hung worker is told from a slow one.
+        Ask `cancelled` before every model step and return if it is set. Asking is also the sign of life by
+        which a hung worker is told from a slow one, and the place where a phrase is paused: other phrases
+        may be spoken before the answer comes, so keep a phrase's state in local variables.
         """
+
+
+@dataclass(eq=False)
+class Utterance:
+    """A phrase inside a worker. The engine fills in its results."""
+
+    phrase: "Phrase"
+    wants_chunks: bool = False  # may be turned on at any step, and then stays on
+    # Inexact audio for a listener who cannot wait. If there is any, all of it end to end is the whole phrase.
+    chunks: list["Samples"] = field(default_factory=list)
+    audio: "Samples | None" = None  # exact and whole
+    error: Exception | None = None
+
+    @property
+    def is_over(self) -> bool:
+        return self.audio is not None or self.error is not None
+
+
+@dataclass(frozen=True)
+class WorkLeft:
+    """What an utterance is likely still to need."""
+
+    seconds_before: float  # of work that no batch shares, such as reading the prompt
+    steps: int
+    seconds_after: float  # likewise, such as decoding
+    audio_seconds: float  # of the whole phrase
+
+
+@dataclass(frozen=True)
+class Forecast:
+    work: Sequence[WorkLeft]  # for each utterance asked about
+    # The time of a step for the first utterance alone, for the first two, and so on while they fit in memory.
+    step_seconds: Sequence[float]
+    audio_seconds_per_step: float
+
+
+@runtime_checkable
+class BatchingEngine(Protocol):
+    """What an `Engine` offers besides, if several phrases can share its steps."""
+
+    def step(self, batch: Sequence[Utterance]) -> None:
+        """Do one model step for some or all of `batch`. Any other utterance stays where it is."""
+
+    def forget(self, utterance: Utterance) -> None:
+        """Free what an utterance holds, whether or not it is over."""
+
+    def forecast(self, utterances: Sequence[Utterance]) -> Forecast | None:
+        """None if they can only run one at a time."""

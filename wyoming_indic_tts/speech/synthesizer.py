@@ -7,18 +7,19 @@ from contextlib import contextmanager
 from typing import Self
 
 from ..engines.base import Phrase, Provider
-from ..errors import PlainError, RequestError
+from ..errors import RequestError
 from ..settings import Settings
 from ..voices.catalog import Voice
 from .cache import PhraseCache, phrase_key
 from .phrases import Segment, choose_speaker
 from .workers.job import Job
-from .workers.lane import Lane, Postponed
+from .workers.lane import Lane
 from .workers.pacing import Pace
 from .workers.pool import Pool
 from .workers.priority import Priority
+from .workers.synthesis import Synthesis
 
-MOST_WAITING = 64
+MOST_WAITING = 64  # in each lane
 
 
 class TooBusy(RequestError):
@@ -37,21 +38,23 @@ class Synthesizer:
         self._paces: defaultdict[str, Pace] = defaultdict(Pace)
         self._failures: dict[str, str] = {}
         # The small engines have a lane of their own, or the standby would wait behind what it stands in for.
-        self._lanes = {is_large: Lane(pool, cache) for is_large in (True, False)}
-        self._tasks: list[asyncio.Task[None]] = []
+        self._lanes = {is_large: Lane(pool, self._ended) for is_large in (True, False)}
+        self._unstored: dict[str, Synthesis] = {}
+        self._storing: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
-        self._tasks = [asyncio.create_task(lane.run()) for lane in self._lanes.values()]
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        for lane in self._lanes.values():
+            await lane.close()
+        if self._storing:
+            await self._storing
 
     @property
     def is_idle(self) -> bool:
-        return not any(lane.listeners for lane in self._lanes.values())
+        """Whether nothing but the server's own work is under way."""
+        return all(job.priority == Priority.IDLE for lane in self._lanes.values() for job in lane.jobs)
 
     @property
     def failures(self) -> Mapping[str, str]:
@@ -77,49 +80,61 @@ class Synthesizer:
     async def cached(self, phrase: Phrase) -> bytes | None:
         key = self.key(phrase)
         # A phrase that has just been heard may still be on its way to the disk.
-        job = self._lane(phrase).in_flight(key)
-        if job and job.is_over and self._settings.cache_size:
-            return job.pcm
+        if synthesis := self._unstored.get(key):
+            return synthesis.pcm
         return await asyncio.to_thread(self._cache.load, key)
 
     def admit(self, phrase: Phrase, priority: Priority) -> None:
         """Raise `TooBusy` if a request that begins with this phrase would be one too many."""
-        if sum(lane.listeners for lane in self._lanes.values()) >= MOST_WAITING:
+        if (
+            sum(job.is_awaited and job.priority <= priority for job in self._lane(phrase).jobs)
+            >= MOST_WAITING
+        ):
             raise TooBusy(f"The limit of {MOST_WAITING} waiting requests is reached. Try again shortly.")
 
     def seconds_until_sound(self, job: Job) -> float:
-        """The likely wait for a submitted job, or 0 where nothing recent is known."""
+        """The likely wait for a submitted job if it is listened to now, or 0 where nothing recent is known."""
         return self._lane(job.phrase).seconds_until_sound(job)
 
     @contextmanager
     def submit(
         self, phrase: Phrase, priority: Priority, *, store: bool = True, stream: bool = False
     ) -> Iterator[Job]:
-        """Queue a phrase, whose audio `Job.listen` yields. Leaving the block gives it up.
+        """Queue a phrase, which is work ahead until `Job.listen` is called. Leaving the block gives it up.
 
         With `stream`, audio may come before the phrase is complete, and is then not exact.
         """
-        provider, lane = self._providers[phrase.speaker.engine], self._lane(phrase)
-        key = self.key(phrase) if store else None
-        job = lane.in_flight(key) if key else None
-        if job is None or (job.is_over and not self._settings.cache_size):
-            job = Job(provider, phrase, key, self._paces[provider.name])
-        try:
-            with lane.attending(job, priority < Priority.IDLE):
-                yield job
-        finally:
-            self._note_outcome(provider, job.error, job.is_over)
+        provider, lane, key = self._providers[phrase.speaker.engine], self._lane(phrase), self.key(phrase)
+        synthesis = (
+            lane.find(key, store)
+            or (store and self._unstored.get(key))
+            or Synthesis(provider, phrase, key, store, self._paces[provider.name])
+        )
+        with lane.holding(synthesis, priority, stream) as job:
+            yield job
 
     async def synthesize(self, phrase: Phrase, priority: Priority, *, store: bool = True) -> bytes:
         """The exact audio of a whole phrase, or a `PlainError`."""
         with self.submit(phrase, priority, store=store) as job:
             return b"".join([chunk async for chunk in job.listen()])
 
-    def _note_outcome(self, provider: Provider, error: PlainError | None, is_over: bool) -> None:
-        if error and not isinstance(error, Postponed):
-            self._failures[provider.name] = str(error)
-        elif is_over and not error:
-            self._failures.pop(provider.name, None)
+    def _ended(self, synthesis: Synthesis) -> None:
+        if synthesis.error:
+            self._failures[synthesis.provider.name] = str(synthesis.error)
+            return
+        self._failures.pop(synthesis.provider.name, None)
+        if synthesis.is_stored and self._settings.cache_size:
+            self._unstored[synthesis.key] = synthesis
+            if not self._storing or self._storing.done():
+                self._storing = asyncio.create_task(self._store())
+
+    async def _store(self) -> None:
+        while self._unstored:
+            synthesis = next(iter(self._unstored.values()))
+            try:
+                await asyncio.to_thread(self._cache.store, synthesis.key, synthesis.pcm or b"")
+            finally:
+                del self._unstored[synthesis.key]
 
     def _lane(self, phrase: Phrase) -> Lane:
         return self._lanes[self._providers[phrase.speaker.engine].is_large]

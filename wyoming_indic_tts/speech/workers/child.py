@@ -8,15 +8,15 @@ import socket
 import sys
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from ...engines import provider_for
-from ...engines.speaking import Engine
 from ...errors import EngineError, ModelError, PlainError
 from ...files import is_disk_full
 from . import messages as m
+from .scheduler import Scheduler
 
 _LOGGER = logging.getLogger("wyoming_indic_tts.speech.workers.child")
 
@@ -60,16 +60,6 @@ class _Parent(logging.Handler):
         self.send(m.Log(record.name, record.levelno, self.format(record)))
 
 
-class _Cancellation:
-    def __init__(self, parent: _Parent) -> None:
-        self._parent = parent
-        self.requested = False
-
-    def is_set(self) -> bool:
-        self._parent.report(m.Alive())
-        return self.requested
-
-
 def _unwind(*_: object) -> None:
     """End by way of every `finally`, which is where unfinished downloads and builds are removed."""
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -79,41 +69,37 @@ def _unwind(*_: object) -> None:
 class _Child:
     def __init__(self, parent: _Parent, engine: str, configuration: m.Configure) -> None:
         self._parent = parent
-        self._data_dir = configuration.settings.data_dir
         self._provider = provider_for(engine, configuration.settings)
-        self._engine: Engine | None = None
-        self._orders: queue.SimpleQueue[tuple[m.Message, _Cancellation]] = queue.SimpleQueue()
+        self._scheduler: Scheduler | None = None
+        self._inbox: queue.SimpleQueue[m.Message] = queue.SimpleQueue()
 
     def serve(self) -> None:
         threading.Thread(target=self._listen, daemon=True).start()
+        is_busy = False
         while True:
-            order, cancelled = self._orders.get()
-            try:
-                self._obey(order, cancelled)
-                self._parent.send(m.Done())
-            except Exception as error:
-                _LOGGER.debug("%s failed", self._provider.title, exc_info=True)
-                self._parent.send(m.Done(self._in_plain_words(error)))
+            if is_busy and self._inbox.empty():
+                assert self._scheduler is not None
+                if is_busy := self._scheduler.step():
+                    self._parent.report(m.Alive())
+            elif isinstance(message := self._inbox.get(), m.Instruction):
+                assert self._scheduler is not None
+                self._scheduler.obey(message)
+                is_busy = True
+            else:
+                try:
+                    self._obey(message)
+                    self._parent.send(m.Done())
+                except Exception as error:
+                    self._parent.send(m.Done(self._in_plain_words(error)))
 
     def _listen(self) -> None:
-        latest = _Cancellation(self._parent)
         while True:
-            message = self._parent.receive()
-            if isinstance(message, m.Cancel):
-                latest.requested = True
-            else:
-                latest = _Cancellation(self._parent)
-                self._orders.put((message, latest))
+            self._inbox.put(self._parent.receive())
 
-    def _obey(self, order: m.Message, cancelled: _Cancellation) -> None:
+    def _obey(self, order: m.Message) -> None:
         match order:
             case m.Load():
-                self._engine = self._provider.load()
-            case m.Speak(phrase):
-                assert self._engine is not None
-                with closing(self._engine.speak(phrase, cancelled)) as chunks:
-                    for chunk in chunks:
-                        self._parent.send(m.Audio(chunk))
+                self._scheduler = Scheduler(self._provider.load(), self._parent.send, self._in_plain_words)
             case m.Provide(speaker, language):
                 # Building takes minutes, during which another engine or the standby has to speak.
                 os.nice(5)
@@ -125,21 +111,20 @@ class _Child:
 
     def _in_plain_words(self, error: Exception) -> PlainError:
         title = self._provider.title
+        _LOGGER.debug("%s failed", title, exc_info=error)
         if isinstance(error, PlainError):
             return error
         if isinstance(error, MemoryError):
             return ModelError(f"{title} ran out of memory. Stop other programs or raise the memory limit.")
         if is_disk_full(error):
-            return ModelError(
-                f"The disk of {self._data_dir} is full. Free some space or choose another --data-dir."
-            )
+            return ModelError("The disk that holds the data folder is full. Free some space.")
         if isinstance(error, OSError) and error.strerror:
             return ModelError(
-                f"{title} cannot use {error.filename or self._data_dir}: {error.strerror}. "
+                f"{title} cannot use {error.filename or 'its files'}: {error.strerror}. "
                 "Check that the data folder is whole and writable."
             )
         _LOGGER.error("%s failed unexpectedly", title, exc_info=error)
-        return EngineError(f"{title} failed unexpectedly. See the log, and run `wyoming-indic-tts doctor`.")
+        return EngineError(f"{title} failed unexpectedly. See the log, and run the checks.")
 
 
 def main() -> None:

@@ -1,110 +1,80 @@
-"""One phrase on its way through an engine, shared by every request that wants it."""
+"""One caller's claim on a phrase: how soon it is wanted, and its audio."""
 
-import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Callable
 
-import numpy as np
+from ...engines.base import Phrase
+from .priority import Priority
+from .synthesis import Synthesis
 
-from ...audio.pcm import SAMPLE_RATE, Samples, to_pcm
-from ...audio.shaping import PhraseShaper
-from ...audio.speech_check import is_silent
-from ...engines.base import Phrase, Provider
-from ...errors import EngineError, PlainError
-from .pacing import Arrival, Pace
+# While earlier audio still plays, the exact phrase may yet come in time. This long before, it is given up on.
+LAST_MOMENT_SECONDS = 0.5
+
+Rank = tuple[Priority, int, float]  # a smaller one goes first
+_PLAYING, _AWAITED, _AHEAD = range(3)
 
 
 class Job:
-    def __init__(self, provider: Provider, phrase: Phrase, key: str | None, pace: Pace) -> None:
-        self.provider = provider
-        self.phrase = phrase
-        self.key = key  # None for what must not be cached
-        self.pace = pace
-        self.listeners = 0
-        self.is_urgent = False  # somebody is waiting to hear it
-        self.began: float | None = None
-        self.is_over = False
-        self.error: PlainError | None = None
-        self._streams = provider.capabilities.streams
-        self._arrivals: list[Arrival] = []
-        self._unshaped: list[Samples] = []
-        self._shaper = PhraseShaper()
-        self._chunks: list[bytes] = []
-        self._changed = asyncio.Event()
+    def __init__(
+        self, synthesis: Synthesis, priority: Priority, stream: bool, on_change: Callable[[], None]
+    ) -> None:
+        self.synthesis = synthesis
+        self.priority = priority
+        self.stream = stream
+        self.is_awaited = False
+        self.is_playing = False  # some of its chunks have been handed out
+        self.needed_at: float | None = None
+        self._due = time.monotonic()
+        self._on_change = on_change
 
     @property
-    def pcm(self) -> bytes:
-        return b"".join(self._chunks)
+    def phrase(self) -> Phrase:
+        return self.synthesis.phrase
 
-    def seconds_left(self, until_sound: bool = False) -> float:
-        characters = len(self.phrase.text)
-        needed = self.pace.computing_seconds(characters)
-        if until_sound and self._streams:
-            needed = min(needed, self.pace.safe_start(characters, self._arrivals) or needed)
-        return max(0.0, needed - self._elapsed())
+    @property
+    def is_over(self) -> bool:
+        return self.synthesis.is_over
 
-    def add(self, samples: Samples) -> None:
-        if self.is_over:
-            return
-        if not np.isfinite(samples).all():
-            self.fail(self._bad_audio("audio that is not a number"))
-            return
-        made = self._arrivals[-1][1] if self._arrivals else 0.0
-        self._arrivals.append((self._elapsed(), made + len(samples) / SAMPLE_RATE))
-        self._unshaped.append(samples)
-        if self._streams and (self._chunks or not is_silent(samples)):
-            self._publish(last=False)
+    @property
+    def rank(self) -> Rank:
+        state = _PLAYING if self.is_playing else _AWAITED if self.is_awaited else _AHEAD
+        return self.priority, state, self._due
 
-    def complete(self) -> None:
-        if self.is_over:
-            return
-        if not self._chunks and all(is_silent(samples) for samples in self._unshaped):
-            self.fail(self._bad_audio("only silence"))
-            return
-        self.pace.record(len(self.phrase.text), self._arrivals)
-        self.is_over = True
-        self._publish(last=True)
+    @property
+    def rank_once_awaited(self) -> Rank:
+        return self.rank if self.is_awaited else (self.priority, _AWAITED, time.monotonic())
 
-    def fail(self, error: PlainError) -> None:
-        if not self.is_over:
-            self.is_over, self.error = True, error
-            self._wake()
+    async def listen(self, needed_at: float | None = None) -> AsyncGenerator[bytes, None]:
+        """Yield the audio: exact and whole or, with `stream`, in chunks once the rest is sure to come in time.
 
-    async def listen(self) -> AsyncIterator[bytes]:
-        """Yield the audio, from the moment when the rest is sure to come in time."""
-        while not self.is_over and (wait := self._seconds_to_hold()) != 0:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(wait):
-                    await self._changed.wait()
-        sent = 0
-        while True:
-            if self.error:
-                raise self.error.with_traceback(None)
-            if sent < len(self._chunks):
-                ready, sent = self._chunks[sent:], len(self._chunks)
-                yield b"".join(ready)
-            elif self.is_over:
+        `needed_at` is the `time.monotonic()` at which the listener's earlier audio runs out. None means that
+        the listener has heard nothing yet.
+        """
+        synthesis = self.synthesis
+        # One who is already late does not pass those who asked before, so clients take turns.
+        self.needed_at, self._due = needed_at, max(needed_at or 0.0, time.monotonic())
+        self.is_awaited = True
+        self._on_change()
+        try:
+            while not synthesis.is_over and (wait := self._seconds_to_hold()) != 0:
+                await synthesis.changed(wait)
+            if synthesis.pcm is not None:
+                yield synthesis.pcm
                 return
-            else:
-                await self._changed.wait()
+            self.is_playing, sent = True, 0
+            self._on_change()
+            while sent < len(synthesis.chunks) or synthesis.pcm is None:
+                if synthesis.error:
+                    raise synthesis.error.with_traceback(None)
+                if sent < len(synthesis.chunks):
+                    ready, sent = synthesis.chunks[sent:], len(synthesis.chunks)
+                    yield b"".join(ready)
+                else:
+                    await synthesis.changed()
+        finally:
+            self.is_awaited = self.is_playing = False
+            self._on_change()
 
     def _seconds_to_hold(self) -> float | None:
-        start = self.pace.safe_start(len(self.phrase.text), self._arrivals) if self._chunks else None
-        return None if start is None else max(0.0, start - self._elapsed())
-
-    def _elapsed(self) -> float:
-        return 0.0 if self.began is None else time.monotonic() - self.began
-
-    def _publish(self, last: bool) -> None:
-        samples = np.concatenate([np.zeros(0, np.float32), *self._unshaped], dtype=np.float32)
-        self._unshaped.clear()
-        self._chunks.append(to_pcm(self._shaper.shape(samples, last)))
-        self._wake()
-
-    def _wake(self) -> None:
-        self._changed.set()
-        self._changed = asyncio.Event()
-
-    def _bad_audio(self, what: str) -> EngineError:
-        return EngineError(f"{self.provider.title} produced {what}. Run `wyoming-indic-tts doctor`.")
+        safe = self.synthesis.seconds_until_safe() if self.stream else None
+        return None if safe is None else max(safe, self._due - LAST_MOMENT_SECONDS - time.monotonic())

@@ -1,116 +1,140 @@
-"""A queue of phrases that compute one at a time.
+"""The order in which phrases get the CPU, among engines that cannot run side by side.
 
-A request has one phrase here at most and joins the back for its next, which is how clients take turns.
+A higher priority goes first, and pauses a lower one at its next model step. Within a priority, phrases that
+somebody is waiting for go in the order in which they are needed, which is how clients take turns. Work ahead
+comes last. The worker then chooses how many phrases from the top of this order share its steps.
 """
 
 import asyncio
-import logging
-import time
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 
-from ...errors import EngineError, PlainError
-from ..cache import PhraseCache
+from ...errors import EngineError
 from . import messages as m
-from .job import Job
+from .dispatcher import Dispatcher
+from .job import Job, Rank
 from .pool import Pool
-from .process import Worker
+from .priority import Priority
+from .synthesis import Synthesis
 
-_LOGGER = logging.getLogger(__name__)
+# Enough to fill a batch, and to refill it without waiting for the next plan.
+LONGEST_PLAN = 16
 
 
 class Postponed(EngineError):
-    """Work done in idle time gave way to a request."""
+    """Work done in idle time was not begun."""
 
 
 class Lane:
-    def __init__(self, pool: Pool, cache: PhraseCache) -> None:
+    def __init__(self, pool: Pool, on_end: Callable[[Synthesis], None]) -> None:
+        """`on_end` hears of every phrase that is completed or fails, and of none that is given up."""
         self._pool = pool
-        self._cache = cache
-        self._waiting: deque[Job] = deque()
-        self._current: Job | None = None
-        self._speaking: Worker | None = None
-        self._work_arrived = asyncio.Event()
+        self._on_end = on_end
+        self._jobs: dict[Synthesis, list[Job]] = {}
+        self._dispatchers: dict[str, Dispatcher] = {}
+        self._replanning: asyncio.Handle | None = None
+        self._is_closed = False
 
     @property
-    def listeners(self) -> int:
-        return sum(job.listeners for job in self._jobs() if job.is_urgent and not job.is_over)
+    def jobs(self) -> list[Job]:
+        """Those that are not over."""
+        return [job for jobs in self._jobs.values() for job in jobs]
 
-    def in_flight(self, key: str) -> Job | None:
-        return next((job for job in self._jobs() if job.key == key and not job.error), None)
+    def find(self, key: str, is_stored: bool) -> Synthesis | None:
+        return next((s for s in self._jobs if (s.key, s.is_stored) == (key, is_stored)), None)
 
     def seconds_until_sound(self, job: Job) -> float:
-        jobs = self._jobs()
-        ahead = jobs[: jobs.index(job)] if job in jobs else jobs
-        queued = sum(other.seconds_left() for other in ahead if other.is_urgent and not other.is_over)
-        return queued + job.seconds_left(until_sound=True)
+        own, rank = job.synthesis, job.rank_once_awaited
+        if own.is_over:
+            return 0.0
+        rank = min(rank, self._rank(own))
+        alone = seconds = own.seconds_left(job.stream)
+        dispatcher = self._dispatchers.get(own.provider.name)
+        marginal_cost = dispatcher.marginal_cost if dispatcher else 1.0
+        before = takewhile(lambda other: self._rank(other) < rank, self._in_order())
+        for place, other in enumerate(before, 1):
+            if other.provider is own.provider and self._rank(other)[0] == rank[0] and marginal_cost < 1:
+                # It shares the batch, for all of its length if the batch is full.
+                overlap = (
+                    other.seconds_left() if place >= LONGEST_PLAN / 2 else min(other.seconds_left(), alone)
+                )
+                seconds += marginal_cost * overlap
+            else:
+                seconds += other.seconds_left()
+        return seconds
 
     @contextmanager
-    def attending(self, job: Job, urgent: bool) -> Iterator[None]:
-        """Keep `job` in the lane; it is cancelled when its last listener leaves."""
-        job.listeners += 1
-        job.is_urgent |= urgent
-        if job not in self._jobs():
-            self._waiting.append(job)
-            self._work_arrived.set()
-        if urgent:
-            for idle_work in [other for other in self._jobs() if not other.is_urgent]:
-                self._drop(idle_work)
+    def holding(self, synthesis: Synthesis, priority: Priority, stream: bool) -> Iterator[Job]:
+        """Keep `synthesis` in the lane. It is cancelled when its last job leaves."""
+        job = Job(synthesis, priority, stream, self._replan_soon)
+        jobs = [] if synthesis.is_over else self._jobs.setdefault(synthesis, [])
+        jobs.append(job)
+        self._replan_soon()
         try:
-            yield
+            yield job
         finally:
-            job.listeners -= 1
-            if not job.listeners:
-                self._drop(job)
+            jobs.remove(job)
+            if not jobs and self._jobs.pop(synthesis, None) is not None:
+                synthesis.fail(EngineError("Nobody wants this phrase any more."))
+            self._replan_soon()
 
-    async def run(self) -> None:
-        while True:
-            while not self._waiting:
-                self._work_arrived.clear()
-                await self._work_arrived.wait()
-            self._current = job = self._waiting.popleft()
-            self._pool.in_use.add(job.provider.name)
-            try:
-                await self._compute(job)
-            except PlainError as error:
-                job.fail(error)
-            except Exception:
-                _LOGGER.exception("A phrase failed unexpectedly")
-                job.fail(EngineError("A phrase failed unexpectedly. See the server's log."))
-                if self._speaking:
-                    await self._speaking.stop()
-            finally:
-                self._pool.in_use.discard(job.provider.name)
-                self._current = self._speaking = None
+    async def close(self) -> None:
+        self._is_closed = True
+        tasks = [dispatcher.task for dispatcher in self._dispatchers.values()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        for synthesis in self._jobs:
+            synthesis.fail(EngineError("The server is shutting down."))
 
-    async def _compute(self, job: Job) -> None:
-        worker = await self._pool.loaded(job.provider)
-        if job.is_over:
+    def _rank(self, synthesis: Synthesis) -> Rank:
+        return min(job.rank for job in self._jobs[synthesis])
+
+    def _in_order(self) -> list[Synthesis]:
+        return sorted(self._jobs, key=self._rank)
+
+    def _need(self, synthesis: Synthesis) -> m.Need:
+        jobs = self._jobs[synthesis]
+        first = min(jobs, key=lambda job: job.rank)
+        return m.Need(
+            is_awaited=first.is_awaited,
+            needed_at=first.needed_at,
+            may_stream=synthesis.can_stream and any(job.stream and job.is_awaited for job in jobs),
+            is_playing=any(job.is_playing for job in jobs),
+            must_run_alone=synthesis.must_run_alone,
+        )
+
+    def _ended(self, synthesis: Synthesis) -> None:
+        del self._jobs[synthesis]
+        self._on_end(synthesis)
+        self._replan_soon()
+
+    def _replan_soon(self, *_: object) -> None:
+        # Not at once: a request submits several phrases and listens to one before it lets the loop run.
+        if not self._replanning and not self._is_closed:
+            self._replanning = asyncio.get_running_loop().call_soon(self._replan)
+
+    def _replan(self) -> None:
+        self._replanning = None
+        if self._is_closed:
             return
+        order = self._in_order()
+        self._dispatchers = {name: d for name, d in self._dispatchers.items() if not d.task.done()}
+        chosen = order[0].provider.name if order else None
+        for name, dispatcher in self._dispatchers.items():
+            if name != chosen:
+                dispatcher.follow({})
+                # Two that load at once would each count on the same free memory.
+                if chosen and not self._pool.is_loaded(chosen):
+                    dispatcher.give_up_loading()
+        if chosen:
+            self._start(order)
 
-        def hear(result: m.Result) -> None:
-            if isinstance(result, m.Audio):
-                job.add(result.samples)
-                if job.error:
-                    worker.cancel()
-
-        job.began, self._speaking = time.monotonic(), worker
-        await worker.run(m.Speak(job.phrase), hear)
-        self._speaking = None
-        job.complete()
-        # A cancelled engine returns normally, and its half phrase would be replayed for ever.
-        if job.key and not job.error:
-            await asyncio.to_thread(self._cache.store, job.key, job.pcm)
-
-    def _jobs(self) -> list[Job]:
-        return [self._current, *self._waiting] if self._current else list(self._waiting)
-
-    def _drop(self, job: Job) -> None:
-        if job.is_over:
-            return
-        job.fail(Postponed("This phrase gave way to a more urgent one."))
-        if job in self._waiting:
-            self._waiting.remove(job)
-        elif job is self._current and self._speaking:
-            self._speaking.cancel()
+    def _start(self, order: list[Synthesis]) -> None:
+        provider, priority = order[0].provider, self._rank(order[0])[0]
+        if provider.name not in self._dispatchers:
+            self._dispatchers[provider.name] = dispatcher = Dispatcher(provider, self._pool, self._ended)
+            dispatcher.task.add_done_callback(self._replan_soon)
+        wanted = [s for s in order if s.provider is provider and self._rank(s)[0] == priority]
+        self._dispatchers[provider.name].follow({s: self._need(s) for s in wanted[:LONGEST_PLAN]})

@@ -26,13 +26,40 @@ class Load:
 
 @dataclass(frozen=True)
 class Speak:
+    """Take on a phrase. It runs when a `Plan` names it, and is always answered by `Ended`."""
+
+    number: int
     phrase: Phrase
+
+
+@dataclass(frozen=True)
+class Need:
+    """How a phrase is wanted."""
+
+    is_awaited: bool = True  # otherwise it is work ahead
+    needed_at: float | None = None  # by `time.monotonic()`, which processes share
+    may_stream: bool = False
+    is_playing: bool = False
+    must_run_alone: bool = False
+
+    @property
+    def is_first(self) -> bool:
+        """Whether its listener has heard nothing yet."""
+        return self.is_awaited and self.needed_at is None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The phrases to work on, the most pressing first. All others are paused."""
+
+    turns: tuple[tuple[int, Need], ...]
 
 
 @dataclass(frozen=True)
 class Provide:
     speaker: Speaker
     language: str
+    requirement: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,12 +69,30 @@ class Examine:
 
 @dataclass(frozen=True)
 class Cancel:
-    """Stop the latest order."""
+    number: int
 
 
 @dataclass(frozen=True)
-class Audio:
+class Running:
+    """The phrases that have the CPU from now on."""
+
+    numbers: tuple[int, ...]
+    marginal_cost: float = 1.0  # what one more phrase adds to a step, as a share of a step for one
+
+
+@dataclass(frozen=True)
+class Chunk:
+    number: int
     samples: Samples
+
+
+@dataclass(frozen=True)
+class Ended:
+    """A phrase with neither audio nor an error was cancelled."""
+
+    number: int
+    audio: Samples | None = None
+    error: PlainError | None = None
 
 
 @dataclass(frozen=True)
@@ -74,9 +119,10 @@ class Done:
     error: PlainError | None = None
 
 
-Order = Load | Speak | Provide | Examine
-Result = Audio | Step | CheckResult
-Message = Configure | Order | Cancel | Result | Alive | Log | Done
+Order = Load | Provide | Examine  # each is answered by any number of results, and then `Done`
+Result = Step | CheckResult
+Instruction = Speak | Plan | Cancel
+Message = Configure | Order | Result | Done | Instruction | Running | Chunk | Ended | Alive | Log
 
 
 def encode(message: Message) -> bytes:

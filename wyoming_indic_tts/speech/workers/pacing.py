@@ -66,9 +66,12 @@ def _time_of(audio: float, arrivals: list[Arrival]) -> float:
 class Pace:
     def __init__(self) -> None:
         self._timelines: deque[Timeline] = deque(maxlen=REMEMBERED_PHRASES)
+        self._streamed: deque[Timeline] = deque(maxlen=REMEMBERED_PHRASES)
 
     def record(self, characters: int, arrivals: list[Arrival]) -> None:
         self._timelines.append(Timeline(characters, tuple(arrivals), time.monotonic()))
+        if len(arrivals) > 1:
+            self._streamed.append(self._timelines[-1])
 
     @property
     def real_time_factor(self) -> float | None:
@@ -84,12 +87,12 @@ class Pace:
     def safe_start(self, characters: int, so_far: list[Arrival]) -> float | None:
         """How long after it began a streamed phrase can start to play and never run dry.
 
-        None means that only the whole phrase is safe. The model is the longest recent phrase, at the
-        speed that this one has shown so far.
+        None means that only the whole phrase is safe. The model is the longest recent streamed phrase, at
+        the speed that this one has shown so far.
         """
-        if not self._timelines:
+        if not self._streamed:
             return None
-        model = max(reversed(self._timelines), key=lambda timeline: timeline.audio)
+        model = max(reversed(self._streamed), key=lambda timeline: timeline.audio)
         per_character = sum(t.audio for t in self._timelines) / sum(t.characters for t in self._timelines)
         elapsed, made = so_far[-1] if so_far else (0.0, 0.0)
         schedule = model.schedule(max(characters * per_character, made, 0.1) * LENGTH_MARGIN)

@@ -1,7 +1,9 @@
-"""The loaded engines: one worker each, replaced when lost and unloaded when memory is short."""
+"""The loaded engines: one worker each, replaced when lost and unloaded when idle or in the way."""
 
 import logging
 import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 
 from ...engines.base import Provider
 from ...errors import PlainError
@@ -13,25 +15,37 @@ from .process import Worker
 _LOGGER = logging.getLogger(__name__)
 
 # After a load fails, requests go straight to the standby for this many times as long as it took to fail.
-REST_FACTOR = 5
-LONGEST_REST_SECONDS = 300
+BACK_OFF_FACTOR = 5
+LONGEST_BACK_OFF_SECONDS = 300
+IDLE_SECONDS = 30 * 60
 
 
 class Pool:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._workers: dict[str, tuple[Provider, Worker]] = {}
-        self._resting: dict[str, tuple[float, PlainError]] = {}
-        self.in_use: set[str] = set()
+        self._failed_loads: dict[str, tuple[float, PlainError]] = {}
+        self._in_use: dict[str, Callable[[], bool]] = {}
+        self._last_used: dict[str, float] = {}
 
     def is_loaded(self, engine: str) -> bool:
         return engine in self._workers and self._workers[engine][1].is_alive
 
+    @contextmanager
+    def using(self, provider: Provider, is_paused: Callable[[], bool]) -> Iterator[None]:
+        """While its work is paused, an engine may still be unloaded to make room for another."""
+        self._in_use[provider.name] = is_paused
+        try:
+            yield
+        finally:
+            del self._in_use[provider.name]
+            self._last_used[provider.name] = time.monotonic()
+
     async def loaded(self, provider: Provider) -> Worker:
         if self.is_loaded(provider.name):
             return self._workers[provider.name][1]
-        await self._unload(provider.name)
-        until, failure = self._resting.get(provider.name, (0.0, None))
+        await self.unload(provider.name)
+        until, failure = self._failed_loads.get(provider.name, (0.0, None))
         if failure and time.monotonic() < until:
             raise failure.with_traceback(None)
         await self.make_room(provider)
@@ -42,8 +56,8 @@ class Pool:
         except BaseException as error:
             await worker.stop()
             if isinstance(error, PlainError):
-                rest = min(REST_FACTOR * (time.monotonic() - began), LONGEST_REST_SECONDS)
-                self._resting[provider.name] = (time.monotonic() + rest, error)
+                back_off = min(BACK_OFF_FACTOR * (time.monotonic() - began), LONGEST_BACK_OFF_SECONDS)
+                self._failed_loads[provider.name] = (time.monotonic() + back_off, error)
             raise
         _LOGGER.debug("Loaded %s in %.1f s", provider.title, time.monotonic() - began)
         self._workers[provider.name] = (provider, worker)
@@ -51,21 +65,33 @@ class Pool:
 
     def forgive(self, engine: str) -> None:
         """Let an engine whose files have just been mended try again at once."""
-        self._resting.pop(engine, None)
+        self._failed_loads.pop(engine, None)
 
     async def make_room(self, newcomer: Provider) -> None:
         for provider, _ in list(self._workers.values()):
-            can_go = provider.is_large and provider.name != newcomer.name and provider.name not in self.in_use
+            is_paused = self._in_use.get(provider.name, lambda: True)
+            can_go = provider.is_large and provider.name != newcomer.name and is_paused()
             if can_go and newcomer.is_large and machine.available_memory() < newcomer.memory_needed():
                 _LOGGER.info(
                     "Unloading %s: %s does not fit beside it in memory", provider.title, newcomer.title
                 )
-                await self._unload(provider.name)
+                await self.unload(provider.name)
+
+    async def unload_idle(self, keep: Collection[str]) -> None:
+        """Unload the engines, but for those named, that have said nothing for `IDLE_SECONDS`."""
+        for name, (provider, _) in list(self._workers.items()):
+            is_idle = name not in self._in_use and time.monotonic() - self._last_used[name] >= IDLE_SECONDS
+            if is_idle and name not in keep:
+                _LOGGER.info(
+                    "Unloading %s: it has not been used for %d minutes", provider.title, IDLE_SECONDS / 60
+                )
+                await self.unload(name)
 
     async def close(self) -> None:
         for engine in list(self._workers):
-            await self._unload(engine)
+            await self.unload(engine)
 
-    async def _unload(self, engine: str) -> None:
+    async def unload(self, engine: str) -> None:
+        """Stop an engine's worker now. Its unfinished phrases begin again in a new one."""
         if entry := self._workers.pop(engine, None):
             await entry[1].stop()

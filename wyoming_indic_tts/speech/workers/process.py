@@ -1,4 +1,4 @@
-"""The parent's hold on one child process."""
+"""One worker process, as the server sees it."""
 
 import asyncio
 import logging
@@ -31,6 +31,10 @@ class WorkerLost(EngineError):
     """The process crashed, was killed or hung."""
 
 
+class WorkerStopped(WorkerLost):
+    """The server ended the process, through no fault of its work."""
+
+
 class Worker:
     def __init__(
         self,
@@ -43,8 +47,9 @@ class Worker:
         self._process = process
         self._reader = reader
         self._writer = writer
-        self._last_words = b""
-        self._overhearing = asyncio.create_task(self._overhear())
+        self._was_stopped = False
+        self._last_output = b""
+        self._output_reader = asyncio.create_task(self._read_output())
 
     @classmethod
     async def start(cls, provider: Provider, settings: Settings) -> "Worker":
@@ -73,7 +78,7 @@ class Worker:
                 f"No process could be started for {provider.title} ({error.strerror}). Stop other programs."
             ) from error
         worker = cls(provider.title, process, *await asyncio.open_unix_connection(sock=ours))
-        worker._send(m.Configure(settings))
+        worker.send(m.Configure(settings))
         return worker
 
     @property
@@ -82,24 +87,28 @@ class Worker:
 
     async def run(self, order: m.Order, on_result: Callable[[m.Result], None] = lambda _: None) -> None:
         """Carry out one order to its end, or raise a `PlainError`."""
-        self._send(order)
+        self.send(order)
         # A download waits on the network, and a build on another process's lock, for as long as they must.
-        watched = isinstance(order, m.Load | m.Speak)
         while True:
-            match await self._receive(watched):
+            match await self.receive(lambda: isinstance(order, m.Load)):
                 case m.Done(error):
                     if error:
                         raise error
                     return
-                case m.Log(logger, level, text):
-                    logging.getLogger(logger).log(level, "%s", text)
                 case result if isinstance(result, m.Result):
                     on_result(result)
 
-    def cancel(self) -> None:
-        self._send(m.Cancel())
+    def send(self, message: m.Message) -> None:
+        if not self._writer.is_closing():
+            self._writer.write(m.encode(message))
 
-    async def dismiss(self) -> None:
+    async def receive(self, should_be_working: Callable[[], bool]) -> m.Message:
+        """The next message, or `WorkerLost`. A worker is taken to hang only while it should be working."""
+        while isinstance(message := await self._read(should_be_working), m.Log):
+            logging.getLogger(message.logger).log(message.level, "%s", message.text)
+        return message
+
+    async def close(self) -> None:
         """Stop, after a moment in which to remove unfinished files."""
         self._writer.close()
         try:
@@ -110,26 +119,23 @@ class Worker:
             await self.stop()
 
     async def stop(self) -> None:
+        self._was_stopped = True
         # A worker holds nothing that needs saving, and every file is written by rename.
         if self._process.returncode is None:
             with suppress(ProcessLookupError):
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._writer.close()
         await self._process.wait()
-        await asyncio.wait([self._overhearing])
+        await asyncio.wait([self._output_reader])
 
-    async def _overhear(self) -> None:
+    async def _read_output(self) -> None:
         """The runtimes print pages of notes that matter only after a crash."""
         assert self._process.stdout is not None
         while printed := await self._process.stdout.read(4096):
             _LOGGER.debug("%s printed: %s", self._title, printed.decode(errors="replace").strip())
-            self._last_words = (self._last_words + printed)[-1000:]
+            self._last_output = (self._last_output + printed)[-1000:]
 
-    def _send(self, message: m.Message) -> None:
-        if not self._writer.is_closing():
-            self._writer.write(m.encode(message))
-
-    async def _receive(self, watched: bool) -> m.Message:
+    async def _read(self, should_be_working: Callable[[], bool]) -> m.Message:
         began = last_active = time.monotonic()
         activity = None
         try:
@@ -139,16 +145,22 @@ class Worker:
                         header = await self._reader.readexactly(m.LENGTH.size)
                     break
                 now, earlier, activity = time.monotonic(), activity, self._activity()
-                if activity != earlier:
+                if not should_be_working():
+                    began = last_active = now
+                elif activity != earlier:
                     last_active = now
-                if watched and (now - last_active > STALLED_SECONDS or now - began > SPEECHLESS_SECONDS):
+                if now - last_active > STALLED_SECONDS or now - began > SPEECHLESS_SECONDS:
                     raise TimeoutError
             async with asyncio.timeout(STALLED_SECONDS):
                 return m.decode(await self._reader.readexactly(*m.LENGTH.unpack(header)))
         except TimeoutError:
             await self.stop()
-            raise WorkerLost(f"{self._title} hung and was stopped. If this repeats, run doctor.") from None
+            raise WorkerLost(
+                f"{self._title} hung and was stopped. If this repeats, run the checks."
+            ) from None
         except (asyncio.IncompleteReadError, ConnectionError):
+            if self._was_stopped:
+                raise WorkerStopped(f"{self._title} was unloaded.") from None
             await self.stop()
             raise WorkerLost(self._exit_message()) from None
 
@@ -162,10 +174,12 @@ class Worker:
         if self._process.returncode == -signal.SIGKILL:
             return (
                 f"The process running {self._title} was killed, most often for lack of memory. "
-                "If this repeats, run doctor for settings that fit this machine."
+                "If this repeats, run the checks for settings that fit this machine."
             )
-        _LOGGER.error("%s last printed: %s", self._title, self._last_words.decode(errors="replace").strip())
-        return f"The process running {self._title} crashed (status {self._process.returncode}). Run doctor."
+        _LOGGER.error("%s last printed: %s", self._title, self._last_output.decode(errors="replace").strip())
+        return (
+            f"The process running {self._title} crashed (status {self._process.returncode}). Run the checks."
+        )
 
 
 @asynccontextmanager
@@ -174,4 +188,4 @@ async def temporary_worker(provider: Provider, settings: Settings) -> AsyncItera
     try:
         yield worker
     finally:
-        await worker.dismiss()
+        await worker.close()
