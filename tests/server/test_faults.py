@@ -27,7 +27,8 @@ def test_the_standby_says_what_is_left_and_nothing_of_it_is_cached(server, cue, 
     heard = server.say(f"{opening} {rest}")
     assert heard.pcm == own.pcm[:-14400] + bytes(12000) + by_espeak.pcm
     server.wait_for_new_log(rf"standby \(eSpeak NG\) speaks in place of en-mio-female: .*{reason}")
-    assert server.cached() == before and "And the end." not in server.texts()
+    # The voice itself may have made the last sentence ahead.
+    assert not any(entry.read_bytes()[100:] in heard.pcm for entry in server.cached() - before)
     server.say(f"Recovered from {cue[::-1]}")
     assert f"Recovered from {cue[::-1]}" in server.texts("end")
 
@@ -69,8 +70,9 @@ def test_absent_models_mean_the_standby_then_retries_then_advice_even_across_a_r
     (tmp_path / "hub-is-up").touch()
     with ScriptedServer(tmp_path, limits=limits) as server:
         server.wait_for_log(r"\(the standby spoke\). Run its tts.clear_cache")
+        wait_for(lambda: len(server.texts("end")) == 2)
         server.say("Too early")
-        assert server.texts("end") == ["Too early"]
+        assert server.texts("end") == ["Too early", "दरवाजा खुजल अछि"]
     (tmp_path / "models-are-absent").touch()
     (tmp_path / "hub-is-up").unlink()
     with ScriptedServer(tmp_path, limits=limits | {"speech.voice_setup.REST_FACTOR": 1e6}) as server:

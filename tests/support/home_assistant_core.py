@@ -11,16 +11,20 @@ import socket
 import sys
 import time
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import aiohttp
 from homeassistant import auth, bootstrap, config_entries, core, loader
-from homeassistant.components import media_source, tts
+from homeassistant.components import assist_pipeline, assist_satellite, media_source, tts
 from homeassistant.components.http import config as http_config
 from homeassistant.components.network import util as network_util
 from homeassistant.helpers import config_validation, script
 from homeassistant.helpers.service_info.hassio import HassioServiceInfo
 from homeassistant.setup import async_setup_component
 from homeassistant.util import language as language_util
+
+sys.path.append(str(Path(__file__).parents[2]))
+from tests.support.home_assistant_devices import EsphomeSpeaker, Satellite
 
 HOST = "127.0.0.1"
 
@@ -72,6 +76,7 @@ class Driver:
         self.base_url = f"http://{HOST}:{hass.http.server_port}"
         self.player = None
         self.played = []
+        self.speakers = {}
         self.complaints = []
         collector = logging.Handler(logging.WARNING)
         collector.emit = lambda record: self.complaints.append(record.getMessage())
@@ -120,16 +125,47 @@ class Driver:
         }
 
     async def begin_actions(self, actions):
-        """Run an automation's actions, of which the last must be `tts.speak`, and start playing."""
+        """Run an automation's actions, of which the last must speak, and start playing."""
         self.complaints.clear()
         steps = await script.async_validate_actions_config(
             self.hass, config_validation.SCRIPT_SCHEMA(actions)
         )
         await script.Script(self.hass, steps, "test", "script").async_run(context=core.Context())
-        media = await media_source.async_resolve_media(
-            self.hass, self.played.pop().data["media_content_id"], None
+        if self.played:
+            media_id = self.played.pop().data["media_content_id"]
+            media = await media_source.async_resolve_media(self.hass, media_id, None)
+            self.player = Player(self.base_url + media.url)
+
+    async def add_satellite(self, entity, language, voice):
+        """Add `assist_satellite.kitchen`, whose assistant speaks with this voice."""
+
+        def play(url):
+            self.player = Player(self.base_url + urlsplit(url).path)
+
+        self.hass.config.internal_url = self.base_url
+        pipeline = assist_pipeline.async_get_pipeline(self.hass)
+        await assist_pipeline.async_update_pipeline(
+            self.hass, pipeline, tts_engine=entity, tts_language=language, tts_voice=voice
         )
-        self.player = Player(self.base_url + media.url)
+        await self.hass.data[assist_satellite.DATA_COMPONENT].async_add_entities([Satellite(play)])
+
+    async def begin_on_speaker(self, entity, text, name):
+        """Start a reply on an ESPHome device with a plain `speaker:`."""
+        options = {
+            "preferred_format": "wav",
+            "preferred_sample_rate": 16000,
+            "preferred_sample_channels": 1,
+            "preferred_sample_bytes": 2,
+        }
+        stream = tts.async_create_stream(self.hass, entity, "en", options)
+        stream.async_set_message(text)
+        speaker = EsphomeSpeaker()
+        self.speakers[name] = speaker, asyncio.create_task(speaker.listen_to(stream))
+
+    async def finish_on_speaker(self, name):
+        speaker, playing = self.speakers.pop(name)
+        await playing
+        return {"played": base64.b64encode(speaker.played).decode()}
 
     async def begin_stream(self, entity, text, language, options):
         """Feed the text four characters at a time, as a language model would, and start playing."""
