@@ -9,6 +9,7 @@ from contextlib import ExitStack
 import psutil
 
 from tests.support.scripted import ScriptedServer
+from tests.support.server import wait_for
 
 
 def test_running_out_of_descriptors_is_one_line_and_passes(tmp_path):
@@ -40,6 +41,17 @@ def test_sigterm_ends_a_server_whose_thread_waits_for_ever(tmp_path):
         server.wait_for_log("stuck")
         server.process.send_signal(signal.SIGTERM)
         assert server.process.wait(60) == 0
+
+
+def test_an_engine_other_than_the_defaults_is_unloaded_when_idle(tmp_path):
+    with ScriptedServer(tmp_path, limits={"speech.workers.pool.IDLE_SECONDS": 0.5}) as server:
+        server.wait_until_ready(text="Ready")
+        wait_for(lambda: server.workers("espeak"))
+        kept = set(server.workers())
+        server.say("Seldom used voice", "en-omni-female")
+        wait_for(lambda: set(server.workers()) == kept)
+        server.say("Loaded again for this", "en-omni-female")
+        assert server.stood_in() == [] and len(server.texts("end")) == 3
 
 
 def test_english_voices_have_the_tags_of_other_engines_too(server):

@@ -7,6 +7,7 @@ from importlib.util import find_spec, module_from_spec
 from types import SimpleNamespace
 from unittest.mock import Mock
 
+from homeassistant import components
 from homeassistant.components import assist_satellite
 
 BYTES_A_SECOND = 32000
@@ -61,6 +62,8 @@ def _esphome():
     package = "homeassistant.components.esphome"
     if package not in sys.modules:
         sys.modules[package] = module_from_spec(find_spec(package))
+        for name in ("usb", "bluetooth"):
+            setattr(components, name, sys.modules.setdefault(f"{components.__name__}.{name}", Mock()))
         sys.modules[f"{package}.entry_data"] = SimpleNamespace(ESPHomeConfigEntry=object)
         sys.modules[f"{package}.entity"] = SimpleNamespace(
             EsphomeAssistEntity=type("Entity", (), {}), convert_api_error_ha_error=lambda function: function

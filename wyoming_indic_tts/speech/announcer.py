@@ -4,7 +4,6 @@ import asyncio
 import time
 from contextlib import aclosing
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Self
 
 from ..engines import provider_for
@@ -18,11 +17,10 @@ from ..voices.sounds import Sounds
 from .cache import PhraseCache
 from .history import History
 from .home_assistant_cache import ClearCache
-from .influences import influences_of
+from .influences import Influences
 from .maintenance import Maintenance
 from .phrases import PhraseReader
 from .prepared import Announcement, Prepared
-from .prepared.playback import Playback
 from .prepared.renderer import Renderer
 from .request import Manner, Request, Services
 from .synthesizer import Synthesizer
@@ -61,9 +59,8 @@ class Announcer:
         self.renderer = Renderer(
             self.prepared, self.synthesizer, self.setup, self.catalog, self.pronunciations, self._new_reader
         )
-        playback = Playback(self.prepared, self.synthesizer)
         self._services = Services(
-            settings, self.synthesizer, self.setup, playback, self.sounds, self.standbys
+            settings, self.synthesizer, self.setup, self.renderer.playback, self.sounds, self.standbys
         )
         self._maintenance: Maintenance | None = None
         self._tasks: list[asyncio.Task[None]] = []
@@ -78,28 +75,24 @@ class Announcer:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.renderer.close()
         await self.synthesizer.__aexit__()
         await self.setup.close()
         await self.pool.close()
 
     def start_upkeep(self, clear_cache: ClearCache | None = None) -> None:
         """Begin what a server does between requests: fetch, warm up, renew, mind Home Assistant's cache."""
-        providers = list(self._all.values())
-        influences = partial(
-            influences_of,
-            self.settings,
-            providers,
-            self.settings.voice or "",
-            self.pronunciations,
-            self.catalog,
-            self.prepared,
-        )
+        influences = Influences(self.settings, self._all, self.pronunciations, self.catalog, self.renderer)
         self._maintenance = Maintenance(
-            self._services, providers, self.pool, self.cache, self.catalog, influences, clear_cache
+            self._services,
+            list(self._all.values()),
+            self.pool,
+            self.cache,
+            self.catalog,
+            influences,
+            clear_cache,
         )
-        self._tasks.append(
-            asyncio.create_task(self._maintenance.run(lambda: self.renderer.renew(influences())))
-        )
+        self._tasks.append(asyncio.create_task(self._maintenance.run(self.renderer.renew)))
 
     def begin(
         self,

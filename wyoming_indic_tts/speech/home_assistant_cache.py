@@ -43,7 +43,7 @@ class HomeAssistantCache:
         self._path = path
         self._clear = clear
         self._next_try = 0.0
-        self._influences: dict[str, Influence] = {}
+        self._influences: Mapping[str, Influence] = {}
         self._heard: dict[str, str] = {}  # the scopes of the clips that it may hold, each with one voice's id
         self._outdated: list[Outdated] = []
         self._cleared_at = 0.0
@@ -68,13 +68,14 @@ class HomeAssistantCache:
 
     def compare(self, influences: Mapping[str, Influence]) -> None:
         """Note what has changed or gone since the last call. The keys name each thing for the user."""
-        if influences == self._influences:
+        if influences is self._influences:
             return
-        former, self._influences = self._influences, dict(influences)
+        former, self._influences = self._influences, influences
         for what, before in former.items():
             if influences.get(what) != before and (voice_id := self._heard.get(before.scope)):
                 self.note_outdated(voice_id, f"{what} {'changed' if what in influences else 'is gone'}", True)
-        self._save()
+        if influences != former:
+            self._save()
 
     async def settle(self, replaceable: list[Outdated]) -> None:
         """Clear the cache, or advise it, now that these clips can be replaced."""

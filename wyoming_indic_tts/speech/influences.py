@@ -1,7 +1,9 @@
 """All that shapes the audio of a message, so that a change shows which clips Home Assistant must forget."""
 
 import hashlib
-from collections.abc import Iterable
+import operator
+from collections.abc import Mapping
+from contextlib import suppress
 
 from .. import __version__
 from ..engines.base import Provider
@@ -10,40 +12,62 @@ from ..text.pronunciations import Pronunciations
 from ..voices.catalog import Catalog
 from ..voices.names import shown
 from .home_assistant_cache import EVERY_VOICE, Influence
-from .prepared import Prepared
+from .prepared.renderer import Renderer
 
 
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+def _influence(scope: str, *parts: object) -> Influence:
+    return Influence(hashlib.sha256(repr(parts).encode()).hexdigest()[:16], scope)
 
 
-def influences_of(
-    settings: Settings,
-    providers: Iterable[Provider],
-    default_voice: str,
-    pronunciations: Pronunciations,
-    catalog: Catalog,
-    prepared: Prepared,
-) -> dict[str, Influence]:
-    general = {
-        "the server's version": __version__,
-        "the default voice": default_voice,
-        "the seed": settings.seed,
-        "the pace, volume or lead-in": (
-            float(settings.rate),
-            float(settings.volume),
-            float(settings.lead_in),
-        ),
-        "the reading of Hindi in Latin letters": settings.romanised,
-        "the pronunciations": pronunciations.entries(),
-    }
-    found = {what: Influence(_digest(value), EVERY_VOICE) for what, value in general.items()}
-    for provider in providers:
-        found[f"{provider.title}'s settings"] = Influence(provider.sound_settings(), provider.name)
-    for voice in catalog.own_voices():
-        found[f"the voice {voice.speaker.name}"] = Influence(voice.speaker.content, voice.speaker.name)
-    for each in prepared.announcements():
-        found[f"the announcement {shown(each.text)} in {each.voice}"] = Influence(
-            _digest(*each.phrases.values()), each.voice
-        )
-    return found
+class Influences:
+    def __init__(
+        self,
+        settings: Settings,
+        providers: Mapping[str, Provider],
+        pronunciations: Pronunciations,
+        catalog: Catalog,
+        renderer: Renderer,
+    ) -> None:
+        self._settings = settings
+        self._providers = providers
+        self._pronunciations = pronunciations
+        self._catalog = catalog
+        self._renderer = renderer
+        self._lists: tuple[object, ...] = ()
+        self._sounds_changed_at = 0
+        self._current: dict[str, Influence] = {}
+
+    def current(self) -> Mapping[str, Influence]:
+        """By their names for the user: the same object until something changes."""
+        # Each of these is also the same object until it changes, so an idle server does no work for each entry.
+        lists = (self._pronunciations.state(), self._catalog.own_voices(), self._renderer.fingerprints())
+        sounds_changed_at = 0
+        with suppress(OSError):
+            sounds_changed_at = self._settings.sounds_dir.stat().st_mtime_ns
+        is_same = all(map(operator.is_, lists, self._lists)) and sounds_changed_at == self._sounds_changed_at
+        if not (self._current and is_same):
+            self._lists, self._sounds_changed_at = lists, sounds_changed_at
+            self._current = self._collect()
+        return self._current
+
+    def _collect(self) -> dict[str, Influence]:
+        settings = self._settings
+        general = {
+            "the server's version": __version__,
+            "the default voice": settings.voice,
+            "the seed": settings.seed,
+            "the pace, volume or lead-in": [*map(float, (settings.rate, settings.volume, settings.lead_in))],
+            "the reading of Hindi in Latin letters": settings.romanised,
+            "the pronunciations": self._pronunciations.entries(),
+            "the sounds": self._sounds_changed_at,
+        }
+        found = {what: _influence(EVERY_VOICE, value) for what, value in general.items()}
+        for provider in self._providers.values():
+            found[f"{provider.title}'s settings"] = _influence(provider.name, provider.sound_settings())
+        for voice in self._catalog.own_voices():
+            found[f"the voice {voice.speaker.name}"] = _influence(voice.speaker.name, voice.speaker.content)
+        for stored in self._renderer.fingerprints().values():
+            # Long texts are shortened, so two can have one name.
+            what = f"the announcement {shown(stored.text)} in {stored.voice}"
+            found[what] = _influence(stored.voice, stored.fingerprint, found.get(what))
+        return found

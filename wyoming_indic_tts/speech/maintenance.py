@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import cycle
 from weakref import WeakSet
@@ -13,10 +13,10 @@ from ..errors import PlainError, RequestError
 from ..settings import DEFAULT_LANGUAGE
 from ..voices.catalog import Catalog, Voice
 from .cache import PhraseCache
-from .home_assistant_cache import ClearCache, HomeAssistantCache, Influence, Outdated
+from .home_assistant_cache import ClearCache, HomeAssistantCache, Outdated
+from .influences import Influences
 from .late_phrases import LatePhrases
 from .request import Request, Services
-from .workers.lane import Postponed
 from .workers.pool import Pool
 from .workers.priority import Priority
 
@@ -40,7 +40,7 @@ class Maintenance:
         pool: Pool,
         cache: PhraseCache,
         catalog: Catalog,
-        influences: Callable[[], Mapping[str, Influence]],
+        influences: Influences,
         clear_cache: ClearCache | None,
     ) -> None:
         self._settings, self._synthesizer, self._setup = (
@@ -91,6 +91,7 @@ class Maintenance:
         chores = (
             self._set_up_own_voices,
             self._keep_warm,
+            self._unload_idle_engines,
             self._render_late_phrases,
             self._mind_home_assistant,
         )
@@ -142,8 +143,6 @@ class Maintenance:
                         continue
                     if not await self._synthesizer.cached(phrase):
                         await self._synthesizer.synthesize(phrase, Priority.IDLE)
-                except Postponed:
-                    continue
                 except PlainError as error:
                     _LOGGER.warning(
                         "A phrase that the standby said cannot be rendered as %s: %s", voice_id, error
@@ -151,7 +150,7 @@ class Maintenance:
             self._late.remove(voice_id, segment)
 
     async def _mind_home_assistant(self) -> None:
-        self.home_assistant.compare(self._influences())
+        self.home_assistant.compare(self._influences.current())
         # Home Assistant stores a clip when it has ended, so clearing any sooner would miss it.
         has_settled = time.monotonic() - self._last_outdated_clip > ROUND_SECONDS / 2
         if has_settled and not any(request.standby_reason for request in self._requests):
@@ -192,6 +191,11 @@ class Maintenance:
             if self._synthesizer.is_idle and self._is_cold(provider) and self._is_ready(speaker, language):
                 await self._warm_up(Phrase(WARM_UP_TEXT, language, speaker))
 
+    async def _unload_idle_engines(self) -> None:
+        default = self._find()
+        kept = {standby.name for standby in self._standbys}
+        await self._pool.unload_idle(keep=kept | {default.speaker.engine} if default else kept)
+
     def _is_cold(self, provider: Provider) -> bool:
         # Loading it unasked must not push out the engine that is being used, or is designing a voice.
         rivals = [p for p in self._providers if p.is_large and provider.is_large and p is not provider]
@@ -202,10 +206,10 @@ class Maintenance:
 
     async def _warm_up(self, phrase: Phrase) -> None:
         try:
-            await self._synthesizer.synthesize(phrase, Priority.IDLE, store=False)
+            with self._synthesizer.submit(phrase, Priority.IDLE, store=False, stream=True) as job:
+                async for _ in job.listen():
+                    pass
             self._warm_up_delay = ROUND_SECONDS
-        except Postponed:
-            pass
         except PlainError as error:
             _LOGGER.warning("%s cannot speak: %s", phrase.speaker.name, error)
             await asyncio.sleep(self._warm_up_delay)

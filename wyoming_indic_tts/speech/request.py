@@ -224,7 +224,7 @@ class Request:
             synthesizer.admit(job.phrase, self._priority)
         if left is not None and synthesizer.seconds_until_sound(job) > left:
             raise self._late()
-        chunks = job.listen()
+        chunks = job.listen(needed_at=None if self.outcome.wait is None else self._output.ends_at)
         try:
             async with asyncio.timeout(left):
                 first = await anext(chunks)
