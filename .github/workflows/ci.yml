@@ -9,7 +9,32 @@ permissions:
   contents: read
 
 jobs:
-  tests:
+  lint:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - name: ruff and mypy
+        run: script/lint
+
+  all-tests:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    # The heavy tools are Debian's packages, and building the image and making network namespaces need root.
+    container:
+      image: python:3.11-bookworm
+      options: --privileged --init
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: git config --system --add safe.directory '*'
+      - run: script/test --all
+
+  quick-tests:
     runs-on: ${{ matrix.runner }}
     strategy:
       fail-fast: false

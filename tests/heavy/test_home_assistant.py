@@ -74,9 +74,16 @@ def test_the_litert_back_end_speaks_in_every_form(core, twins_dir):
         assert_every_form_is_spoken(core, server, "hi-mio-female")
 
 
-def test_an_unknown_voice_fails_with_our_reason_in_home_assistants_log(core, server):
+def test_a_mistyped_voice_is_said_by_the_standby(core, server):
     with core.connected(server.port) as entity:
-        clip = core.speak(entity, TEXT, "hi", cache=True, voice="hi-mio-nobody")
+        clip = core.speak(entity, TEXT, "hi", voice="hi-mio-femal", **UNCONVERTED)
+        core.speak(entity, "The door is open.", "en-US", voice="en-espeak").assert_audible()
+    assert_ends_with(clip.assert_audible(), server.say(TEXT, "hi-espeak"))
+
+
+def test_a_voice_of_no_language_fails_with_our_reason_in_home_assistants_log(core, server):
+    with core.connected(server.port) as entity:
+        clip = core.speak(entity, TEXT, "hi", cache=True, voice="nobody")
         assert core.cached_clips() == []
     assert clip.status == 500
     assert "No voice is called" in " ".join(clip.complaints)
@@ -97,7 +104,7 @@ def test_the_manuals_examples_work_as_printed(core, server):
 
 
 def test_without_models_the_standby_speaks_and_the_add_on_later_clears_its_clip(core, tiny_twins, tmp_path):
-    with mock_supervisor() as supervisor, start_addon(tmp_path, supervisor) as server:
+    with mock_supervisor() as supervisor, start_addon(tmp_path, supervisor, standby="espeak") as server:
         supervisor.core = core.call("rest_api")
         wait_for(lambda: supervisor.bodies("/discovery"))
         # The announced host name is the container's, which only the Supervisor's network resolves.

@@ -9,6 +9,7 @@ import urllib.request
 import zipfile
 
 import pytest
+import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -128,3 +129,9 @@ def test_the_workflow_and_the_entry_point_pass_their_linters():
     assert workflows
     subprocess.check_call([linters / "actionlint", *workflows], cwd=ROOT, env=env)
     subprocess.check_call([linters / "shellcheck", ROOT / "docker/wyoming-indic-tts"])
+
+
+def test_the_workflow_runs_the_commands_that_the_manual_says():
+    jobs = yaml.safe_load((ROOT / ".github/workflows/ci.yml").read_text())["jobs"]
+    commands = {step.get("run") for job in jobs.values() for step in job["steps"]}
+    assert {"script/lint", "script/test", "script/test --all"} <= commands

@@ -11,12 +11,17 @@ from tests.support.server import Server, wait_for
 ROUNDS, REQUESTS_A_ROUND, CLIENTS = 10, 200, 6
 VOICES = ["hi-mio-female"] * 4 + ["ta-mio-male-happy", "hi-espeak", "hi-omni-female"]
 TEXTS = ["बत्ती {} चालू है।", "Timer {} is done. Okay", "**{}%** ☀️", "..."]
+KINDS = {"whole": 30, "stream": 34, "urgent": 8, "page": 8, "hang up": 12, "bad": 5, "describe": 3}
 
 
 def one_request(server, seed):
     chance = random.Random(seed)
     text, voice = chance.choice(TEXTS).format(chance.randrange(150)), chance.choice(VOICES)
-    kind = chance.choices(["whole", "stream", "hang up", "bad", "describe"], [40, 40, 12, 5, 3])[0]
+    (kind,) = chance.choices(list(KINDS), KINDS.values())
+    if kind == "page":
+        return kind, len(server.call_page("api/speech", text=f"{text} नमस्ते", voice=voice)) > 20_000
+    if kind == "urgent":
+        text = f"<urgent>{text}"
     with server.client() as client:
         if kind == "describe":
             return kind, bool(client.describe()["voices"])
@@ -27,7 +32,7 @@ def one_request(server, seed):
             time.sleep(chance.random() / 50)
             return kind, True
         heard = client.say(text, voice) if kind == "whole" else client.stream(text, voice)
-        return kind, heard.error or heard.is_audible == (text != "...")
+        return kind, heard.error or heard.is_audible == ("..." not in text)
 
 
 def footprint(server):
@@ -41,7 +46,7 @@ def footprint(server):
 
 def test_every_request_ends_and_nothing_grows(twins_dir):
     outcomes, footprints = Counter(), []
-    options = ("--cache-size", "5", "--omnivoice-steps", "4", "--threads", "1")
+    options = ("--cache-size", "5", "--omnivoice-steps", "4", "--threads", "1", "--web-uri", "http://127.0.0.1:0")
     with Server(twins_dir, *options) as server, ThreadPoolExecutor(CLIENTS) as clients:
         footprint(server)
         for turn in range(ROUNDS):

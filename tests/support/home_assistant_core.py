@@ -203,6 +203,9 @@ class Driver:
     async def set_state(self, entity, state):
         self.hass.states.async_set(entity, state)
 
+    async def set_time_zone(self, name):
+        await self.hass.config.async_set_time_zone(name)
+
     async def rest_api(self):
         """The address of the REST API, and a token such as the Supervisor holds."""
         user = await self.hass.auth.async_create_system_user("Supervisor", group_ids=["system-admin"])
