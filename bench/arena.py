@@ -10,7 +10,7 @@ from pathlib import Path
 
 from wyoming_indic_tts.engines import provider_for
 from wyoming_indic_tts.engines.indic_mio import sources
-from wyoming_indic_tts.engines.omnivoice import catalog
+from wyoming_indic_tts.engines.omnivoice import sources as omni_sources
 from wyoming_indic_tts.files import sha256_of
 from wyoming_indic_tts.models.files import ModelFile
 from wyoming_indic_tts.settings import Settings
@@ -75,7 +75,7 @@ class Arena:
 
     def weights(self) -> dict[str, str]:
         """What each engine runs on, judged by one file of its weights."""
-        witnesses = {"indic-mio": sources.LM_WEIGHTS, "omnivoice": catalog.HEADS.copies[0][0]}
+        witnesses = {"indic-mio": sources.LM_WEIGHTS, "omnivoice": omni_sources.HEADS.copies[0][0]}
         present = {engine: file for engine, file in witnesses.items() if file.is_present(self.models_dir)}
         return {engine: _kind_of(file, file.path(self.models_dir)) for engine, file in present.items()}
 

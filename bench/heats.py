@@ -13,7 +13,7 @@ from wyoming_indic_tts.audio.pcm import SAMPLE_RATE, to_pcm, to_wav
 from wyoming_indic_tts.engines import provider_for
 from wyoming_indic_tts.engines.indic_mio import sources
 from wyoming_indic_tts.engines.indic_mio.prompt import Prompter
-from wyoming_indic_tts.engines.omnivoice import catalog
+from wyoming_indic_tts.engines.omnivoice import sources as omni_sources
 from wyoming_indic_tts.engines.omnivoice.duration import estimate_frames
 from wyoming_indic_tts.engines.omnivoice.reference import Reference, reference_path, stored_reference
 from wyoming_indic_tts.models.machine import engine_environment
@@ -155,7 +155,7 @@ def omnivoice(arena: Arena, heat: Heat) -> None:
 
         # The package is given exactly the lengths that we have.
         options = {
-            "tokenizer": catalog.TOKENIZER.path(arena.models_dir),
+            "tokenizer": omni_sources.TOKENIZER.path(arena.models_dir),
             "text": text,
             "transcript": reference.transcript,
             "threads": arena.threads,

@@ -9,11 +9,11 @@ from tests.support.paths import ROOT, tool
 from wyoming_indic_tts.engines.indic_mio.graph_writer import writing_graph
 from wyoming_indic_tts.engines.indic_mio.int4.rounding import round_compensated
 from wyoming_indic_tts.engines.indic_mio.quantise import round_to_nearest
-from wyoming_indic_tts.engines.runtime import open_session, session_options
+from wyoming_indic_tts.engines.onnx.session import open_session, session_options
 
 RUN = """
 import numpy as np
-from wyoming_indic_tts.engines.runtime import open_session, session_options
+from wyoming_indic_tts.engines.onnx.session import open_session, session_options
 session, x = open_session("graph.onnx", session_options(1)), np.load("x.npy")
 np.save("y.npy", np.concatenate([session.run(None, {"x": rows}) for rows in (x[:1], x)], axis=1))
 """

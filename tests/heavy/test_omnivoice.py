@@ -18,7 +18,7 @@ from tests.twins import omni
 from tests.twins.mio import hum
 from tests.twins.omni_network import FULL, TINY, random_weights
 from wyoming_indic_tts.engines.base import Phrase
-from wyoming_indic_tts.engines.omnivoice.cloning import prepare_clip
+from wyoming_indic_tts.engines.omnivoice.cloning import condition_clip
 from wyoming_indic_tts.engines.omnivoice.codes import MASK
 from wyoming_indic_tts.engines.omnivoice.design import SENTENCES
 from wyoming_indic_tts.engines.omnivoice.design_words import DESIGN_WORDS
@@ -132,7 +132,7 @@ def test_prompt_frames_codes_and_sound_equal_upstreams(folder, upstream, engines
 
 @pytest.mark.parametrize("name", CLIPS)
 def test_silence_and_level_are_treated_as_upstream_treats_them(upstream, name):
-    prepared, rms = prepare_clip(CLIPS[name])
+    prepared, rms = condition_clip(CLIPS[name])
     assert rms == pytest.approx(upstream[f"{name}/rms"])
     np.testing.assert_allclose(prepared, upstream[f"{name}/prepared"], atol=1e-4)
     np.testing.assert_allclose(finish(CLIPS[name], None), upstream[f"{name}/finished"], atol=2e-4)

@@ -4,7 +4,7 @@ import pytest
 from wyoming_indic_tts.engines.indic_mio.graph_writer import writing_graph
 from wyoming_indic_tts.engines.indic_mio.int4 import rounding
 from wyoming_indic_tts.engines.indic_mio.int4.rounding import round_compensated, weights_of
-from wyoming_indic_tts.engines.runtime import open_session, session_options
+from wyoming_indic_tts.engines.onnx.session import open_session, session_options
 
 
 def problem(channels=288, outputs=50):

@@ -10,7 +10,7 @@ import onnxruntime
 
 from wyoming_indic_tts.engines import provider_for
 from wyoming_indic_tts.engines.base import Phrase
-from wyoming_indic_tts.engines.omnivoice import catalog
+from wyoming_indic_tts.engines.omnivoice import sources as omni_sources
 from wyoming_indic_tts.engines.omnivoice.network import Backbone
 from wyoming_indic_tts.progress import unreported
 from wyoming_indic_tts.settings import Settings
@@ -18,7 +18,7 @@ from wyoming_indic_tts.settings import Settings
 folder = Path(sys.argv[1])
 heard = {"machine": platform.machine()}
 
-vocoder = onnxruntime.InferenceSession(catalog.VOCODER.path(folder / "models"))
+vocoder = onnxruntime.InferenceSession(omni_sources.VOCODER.path(folder / "models"))
 (heard["unguarded"],) = vocoder.run(None, {"codes": np.arange(32).reshape(8, 1, 4)})
 
 for name, engine, options in [

@@ -6,7 +6,7 @@ from tests.omnivoice.support import Host
 from tests.support.hub import serving
 from tests.twins import omni
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
-from wyoming_indic_tts.engines.omnivoice import catalog
+from wyoming_indic_tts.engines.omnivoice import sources as omni_sources
 from wyoming_indic_tts.models import download
 
 
@@ -27,6 +27,6 @@ def test_an_empty_folder_is_filled_from_both_repositories_and_stays_on_its_commi
         first, hub.head = hub.head, "c" * 40
         Host(tmp_path, local_files_only=False, omnivoice_precision="fp32").provide(host.cloned())
     assert (tmp_path / omni.BUNDLE / "fp32/llm_decoder.onnx.data").exists()
-    assert {path.split("/")[4] for path in hub.downloads()} == {first, catalog.PINNED.revision}
+    assert {path.split("/")[4] for path in hub.downloads()} == {first, omni_sources.PINNED.revision}
     assert "non-commercial" in caplog.text
     assert "Boson" in caplog.text

@@ -10,7 +10,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from tests.twins import omni
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
-from wyoming_indic_tts.engines.omnivoice.graph import Graph
+from wyoming_indic_tts.engines.onnx.named_graph import NamedGraph
 from wyoming_indic_tts.engines.omnivoice.precision import in_float32, precision_of
 from wyoming_indic_tts.errors import EngineError, ModelError
 
@@ -57,7 +57,7 @@ def test_half_precision_is_found_and_converted_wherever_it_is(tmp_path, place):
     assert precision_of(tmp_path / "graph.onnx") == "fp16"
     converted = in_float32(tmp_path / "graph.onnx", tmp_path / "built")
     assert precision_of(converted) == "fp32"
-    assert Graph(converted, 1, ("x",), "y")(np.array([100_001.0])) == 100_001
+    assert NamedGraph(converted, 1, ("x",), "y")(np.array([100_001.0])) == 100_001
 
 
 @pytest.mark.parametrize("sidecar", [False, True])

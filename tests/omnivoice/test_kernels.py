@@ -7,7 +7,7 @@ from tests.twins import omni
 from tests.twins.omni_graphs import Builder, FourBit
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
 from wyoming_indic_tts.engines.omnivoice import kernel_choice, tuning
-from wyoming_indic_tts.engines.omnivoice.graph import Graph
+from wyoming_indic_tts.engines.onnx.named_graph import NamedGraph
 from wyoming_indic_tts.engines.omnivoice.kernel_choice import AS_PUBLISHED, backbone_path, chosen_kernel
 from wyoming_indic_tts.engines.omnivoice.precision import read_graph
 from wyoming_indic_tts.engines.omnivoice.repack import KERNELS, repack
@@ -33,7 +33,7 @@ def test_every_position_keeps_its_precision_beside_huge_ones(tmp_path, kernel, c
     x[1, 7] = 3000
     x[2] = 1
     x[5] = 0
-    found, expected = Graph(tmp_path / "built/new.onnx", 1, ("x",), "y")(x[None])[0], x @ matrix.floats().T
+    found, expected = NamedGraph(tmp_path / "built/new.onnx", 1, ("x",), "y")(x[None])[0], x @ matrix.floats().T
     assert np.all(np.linalg.norm(found - expected, axis=1) <= 0.02 * np.linalg.norm(expected, axis=1))
 
 

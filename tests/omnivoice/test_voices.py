@@ -10,7 +10,7 @@ from tests.twins import omni
 from tests.twins.mio import hum
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
 from wyoming_indic_tts.engines.omnivoice import design, provider
-from wyoming_indic_tts.engines.omnivoice.cloning import prepare_clip
+from wyoming_indic_tts.engines.omnivoice.cloning import condition_clip
 from wyoming_indic_tts.engines.omnivoice.reference import reference_path
 from wyoming_indic_tts.errors import ModelError, RequestError
 
@@ -93,7 +93,7 @@ def test_the_encoders_are_fetched_only_to_clone(host, quick_design, monkeypatch)
 
 
 def test_a_clip_cut_off_in_mid_word_is_made_to_end_in_silence():
-    clip, _ = prepare_clip(hum(200, 2.125))
+    clip, _ = condition_clip(hum(200, 2.125))
     assert len(clip) % 960 == 0
     assert not clip[-3840:].any()
     assert np.abs(clip[-6000:]).max() > 0.1

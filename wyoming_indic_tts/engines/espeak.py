@@ -7,12 +7,9 @@ from collections.abc import Generator, Iterator, Sequence
 from functools import cached_property
 
 from ..audio.pcm import Samples, read_sound
-from ..errors import EngineError, ModelError
-from ..models.files import ModelFile
-from ..progress import Progress
-from ..settings import Settings
+from ..errors import EngineError
 from ..text.languages import LANGUAGES
-from .base import Capabilities, CheckResult, Phrase, Speaker
+from .base import CheckResult, Phrase, Provider, Speaker
 from .speaking import Cancellation
 
 PROGRAM = "espeak-ng"
@@ -52,16 +49,12 @@ class EspeakEngine:
             yield read_sound(io.BytesIO(wav))
 
 
-class EspeakProvider:
+class EspeakProvider(Provider):
     name = "espeak"
     title = "eSpeak NG"
     credit = ("eSpeak NG", "https://github.com/espeak-ng/espeak-ng")
-    is_large = False
-    has_emotions = False
-    capabilities = Capabilities()
-
-    def __init__(self, settings: Settings) -> None:
-        pass
+    speaker_prefix = "espeak"
+    standby_rank = 0
 
     @cached_property
     def _languages(self) -> tuple[str, ...]:
@@ -80,20 +73,10 @@ class EspeakProvider:
     def sound_settings(self) -> str:
         return f"espeak {WORDS_A_MINUTE}"
 
-    def memory_needed(self) -> int:
-        return 0
-
-    def model_files(self) -> Sequence[ModelFile]:
-        return []
-
-    def missing(self, speaker: Speaker, language: str) -> str | None:
+    def installation_hint(self) -> str | None:
         return None if shutil.which(PROGRAM) else NOT_INSTALLED
 
-    def provide(self, speaker: Speaker, language: str, progress: Progress) -> None:
-        if reason := self.missing(speaker, language):
-            raise ModelError(reason)
-
-    def load(self) -> EspeakEngine:
+    def open_engine(self) -> EspeakEngine:
         return EspeakEngine()
 
     def examine(self) -> Iterator[CheckResult]:

@@ -1,145 +1,143 @@
-"""Fetching model files from the hub into the data folder."""
+"""Model files as a requirement: fetched when absent, and again when they are damaged."""
 
-import errno
-import io
-import json
+import hashlib
 import logging
-import os
-import shutil
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
-from tqdm import tqdm
 
 from ..errors import ModelError
-from ..files import is_disk_full, replacing, sha256_of, write_file
 from ..progress import Progress
-from .files import ModelFile, Repository, damaged
+from ..settings import Settings
+from . import hub
+from .files import ModelFile
 from .machine import require_disk
+from .records import Record, hashes_in, look_unchanged, read_record, stamp_of, write_record
+from .requirements import Requirement, State
 
 _LOGGER = logging.getLogger(__name__)
 
-# Plain HTTP gives up on a stalled connection, can be interrupted, and writes only into the data folder.
-os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
-
-REVISION_FILE = "revision.json"
-# Files wait here until their hash is checked, so that whatever is in place is whole.
-STAGING_FOLDER = ".incoming"
 SPARE_DISK = 50_000_000
+# In built/, because the models may be on a read-only disk.
+RECORDS_FOLDER = "checked"
+_WORST_FIRST: tuple[State, ...] = ("unchecked", "damaged", "absent", "ready")
 
 
-def fetch(files: Iterable[ModelFile], models_dir: Path, local_files_only: bool, progress: Progress) -> None:
-    """Download those of `files` that are absent. With all present, nothing touches the network."""
-    absent = [file for file in dict.fromkeys(files) if not file.is_present(models_dir)]
-    if not absent:
-        return
-    if local_files_only:
-        raise ModelError(
-            f"{absent[0].path(models_dir)} is missing and --local-files-only forbids downloading it. "
-            f"Copy it from {absent[0].repository.name} on Hugging Face, or leave that option out."
-        )
-    require_disk(models_dir, _space_for(absent, models_dir), "Downloading the models")
-    for repository in dict.fromkeys(file.repository for file in absent):
-        try:
-            _fetch_from(repository, [f for f in absent if f.repository == repository], models_dir, progress)
-        except ModelError:
-            raise
-        except Exception as error:
-            raise _explain(error, repository, models_dir) from error
+class Download(Requirement):
+    """A file that was copied in by hand has no record, and is taken on trust until it is first read."""
 
+    def __init__(self, engine: str, title: str, files: Sequence[ModelFile], settings: Settings) -> None:
+        self.files = tuple(dict.fromkeys(files))
+        super().__init__(" ".join(f"{f.repository.name}/{f.name}" for f in self.files), engine, title)
+        self._settings = settings
+        self._models_dir = settings.models_dir
 
-def recorded_revision(repository: Repository, models_dir: Path) -> str | None:
-    """The commit that an unpinned repository was first fetched at."""
-    record = repository.folder(models_dir) / REVISION_FILE
-    if not record.exists():
-        return None
-    try:
-        return str(json.loads(record.read_bytes())["commit"])
-    except (ValueError, KeyError, TypeError) as error:
-        raise damaged(record, error) from error
+    def state(self) -> State:
+        return min(map(self.state_of, self.files), key=_WORST_FIRST.index)
 
+    def state_of(self, file: ModelFile) -> State:
+        if not file.is_present(self._models_dir):
+            return "absent"
+        record = self._record(file)
+        if record is None:
+            return "ready"
+        if not look_unchanged(self._folder(file), record.get("damaged") or record["products"]):
+            return "unchecked"
+        return "damaged" if record.get("damaged") else "ready"
 
-def _space_for(files: list[ModelFile], models_dir: Path) -> int:
-    """What the files need, less what an interrupted download holds and is about to give back."""
-    folders = {file.repository.folder(models_dir) / STAGING_FOLDER for file in files}
-    stale = sum(p.stat().st_size for folder in folders for p in folder.rglob("*") if p.is_file())
-    return sum(file.size for file in files) + SPARE_DISK - stale
+    def sha256_of(self, file: ModelFile) -> str | None:
+        """Its hash when it was last found sound."""
+        return hashes_in((self._record(file) or {}).get("products", {})).get(file.name)
 
+    def bytes_to_fetch(self) -> int:
+        return sum(max(0, file.size - hub.bytes_held(file, self._models_dir)) for file in self._wanted())
 
-def _fetch_from(repository: Repository, files: list[ModelFile], models_dir: Path, progress: Progress) -> None:
-    folder = repository.folder(models_dir)
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / ".lock"):
-        # The hub library starts an interrupted file afresh and would leave the old part for ever.
-        shutil.rmtree(folder / STAGING_FOLDER, ignore_errors=True)
-        _LOGGER.info("Downloading from %s. %s", repository.name, repository.licence)
-        revision = repository.revision or recorded_revision(repository, models_dir)
-        listing: list[str] = []
-        if revision is None or any(file.sidecars for file in files):
-            revision, listing = _list(repository, revision, models_dir)
-        try:
-            for file in files:
-                beside = [n for n in listing if file.sidecars and n != file.name and n.startswith(file.name)]
-                # The graph lands last, so that its presence vouches for its sidecars.
-                for part in (*(replace(file, name=name, sha256=None) for name in beside), file):
-                    if not part.is_present(models_dir):
-                        _download(part, revision, models_dir, progress)
-        finally:
-            shutil.rmtree(folder / STAGING_FOLDER, ignore_errors=True)
+    def absence(self) -> str:
+        return f"The download of {self.title} is not finished."
 
+    def make(self, progress: Progress) -> None:
+        wanted = self._wanted()
+        if wanted and self._settings.local_files_only:
+            fault = "damaged" if wanted[0].is_present(self._models_dir) else "missing"
+            raise ModelError(
+                f"{wanted[0].path(self._models_dir)} is {fault} and --local-files-only forbids downloading it. "
+                f"Copy it from {wanted[0].repository.name} on Hugging Face, or leave that option out."
+            )
+        require_disk(self._models_dir, self.bytes_to_fetch() + SPARE_DISK, f"Downloading {self.title}")
+        for repository in dict.fromkeys(file.repository for file in wanted):
+            folder = repository.folder(self._models_dir)
+            folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder / ".lock"):
+                if files := [file for file in self._wanted() if file.repository == repository]:
+                    for file, stamps in hub.fetch(files, self._models_dir, progress).items():
+                        write_record(self._record_path(file), {"products": stamps, "fetched": True})
 
-def _list(repository: Repository, revision: str | None, models_dir: Path) -> tuple[str, list[str]]:
-    from huggingface_hub import HfApi
+    def verify(self) -> None:
+        for file in self.files:
+            if self.state_of(file) in ("ready", "unchecked"):
+                self._verify(file)
 
-    info = HfApi().model_info(repository.name, revision=revision, timeout=60)
-    if revision is None:
-        revision = str(info.sha)
-        record = json.dumps({"version": 1, "commit": revision})
-        write_file(repository.folder(models_dir) / REVISION_FILE, record)
-    return revision, [sibling.rfilename for sibling in info.siblings or ()]
+    def condemn(self, path: Path) -> None:
+        for file in self.files:
+            record = self._record(file)
+            if record and path in file.parts(self._models_dir) and not self._is_published(file, record):
+                self._note_damage(file, {"products": {}}, record["products"])
 
+    def fingerprint(self) -> str | None:
+        records = [self._record(file) for file in self.files]
+        if not all(records) or not self.is_ready():
+            return None
+        hashes = [sorted(hashes_in(record["products"]).values()) for record in records if record]
+        return hashlib.sha256(repr(hashes).encode()).hexdigest()[:32]
 
-def _download(file: ModelFile, revision: str, models_dir: Path, progress: Progress) -> None:
-    from huggingface_hub import hf_hub_download
+    def paths(self) -> Sequence[Path]:
+        return [part for file in self.files for part in file.parts(self._models_dir)]
 
-    task = f"Downloading {file.repository.name}/{file.name}"
+    def _verify(self, file: ModelFile) -> None:
+        folder, record = self._folder(file), self._record(file)
+        found = {str(part.relative_to(folder)): stamp_of(part) for part in file.parts(self._models_dir)}
+        known: Record = record or {"products": {}}
+        if hashes_in(found) == hashes_in(known["products"]):
+            if self.state_of(file) != "ready":
+                write_record(self._record_path(file), {"products": found, "fetched": known.get("fetched")})
+        elif not self._is_acceptable(file, known, found):
+            self._note_damage(file, known, found)
+        elif record:
+            write_record(self._record_path(file), {"products": found})
+        else:
+            with suppress(OSError):  # a read-only data folder still speaks
+                write_record(self._record_path(file), {"products": found})
 
-    class Reporter(tqdm):  # type: ignore[type-arg]
-        def __init__(self, total: int | None = None, initial: int = 0, **_: Any) -> None:
-            super().__init__(total=total or file.size, initial=initial, file=io.StringIO(), mininterval=60)
+    def _is_acceptable(self, file: ModelFile, known: Record, found: dict[str, Record]) -> bool:
+        """Whether content that was not seen before is a file that the user put there, and not damage."""
+        if found[file.name]["sha256"] == file.sha256:
+            return True
+        if self._settings.local_files_only:
+            # These files are the user's to replace, which changes their dates.
+            is_replaced = not known["products"] or not look_unchanged(self._folder(file), known["products"])
+            return is_replaced and not self._is_published(file, known)
+        # With the pinned size and another hash, it would load and speak noise. One that is cut short fails to load.
+        return not known["products"] and not (file.sha256 and found[file.name]["size"] == file.size)
 
-        def update(self, n: float | None = 1) -> None:
-            super().update(n)
-            progress(task, int(self.n), int(self.total or file.size))
+    @staticmethod
+    def _is_published(file: ModelFile, record: Record) -> bool:
+        """Whether a download would only bring the recorded bytes again."""
+        return bool(record.get("fetched")) or hashes_in(record["products"]).get(file.name, "") == file.sha256
 
-    staging = file.repository.folder(models_dir) / STAGING_FOLDER
-    received = Path(
-        hf_hub_download(
-            file.repository.name, file.name, revision=revision, local_dir=staging, tqdm_class=Reporter
-        )
-    )
-    if file.sha256 and sha256_of(received) != file.sha256:
-        raise ModelError(
-            f"{file.name} from {file.repository.name} arrived damaged: its SHA-256 is not the expected one. "
-            "Try again, and check any proxy or mirror between this machine and Hugging Face."
-        )
-    with replacing(file.path(models_dir)) as scratch:
-        received.replace(scratch)
+    def _note_damage(self, file: ModelFile, known: Record, found: dict[str, Record]) -> None:
+        _LOGGER.warning("%s is damaged, and has to be downloaded again.", file.path(self._models_dir))
+        write_record(self._record_path(file), known | {"damaged": found})
 
+    def _wanted(self) -> list[ModelFile]:
+        return [file for file in self.files if self.state_of(file) in ("absent", "damaged")]
 
-def _explain(error: Exception, repository: Repository, models_dir: Path) -> ModelError:
-    folder = repository.folder(models_dir)
-    if is_disk_full(error):
-        return ModelError(f"The disk filled up in {folder}. Free some space or choose another --data-dir.")
-    if isinstance(error, OSError) and error.errno in (errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOTDIR):
-        return ModelError(f"{folder} cannot be written to. Make it writable or choose another --data-dir.")
-    responses = (getattr(cause, "response", None) for cause in (error, error.__cause__))
-    status = next((response.status_code for response in responses if response is not None), None)
-    cause = f"refused the download (HTTP {status})" if status else "could not be reached for the download"
-    return ModelError(
-        f"Hugging Face {cause} of {repository.name}. Check this machine's connection to huggingface.co, "
-        f"or copy that repository's files into {folder} by hand."
-    )
+    def _folder(self, file: ModelFile) -> Path:
+        return file.repository.folder(self._models_dir)
+
+    def _record(self, file: ModelFile) -> Record | None:
+        return read_record(self._record_path(file))
+
+    def _record_path(self, file: ModelFile) -> Path:
+        return self._settings.built_dir / RECORDS_FOLDER / file.repository.name / f"{file.name}.json"

@@ -32,8 +32,20 @@ class ModelFile:
         # Unlike Path.is_file(), this does not raise inside a folder that may not be entered.
         return os.path.isfile(self.path(models_dir))  # noqa: PTH113
 
+    def parts(self, models_dir: Path) -> list[Path]:
+        """The file, and the sidecars that are beside it."""
+        path = self.path(models_dir)
+        return sorted({path, *path.parent.glob(f"{path.name}*")}) if self.sidecars else [path]
 
-def damaged(path: Path, detail: object) -> ModelError:
-    """The error for a model or built file that does not load."""
-    reason = str(detail).strip().partition("\n")[0][:200]
-    return ModelError(f"{path} is damaged ({reason}). Delete it, and it will be downloaded or built again.")
+
+class DamagedFile(ModelError):
+    """A model or built file that cannot be used. `requirements.verified` has it replaced."""
+
+    path: Path | None = None
+
+
+def damaged(path: Path, detail: object) -> DamagedFile:
+    reason = str(detail).strip().partition("\n")[0][:200].replace(f"{path.parent}/", "")
+    error = DamagedFile(f"{path.parent.name}/{path.name} is damaged ({reason}).")
+    error.path = path
+    return error

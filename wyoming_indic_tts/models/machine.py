@@ -17,6 +17,8 @@ CGROUP = Path("/sys/fs/cgroup")
 OWN_CGROUP = Path("/proc/self/cgroup")
 # Past this, a token is bound by memory bandwidth and more threads only wait for each other.
 MOST_THREADS = 8
+# A worker parses files from the internet, and has no use for these. The Supervisor's token has two names.
+SECRET_VARIABLES = ("SUPERVISOR_TOKEN", "HASSIO_TOKEN", "WYOMING_INDIC_TTS_HTTP_KEY")
 
 
 def architecture() -> str | None:
@@ -82,8 +84,9 @@ def usable_threads() -> int:
 
 def engine_environment(threads: int) -> dict[str, str]:
     """The environment for a process that runs an engine."""
+    inherited = {name: value for name, value in os.environ.items() if name not in SECRET_VARIABLES}
     # Every token reads all the weights, and in huge pages that misses the address cache far less often.
-    return {"OPENBLAS_NUM_THREADS": str(threads), "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", **os.environ}
+    return {"OPENBLAS_NUM_THREADS": str(threads), "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", **inherited}
 
 
 def _container_memory() -> list[tuple[int, int]]:
@@ -133,6 +136,6 @@ def require_disk(folder: Path, needed: int, purpose: str) -> None:
     free = free_disk(folder)
     if free < needed:
         raise ModelError(
-            f"{purpose} needs {size_in_words(needed)} of disk and only {size_in_words(free)} is free in "
-            f"{folder}. Free some space or choose another --data-dir."
+            f"{purpose} needs {size_in_words(needed)} of disk and only {size_in_words(free)} is free. "
+            "Free some space on the data folder's disk."
         )

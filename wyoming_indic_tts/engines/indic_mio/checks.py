@@ -9,23 +9,19 @@ import numpy as np
 
 from ...errors import EngineError, PlainError
 from ...models.machine import available_memory, size_in_words
+from ...models.requirements import next_steps
 from ...settings import Settings
 from ..base import CheckResult, Speaker
-from . import sources
 from .backend import Floats, LanguageModel
-from .distances import error_db, kl_divergence, spectral_error_db
+from .distances import error_db, kl_divergence
 from .generation import BadTake, generate
-from .int4.fidelity import Fidelity
-from .prompt import Prompt, Prompter
-from .store import Store
-from .streaming import decode_streaming
+from .prompt import Prompt
+from .store import BASE, Store
 from .tokens import FIRST_SPEECH_ID, SAMPLES_PER_CODE
 
-BUILT = "Indic-Mio built graphs"
 PREFILL = "Indic-Mio prefill against step"
 LOGITS = "Indic-Mio logits against LiteRT"
 AUDIO = "Indic-Mio audio against LiteRT"
-STREAMING = "Indic-Mio streamed against exact"
 
 _SENTENCE = "नमस्ते, आज मौसम बहुत अच्छा है।"
 _STEPS = 16  # with the prompt, within what the bundle's prefill takes
@@ -57,22 +53,17 @@ class _Examination:
     def __init__(self, settings: Settings, speakers: Sequence[Speaker]) -> None:
         self._store = Store(settings)
         self._backend, self._precision = settings.mio_backend, settings.mio_precision
-        self._speaker = next(found for s in speakers if (found := self._store.embedding(s)) is not None)
-        self._is_streaming = settings.mio_streaming
-        self.current = BUILT
+        ready = (s for s in speakers if s.name == BASE or self._store.speaker(s).is_ready())
+        self._speaker = self._store.embedding(next(ready))
+        self.current = PREFILL
 
     def findings(self) -> Iterator[CheckResult]:
         store, backend = self._store, self._backend
         other = "litert" if backend == "onnx" else "onnx"
-        if backend == "onnx":
-            yield self._check_built()
-            if self._precision == "int4" and store.language_model.is_current():
-                yield Fidelity.read(store.language_model.folder).finding()
         if reason := self._obstacle(backend):
-            yield from (CheckResult(name, *reason) for name in (PREFILL, LOGITS, AUDIO, STREAMING))
+            yield from (CheckResult(name, *reason) for name in (PREFILL, LOGITS, AUDIO))
             return
 
-        self.current = PREFILL
         take, finding = self._check_prefill()
         yield finding
         if reason := self._obstacle(other):
@@ -87,32 +78,17 @@ class _Examination:
             self.current = AUDIO
             yield self._check_audio(take.codes)
 
-        self.current = STREAMING
-        reason = self._obstacle("onnx")
-        yield CheckResult(STREAMING, *reason) if reason else self._check_streaming(take.codes)
-
     def _obstacle(self, backend: str) -> tuple[Literal["absent", "warning"], str] | None:
-        if not self._store.is_downloaded(backend):
-            return "absent", f"the {backend} back end's files are not downloaded"
-        if not self._store.is_built(backend):
-            return "absent", f"the {self._precision} graphs are not built"
+        if next_steps(self._store.loaded_by(backend)):
+            return "absent", f"not compared: the {backend} back end is not set up"
         needed = self._store.memory_needed(backend)
         if available_memory() < needed:
             return "warning", f"not checked: the {backend} back end needs {size_in_words(needed)} of memory"
         return None
 
-    def _check_built(self) -> CheckResult:
-        if not self._store.is_built("onnx"):
-            return CheckResult(BUILT, "absent", f"the {self._precision} graphs are not built")
-        for built in (self._store.language_model, self._store.decoder):
-            if not built.is_current(thoroughly=True):
-                remedy = "Delete it, and it will be built again."
-                return CheckResult(BUILT, "failed", f"{built.folder} is not as it was built. {remedy}")
-        return CheckResult(BUILT, "ok", f"{self._precision}; they and their sources have the recorded hashes")
-
     def _check_prefill(self) -> tuple[_Take, CheckResult]:
         model = self._store.load_language_model(self._backend)
-        prompter = Prompter(self._store.path(sources.TOKENIZERS[self._backend]))
+        prompter = self._store.load_prompter(self._backend)
         prompt = prompter.prompts(_SENTENCE, "hi", None, model.longest_prompt - _STEPS, None)[0]
         codes = _good_take(model, prompt)
         stepped = _forced(model, prompt, codes)
@@ -133,23 +109,6 @@ class _Examination:
             f"the difference is {below:.0f} dB below the signal (at least {_LEAST_AUDIO_DB:.0f} is expected)"
         )
         return CheckResult(AUDIO, "ok" if below >= _LEAST_AUDIO_DB else "failed", detail)
-
-    def _check_streaming(self, codes: list[int]) -> CheckResult:
-        decoder = self._store.load_decoder("onnx")
-        exact = decoder.decode(codes, self._speaker)
-        streamed = np.concatenate(
-            [*decode_streaming(codes, lambda some: decoder.decode(some, self._speaker))]
-        )
-        below = spectral_error_db(exact, streamed)
-        detail = (
-            f"over {len(codes)} codes, the difference is {error_db(exact, streamed):.0f} dB below the signal, "
-            f"and {below:.0f} dB in the spectrum's magnitudes"
-        )
-        if self._is_streaming and below < _LEAST_AUDIO_DB:
-            return CheckResult(
-                STREAMING, "warning", f"{detail}: compare by ear with --mio-streaming left out"
-            )
-        return CheckResult(STREAMING, "ok", detail)
 
 
 def _good_take(model: LanguageModel, prompt: Prompt) -> list[int]:

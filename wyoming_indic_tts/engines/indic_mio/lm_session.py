@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import onnxruntime as ort
 
-from ..runtime import open_session, session_options
+from ..onnx.session import open_session, session_options
 from .backend import Floats
-from .built import GRAPH_FILE
+from ..onnx import GRAPH_FILE
 from .checkpoint import Checkpoint
 
 CONTEXT = 1024

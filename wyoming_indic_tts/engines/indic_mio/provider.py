@@ -1,20 +1,16 @@
-"""Indic-Mio before it is loaded. The runtimes are imported only where they are used."""
+"""Indic-Mio before it is loaded."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ...errors import ModelError
-from ...files import is_disk_full
-from ...models.download import fetch
-from ...models.files import ModelFile
 from ...models.machine import require_memory
-from ...progress import Progress
+from ...models.requirements import Requirement
 from ...settings import Settings
 from ...text.languages import LANGUAGES
-from ..base import Capabilities, CheckResult, Speaker
+from .. import designer_class
+from ..base import Capabilities, CheckResult, Provider, Speaker
 from . import sources
-from .backend import Floats
-from .store import Store
+from .store import BASE, Store
 
 if TYPE_CHECKING:
     from .engine import IndicMioEngine
@@ -22,23 +18,29 @@ if TYPE_CHECKING:
 # Raise this when a change to prompts, sampling or graphs should replace the audio that users have cached.
 SOUND_VERSION = 1
 
-_LABELS = {"mio-female": "Female", "mio-male": "Male", "mio-base": "Base"}
+_LABELS = {"mio-female": "Female", "mio-male": "Male", BASE: "Base"}
 
 
-class IndicMioProvider:
-    name = "indic-mio"
+class IndicMioProvider(Provider):
+    name = sources.ENGINE
     title = "Indic-Mio"
+    speaker_prefix = "mio"
     credit = ("SPRINGLab", "https://huggingface.co/SPRINGLab/Indic-Mio")
+    repositories = (sources.UPSTREAM, sources.CODEC, sources.BUNDLE)
     is_large = True
     has_emotions = True
+    is_default = True
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        super().__init__(settings)
         self._backend = settings.mio_backend
         self._store = Store(settings)
         # The bundle's decoder costs 384 codes at every call, which rules out decoding again and again.
         self._streaming = bool(settings.mio_streaming) and self._backend == "onnx"
-        self.capabilities = Capabilities(streams=self._streaming, learns_quickly=True)
+
+    @property
+    def capabilities(self) -> Capabilities:
+        return Capabilities(streams=self._streaming, learns_quickly=True)
 
     def speakers(self) -> Sequence[Speaker]:
         pins = f"{sources.UPSTREAM.revision} {sources.BUNDLE.revision}"
@@ -47,71 +49,50 @@ class IndicMioProvider:
             for name, label in _LABELS.items()
         ]
 
+    def can_speak(self, own: Speaker) -> bool:
+        return bool(own.recording or (own.description and designer_class().name in self.settings.engines))
+
+    def label(self, speaker: Speaker) -> str:
+        # "Untuned" sorts after every other engine's voices but eSpeak NG's.
+        return f"Untuned {self.title}" if speaker.name == BASE else super().label(speaker)
+
+    def stand_in(self, speaker: Speaker) -> Speaker | None:
+        return self.speakers()[-1] if speaker.name in sources.SAMPLES else None
+
+    def engine_requirements(self) -> Sequence[Requirement]:
+        return self._store.loaded_by(self._backend)
+
+    def speaker_requirements(self, speaker: Speaker, language: str) -> Sequence[Requirement]:
+        return [] if speaker.name == BASE else [self._store.speaker(speaker)]
+
+    def voice_requirements(self) -> Sequence[Requirement]:
+        return [self._store.speaker(speaker) for speaker in self.speakers() if speaker.name != BASE]
+
     def sound_settings(self) -> str:
         words = [self.name, str(SOUND_VERSION), self._backend]
         if self._backend == "onnx":
-            words += [self._settings.mio_precision, "streamed" if self._streaming else "whole"]
-        return " ".join(
-            [*words, *dict.fromkeys(str(file.repository.revision) for file in self.model_files())]
-        )
+            words += [self.settings.mio_precision, "streamed" if self._streaming else "whole"]
+        files = (*sources.BACKEND_FILES[self._backend], sources.REFERENCE_ENCODER, *sources.SAMPLES.values())
+        return " ".join([*words, *dict.fromkeys(str(file.repository.revision) for file in files)])
 
     def memory_needed(self) -> int:
         return self._store.memory_needed(self._backend)
 
-    def model_files(self) -> Sequence[ModelFile]:
-        return [*sources.BACKEND_FILES[self._backend], sources.REFERENCE_ENCODER, *sources.SAMPLES.values()]
-
-    def missing(self, speaker: Speaker, language: str) -> str | None:
-        if not self._store.is_downloaded(self._backend):
-            return "Indic-Mio's models have not been downloaded yet."
-        if not self._store.is_built(self._backend):
-            return f"Indic-Mio's {self._settings.mio_precision} graphs have not been built yet."
-        if self._store.embedding(speaker) is None:
-            return f"Indic-Mio has not learnt the voice {speaker.label} yet."
-        return None
-
-    def provide(self, speaker: Speaker, language: str, progress: Progress) -> None:
-        settings, store = self._settings, self._store
-        is_new = store.embedding(speaker) is None
-        files = (*sources.BACKEND_FILES[self._backend], *(store.speaker_files(speaker) if is_new else ()))
-        fetch(files, settings.models_dir, settings.local_files_only, progress)
-        try:
-            if self._backend == "onnx":
-                store.language_model.ensure(lambda folder: store.build_language_model(folder, progress))
-                store.decoder.ensure(lambda folder: store.build_decoder(folder, progress))
-            if is_new:
-                progress(f"Learning the voice {speaker.label}", 0, 1)
-                store.make_speaker(speaker)
-                progress(f"Learning the voice {speaker.label}", 1, 1)
-        except OSError as error:
-            remedy = "Free some space" if is_disk_full(error) else "Make it readable and writable"
-            raise ModelError(
-                f"Indic-Mio could not be built in {settings.data_dir} ({error.strerror or error}). "
-                f"{remedy} or choose another --data-dir."
-            ) from error
-
-    def load(self) -> "IndicMioEngine":
+    def open_engine(self) -> "IndicMioEngine":
         from .engine import IndicMioEngine
-        from .prompt import Prompter
 
         store, backend = self._store, self._backend
-        lighter = "Use --mio-backend onnx, which needs far less." if backend == "litert" else ""
+        lighter = "Set its back end to onnx, which needs far less." if backend == "litert" else ""
         require_memory(self.memory_needed(), f"Indic-Mio's {backend} back end", lighter)
         return IndicMioEngine(
-            Prompter(store.path(sources.TOKENIZERS[backend])),
+            store.load_prompter(backend),
             store.load_language_model(backend),
             store.load_decoder(backend),
-            self._embedding_of,
+            store.embedding,
             self._streaming,
         )
 
     def examine(self) -> Iterator[CheckResult]:
         from .checks import examine
 
-        return examine(self._settings, self.speakers())
-
-    def _embedding_of(self, speaker: Speaker) -> Floats:
-        embedding = self._store.embedding(speaker)
-        if embedding is None:
-            raise ModelError(f"Indic-Mio has not learnt the voice {speaker.label} yet. Run `download`.")
-        return embedding
+        return examine(self.settings, self.speakers())

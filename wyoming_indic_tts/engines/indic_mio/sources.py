@@ -2,6 +2,8 @@
 
 from ...models.files import ModelFile, Repository
 
+ENGINE = "indic-mio"
+
 UPSTREAM = Repository(
     "SPRINGLab/Indic-Mio",
     "25feace00ca76c71c40b1e8d921fd3c2943c545e",
@@ -49,8 +51,10 @@ SAMPLES = {
     "mio-male": ModelFile(UPSTREAM, "samples/sample2.wav", 1_000_000),
 }
 
+LM_FILES = (LM_CONFIG, TOKENIZER, LM_WEIGHTS)
+CODEC_FILES = (CODEC_CONFIG, CODEC_WEIGHTS)
 BACKEND_FILES = {
-    "onnx": (LM_CONFIG, TOKENIZER, LM_WEIGHTS, CODEC_CONFIG, CODEC_WEIGHTS),
+    "onnx": (*LM_FILES, *CODEC_FILES),
     "litert": (BUNDLE_TOKENIZER, PREFILL, TOKEN_STEP, AUDIO_DECODER),
 }
 TOKENIZERS = {"onnx": TOKENIZER, "litert": BUNDLE_TOKENIZER}

@@ -9,7 +9,6 @@ import soundfile
 
 from ...audio.pcm import Samples, read_sound
 from ...audio.speech_check import is_silent
-from ...files import write_file
 from .backend import Floats
 from .tokens import SPEAKER_SIZE
 
@@ -26,7 +25,7 @@ def reference_window(samples: Samples, length: int) -> Samples:
     return window / np.float32(max(np.abs(window).max(), 1e-8))
 
 
-def read_recording(path: Path) -> Samples:
+def read_reference(path: Path) -> Samples:
     """Mono at 24 kHz. Raises ValueError with the reason if there is nothing to take a voice from."""
     try:
         samples = read_sound(path)
@@ -37,11 +36,15 @@ def read_recording(path: Path) -> Samples:
     return samples
 
 
-def write_embedding(path: Path, embedding: Floats) -> None:
+def base_embedding() -> Floats:
+    return np.zeros(SPEAKER_SIZE, np.float32)
+
+
+def packed_embedding(embedding: Floats) -> bytes:
     # An archive, because its checksums tell a damaged voice from a different one.
     archive = io.BytesIO()
     np.savez(archive, version=FORMAT_VERSION, embedding=embedding)
-    write_file(path, archive.getvalue())
+    return archive.getvalue()
 
 
 def read_embedding(path: Path) -> Floats | None:

@@ -1,33 +1,38 @@
-"""Where Indic-Mio's graphs and speakers are kept in the data folder, and how each is made and loaded."""
+"""Indic-Mio's downloads, graphs and speakers in the data folder, and how each is made and loaded."""
 
 import hashlib
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ...errors import ModelError
+from ...errors import ModelError, RequestError
+from ...models.artifacts import Artifact, Details, SpeakerFile
+from ...models.download import Download
 from ...models.files import ModelFile, damaged
-from ...models.machine import require_disk, require_memory
+from ...models.machine import require_memory
+from ...models.requirements import Requirement
 from ...progress import Progress
 from ...settings import Settings
+from .. import designer_class
 from ..base import Speaker
 from . import sources
-from .backend import Decoder, Floats, LanguageModel
-from .built import Built, digest_of_code
-from .speakers import read_embedding, read_recording, reference_window, write_embedding
-from .tokens import HEAD_ROWS, PROMPT_HEAD, SPEAKER_SIZE
+from .sources import ENGINE
 
 if TYPE_CHECKING:
-    from .checkpoint import Checkpoint
+    from .backend import Decoder, Floats, LanguageModel
+    from .prompt import Prompter
 
+# Raise one of these when a change to the code changes what it builds. Every machine then builds that again.
+LANGUAGE_MODEL_VERSION = 1
+DECODER_VERSION = 1
+EMBEDDING_VERSION = 1
+
+BASE = "mio-base"  # the speaker whose embedding is all zeros
 _EMBEDDING_FILE = "embedding.npz"
-_LM_BUILDER = ("checkpoint.py", "graph_writer.py", "lm_builder.py", "quantise.py", "tokens.py")
-_CODEC_BUILDER = ("checkpoint.py", "graph_writer.py", "codec_builder.py")
 
 # Bytes for each byte of the source files, so that these follow a checkpoint of another size.
-_LM_DISK = {"int4": 0.7, "int8": 0.45, "fp32": 1.5}  # int4 is calibrated on an int8 build
-_LM_BUILD_MEMORY = {"int4": 1.1, "int8": 0.4, "fp32": 0.4}
+_LM_DISK = {"int4": 0.7, "int8": 0.5, "fp32": 1.5}  # int4 is calibrated on an int8 build
+_LM_BUILD_MEMORY = {"int4": 1.1, "int8": 0.72, "fp32": 0.4}
 _DECODER_DISK = 0.65
 _ENCODER_MEMORY = 5
 _ONNX_MEMORY = {"int4": 0.6, "int8": 0.72, "fp32": 1.45}
@@ -37,66 +42,50 @@ _LITERT_MEMORY = 3.1
 class Store:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._folder = settings.built_dir / "indic-mio"
+        self._folder = settings.built_dir / ENGINE
         precision = settings.mio_precision
-        self.language_model = self._built(
-            f"language-model-{precision}",
-            (sources.LM_CONFIG, sources.LM_WEIGHTS),
-            _LM_BUILDER + (("int4/*.py", "int4/*.toml") if precision == "int4" else ()),
+        # The token embeddings are read from the checkpoint itself, so it is needed after the build too.
+        self._checkpoint = self._download("language model", *sources.LM_FILES)
+        self._bundle = self._download("LiteRT models", *sources.BACKEND_FILES["litert"])
+        self._encoder = self._download("reference encoder", sources.REFERENCE_ENCODER)
+        self.language_model = Artifact(
+            ENGINE,
+            f"Indic-Mio's {precision} language model",
+            self._folder / f"language-model-{precision}",
+            [self._checkpoint],
+            LANGUAGE_MODEL_VERSION,
+            self._build_language_model,
+            lambda: (
+                self._size(sources.LM_WEIGHTS) * _LM_DISK[precision],
+                self._size(sources.LM_WEIGHTS) * _LM_BUILD_MEMORY[precision],
+            ),
         )
-        self.decoder = self._built("decoder", (sources.CODEC_CONFIG, sources.CODEC_WEIGHTS), _CODEC_BUILDER)
-        self._built_in = {
-            name: self._built(name, (sample, sources.REFERENCE_ENCODER), ("speakers.py",))
-            for name, sample in sources.SAMPLES.items()
-        }
+        self.decoder = Artifact(
+            ENGINE,
+            "Indic-Mio's audio decoder",
+            self._folder / "decoder",
+            [self._download("audio codec", *sources.CODEC_FILES)],
+            DECODER_VERSION,
+            self._build_decoder,
+            lambda: (self._size(sources.CODEC_WEIGHTS) * _DECODER_DISK, 0),
+        )
 
     def path(self, file: ModelFile) -> Path:
         return file.path(self._settings.models_dir)
 
-    def size(self, file: ModelFile) -> int:
-        return self.path(file).stat().st_size if file.is_present(self._settings.models_dir) else file.size
-
-    def is_downloaded(self, backend: str) -> bool:
-        return all(file.is_present(self._settings.models_dir) for file in sources.BACKEND_FILES[backend])
-
-    def is_built(self, backend: str) -> bool:
-        return backend == "litert" or (self.language_model.is_current() and self.decoder.is_current())
+    def loaded_by(self, backend: str) -> list[Requirement]:
+        return [self._bundle] if backend == "litert" else [self._checkpoint, self.language_model, self.decoder]
 
     def memory_needed(self, backend: str) -> int:
         factor = _ONNX_MEMORY[self._settings.mio_precision] if backend == "onnx" else _LITERT_MEMORY
-        return int(sum(map(self.size, sources.BACKEND_FILES[backend])) * factor)
+        return int(sum(map(self._size, sources.BACKEND_FILES[backend])) * factor)
 
-    def build_language_model(self, folder: Path, progress: Progress) -> None:
-        from .checkpoint import Checkpoint
-        from .lm_builder import build_language_model
-
-        precision, size = self._settings.mio_precision, self.size(sources.LM_WEIGHTS)
-        purpose = f"Building Indic-Mio's {precision} language model"
-        require_disk(folder, int(size * _LM_DISK[precision]), purpose)
-        require_memory(int(size * _LM_BUILD_MEMORY[precision]), purpose)
-        checkpoint = Checkpoint(self.path(sources.LM_WEIGHTS).parent)
-        if precision == "int4":
-            self._build_int4(checkpoint, folder, progress)
-        else:
-            build_language_model(checkpoint, folder, HEAD_ROWS, precision, progress)
-
-    def _build_int4(self, checkpoint: "Checkpoint", folder: Path, progress: Progress) -> None:
-        from .int4.build import build_int4, speech_material
-        from .int4.workshop import Workshop
+    def load_prompter(self, backend: str) -> "Prompter":
         from .prompt import Prompter
 
-        material = speech_material(Prompter(self.path(sources.TOKENIZERS["onnx"])))
-        workshop = Workshop(folder.with_name(f"{folder.name}.unfinished"), self.language_model.identity())
-        build_int4(checkpoint, folder, workshop, material, self._settings.threads, progress)
+        return Prompter(self.path(sources.TOKENIZERS[backend]))
 
-    def build_decoder(self, folder: Path, progress: Progress) -> None:
-        from .codec_builder import build_decoder
-
-        needed = int(self.size(sources.CODEC_WEIGHTS) * _DECODER_DISK)
-        require_disk(folder, needed, "Building Indic-Mio's audio decoder")
-        build_decoder(self.path(sources.CODEC_WEIGHTS).parent, folder, progress)
-
-    def load_language_model(self, backend: str) -> LanguageModel:
+    def load_language_model(self, backend: str) -> "LanguageModel":
         threads = self._settings.threads
         if backend == "litert":
             from .litert import LiteLanguageModel
@@ -104,70 +93,112 @@ class Store:
             return LiteLanguageModel(self.path(sources.PREFILL), self.path(sources.TOKEN_STEP), threads)
         from .checkpoint import Checkpoint
         from .lm_session import OnnxLanguageModel
+        from .tokens import PROMPT_HEAD
 
         checkpoint = Checkpoint(self.path(sources.LM_WEIGHTS).parent)
-        with self.language_model.loading():
-            return OnnxLanguageModel(checkpoint, self.language_model.folder, threads, PROMPT_HEAD)
+        return OnnxLanguageModel(checkpoint, self.language_model.folder, threads, PROMPT_HEAD)
 
-    def load_decoder(self, backend: str) -> Decoder:
+    def load_decoder(self, backend: str) -> "Decoder":
         if backend == "litert":
             from .litert import LiteDecoder
 
             return LiteDecoder(self.path(sources.AUDIO_DECODER), self._settings.threads)
         from .codec_session import OnnxDecoder
 
-        with self.decoder.loading():
-            return OnnxDecoder(self.decoder.folder, self._settings.threads)
+        return OnnxDecoder(self.decoder.folder, self._settings.threads)
 
-    def speaker_files(self, speaker: Speaker) -> tuple[ModelFile, ...]:
-        """What `make_speaker` reads."""
-        if speaker.recording:
-            return (sources.REFERENCE_ENCODER,)
-        return (
-            (sources.SAMPLES[speaker.name], sources.REFERENCE_ENCODER)
-            if speaker.name in self._built_in
-            else ()
+    def speaker(self, speaker: Speaker) -> Artifact | SpeakerFile:
+        """The embedding of any speaker but the base."""
+        title = f"Indic-Mio's voice {speaker.label}"
+        if not speaker.derived_dir and (sample := sources.SAMPLES.get(speaker.name)):
+            inputs = [self._download(f"sample of the voice {speaker.label}", sample), self._encoder]
+            build = partial(self._build_speaker, speaker)
+            return Artifact(ENGINE, title, self._folder / speaker.name, inputs, EMBEDDING_VERSION, build)
+        clip = designer_class()(self._settings).designed_clip(speaker) if speaker.description else None
+        name = f"mio-{hashlib.sha256(speaker.content.encode()).hexdigest()[:32]}.npz"
+        return SpeakerFile(
+            ENGINE,
+            title,
+            (speaker.derived_dir or self._folder) / name,
+            [clip, self._encoder] if clip else [self._encoder],
+            _holds_an_embedding,
+            partial(self._learn, speaker, clip.path if clip else speaker.recording),
+            self._folder / ".speakers.lock",
+            speaker.voice_dir,
         )
 
-    def embedding(self, speaker: Speaker) -> Floats | None:
-        """None while it has yet to be made."""
-        if speaker.recording:
-            return read_embedding(self._derived(speaker))
-        if speaker.name == "mio-base":
-            return np.zeros(SPEAKER_SIZE, np.float32)
-        built = self._built_in.get(speaker.name)
-        return read_embedding(built.folder / _EMBEDDING_FILE) if built and built.is_current() else None
+    def embedding(self, speaker: Speaker) -> "Floats":
+        from .speakers import base_embedding, read_embedding
 
-    def make_speaker(self, speaker: Speaker) -> None:
-        if speaker.recording:
-            try:
-                self._encode(speaker.recording, self._derived(speaker))
-            except ValueError as error:
-                raise ModelError(
-                    f"{speaker.recording} cannot be used: {error}. Add the voice again."
-                ) from error
-            return
-        if speaker.name not in self._built_in:
-            raise ModelError(f"Indic-Mio needs a recording of {speaker.label}. Add the voice again with one.")
-        built = self._built_in[speaker.name]
-        if read_embedding(built.folder / _EMBEDDING_FILE) is None and built.is_current():
-            built.discard()
+        if speaker.name == BASE:
+            return base_embedding()
+        made = self.speaker(speaker)
+        embedding = read_embedding(made.folder / _EMBEDDING_FILE if isinstance(made, Artifact) else made.path)
+        if embedding is None:
+            made.verify()
+            raise ModelError(made.lack())
+        return embedding
+
+    def _download(self, what: str, *files: ModelFile) -> Download:
+        return Download(ENGINE, f"Indic-Mio's {what}", files, self._settings)
+
+    def _size(self, file: ModelFile) -> int:
+        return self.path(file).stat().st_size if file.is_present(self._settings.models_dir) else file.size
+
+    def _build_language_model(self, folder: Path, progress: Progress) -> Details | None:
+        from .checkpoint import Checkpoint
+        from .int4.build import build_int4, speech_material
+        from .int4.workshop import Workshop
+        from .lm_builder import build_language_model
+        from .tokens import HEAD_ROWS
+
+        precision, threads = self._settings.mio_precision, self._settings.threads
+        checkpoint = Checkpoint(self.path(sources.LM_WEIGHTS).parent)
+        if precision == "int4":
+            material = speech_material(self.load_prompter("onnx"))
+            workshop = Workshop(self.language_model.unfinished, self.language_model.identity())
+            build_int4(checkpoint, folder, workshop, material, threads, progress)
+        else:
+            build_language_model(checkpoint, folder, HEAD_ROWS, precision, progress)
+        return None
+
+    def _build_decoder(self, folder: Path, progress: Progress) -> None:
+        from .codec_builder import build_decoder
+
+        build_decoder(self.path(sources.CODEC_WEIGHTS).parent, folder, progress)
+
+    def _build_speaker(self, speaker: Speaker, folder: Path, progress: Progress) -> None:
+        sample = self.path(sources.SAMPLES[speaker.name])
         try:
-            built.ensure(lambda folder: self._encode(built.sources[0], folder / _EMBEDDING_FILE))
+            (folder / _EMBEDDING_FILE).write_bytes(self._encode(speaker, sample, progress))
         except ValueError as error:
-            raise damaged(built.sources[0], error) from error
+            raise damaged(sample, error) from error
 
-    def _built(self, name: str, files: tuple[ModelFile, ...], builder: tuple[str, ...]) -> Built:
-        return Built(self._folder / name, [self.path(file) for file in files], digest_of_code(*builder))
+    def _learn(self, speaker: Speaker, recording: Path | None, progress: Progress) -> bytes:
+        if recording is None:
+            raise RequestError(f"Indic-Mio needs a recording of {speaker.label}. Add the voice again with one.")
+        try:
+            return self._encode(speaker, recording, progress)
+        except ValueError as error:
+            raise RequestError(
+                f"The recording of {speaker.label} cannot be used: {error}. Add the voice again."
+            ) from error
 
-    def _derived(self, speaker: Speaker) -> Path:
-        name = f"mio-{hashlib.sha256(speaker.content.encode()).hexdigest()[:32]}.npz"
-        return (speaker.derived_dir or self._folder) / name
-
-    def _encode(self, recording: Path, target: Path) -> None:
+    def _encode(self, speaker: Speaker, recording: Path, progress: Progress) -> bytes:
         from .litert import ReferenceEncoder
+        from .speakers import packed_embedding, read_reference, reference_window
 
-        samples = read_recording(recording)
-        require_memory(self.size(sources.REFERENCE_ENCODER) * _ENCODER_MEMORY, "Learning a voice")
+        task = f"Learning the voice {speaker.label}"
+        progress(task, 0, 1)
+        samples = read_reference(recording)
+        require_memory(self._size(sources.REFERENCE_ENCODER) * _ENCODER_MEMORY, "Learning a voice")
         encoder = ReferenceEncoder(self.path(sources.REFERENCE_ENCODER), self._settings.threads)
-        write_embedding(target, encoder.encode(reference_window(samples, encoder.window)))
+        packed = packed_embedding(encoder.encode(reference_window(samples, encoder.window)))
+        progress(task, 1, 1)
+        return packed
+
+
+def _holds_an_embedding(path: Path) -> bool:
+    from .speakers import read_embedding
+
+    return read_embedding(path) is not None

@@ -6,18 +6,18 @@ import numpy as np
 import soundfile
 
 from ...audio.pcm import SAMPLE_RATE, Samples, read_sound, resample
-from ...errors import ModelError, RequestError
-from ...settings import Settings
+from ...errors import RequestError
+from ...models.files import damaged
 from ...text.phrases import close_phrase
-from . import catalog
+from . import sources
 from .codes import FRAME_SAMPLES, Codes
 from .design_words import LONGEST_REFERENCE_SECONDS, LONGEST_TRANSCRIPT_CHARACTERS
 from .engine import LONGEST_PASS
-from .graph import Graph
-from .precision import in_float32
+from ..onnx.named_graph import NamedGraph
 from .prompt import Prompter, plain_text
 from .reference import Reference
 from .shaping import MILLISECOND, REFERENCE_RMS, remove_silence, silent_lead
+from .store import Store
 
 _SEMANTIC_RATE = 16_000
 _TRAIL_MS = 200
@@ -26,7 +26,7 @@ _SHORTEST_SPEECH_SECONDS = 0.5
 _LEAST_ROOM = 150
 
 
-def prepare_clip(samples: Samples) -> tuple[Samples, float]:
+def condition_clip(samples: Samples) -> tuple[Samples, float]:
     """The clip as the encoders take it, and the level that it was recorded at."""
     rms = float(np.sqrt(np.mean(np.square(samples)))) if len(samples) else 0.0
     if 0 < rms < REFERENCE_RMS:
@@ -49,23 +49,19 @@ def prepare_clip(samples: Samples) -> tuple[Samples, float]:
     return clip[: len(clip) // FRAME_SAMPLES * FRAME_SAMPLES], rms
 
 
-def encode(clip: Samples, settings: Settings) -> Codes:
-    def graph(part: catalog.Part, inputs: tuple[str, ...], output: str) -> Graph:
-        path = in_float32(part.path(settings.models_dir), settings.built_dir)
-        return Graph(path, settings.threads, inputs, output)
+def encode(clip: Samples, store: Store) -> Codes:
+    def graph(part: sources.Part, inputs: tuple[str, ...], output: str) -> NamedGraph:
+        return NamedGraph(store.in_float32(part), store.settings.threads, inputs, output)
 
     # Each graph is dropped once it has run, so that only one is in memory at a time.
-    acoustic = graph(catalog.ACOUSTIC_ENCODER, ("waveform_24k",), "acoustic_features")(clip[None, None])
+    acoustic = graph(sources.ACOUSTIC_ENCODER, ("waveform_24k",), "acoustic_features")(clip[None, None])
     slower = resample(clip, SAMPLE_RATE, _SEMANTIC_RATE)
-    semantic = graph(catalog.SEMANTIC_ENCODER, ("waveform_16k",), "semantic_features")(slower[None])
-    for part, features in ((catalog.ACOUSTIC_ENCODER, acoustic), (catalog.SEMANTIC_ENCODER, semantic)):
+    semantic = graph(sources.SEMANTIC_ENCODER, ("waveform_16k",), "semantic_features")(slower[None])
+    for part, features in ((sources.ACOUSTIC_ENCODER, acoustic), (sources.SEMANTIC_ENCODER, semantic)):
         if not np.isfinite(features).all():
-            raise ModelError(
-                f"{part.path(settings.models_dir)} computed values that are not numbers. "
-                "Delete it, and it will be downloaded again."
-            )
+            raise damaged(store.published(part), "it computes values that are not numbers")
     frames = min(acoustic.shape[-1], semantic.shape[-1])
-    quantizer = graph(catalog.QUANTIZER, ("acoustic_features", "semantic_features"), "codes")
+    quantizer = graph(sources.QUANTIZER, ("acoustic_features", "semantic_features"), "codes")
     return quantizer(acoustic[..., :frames], semantic[..., :frames])[:, 0].astype(np.int64)
 
 
@@ -73,19 +69,19 @@ def _read(recording: Path) -> Samples:
     try:
         return read_sound(recording)
     except (OSError, soundfile.SoundFileError) as error:
-        raise RequestError(f"The recording {recording} cannot be read. Add the voice again.") from error
+        raise RequestError("The recording cannot be read. Add the voice again.") from error
 
 
-def clone(recording: Path, transcript: str, language: str, settings: Settings) -> Reference:
+def clone(recording: Path, transcript: str, language: str, store: Store) -> Reference:
     words = close_phrase(plain_text(transcript), language)
     if not any(character.isalnum() for character in words):
         raise RequestError("OmniVoice needs the words that are said in the recording. Give a transcript.")
     too_long = RequestError("The transcript is too long for OmniVoice. Record a sentence of 3 to 10 seconds.")
     if len(plain_text(transcript)) > LONGEST_TRANSCRIPT_CHARACTERS:
         raise too_long
-    clip, rms = prepare_clip(_read(recording))
-    reference = Reference(encode(clip, settings), words, rms)
-    prompt = Prompter(catalog.TOKENIZER.path(settings.models_dir)).prompt("", language, reference)
+    clip, rms = condition_clip(_read(recording))
+    reference = Reference(encode(clip, store), words, rms)
+    prompt = Prompter(store.published(sources.TOKENIZER)).prompt("", language, reference)
     if prompt.ids.shape[1] > LONGEST_PASS - _LEAST_ROOM:
         raise too_long
     return reference

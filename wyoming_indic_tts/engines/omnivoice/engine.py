@@ -4,18 +4,19 @@ from collections.abc import Generator
 
 from ...audio.pcm import Samples
 from ...errors import ModelError
-from ...settings import Settings
 from ...text.phrases import close_phrase, split_to_fit
 from ..base import Phrase
 from ..speaking import Cancellation
-from . import catalog
+from . import sources
 from .duration import estimate_frames
 from .network import Network
 from .prompt import Prompter, plain_text
-from .reference import Reference, reference_path, stored_reference
+from .reference import Reference, stored_reference
 from .shaping import finish
+from .store import Store
 from .unmasking import unmask
 from .vocoder import Vocoder
+from .voices import reference_path
 
 LONGEST_TARGET_FRAMES = 375  # 15 s, the size of upstream's own chunks
 # Attention takes memory by the square of a pass's length.
@@ -23,17 +24,17 @@ LONGEST_PASS = 1000
 
 
 class OmniVoiceEngine:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, store: Store) -> None:
+        self._settings = store.settings
         # The vocoder comes first: the memory that inspecting it takes is free again before the backbone loads.
-        self.vocoder = Vocoder(settings)
-        self.prompter = Prompter(catalog.TOKENIZER.path(settings.models_dir))
-        self.network = Network(settings)
+        self.vocoder = Vocoder(store)
+        self.prompter = Prompter(store.published(sources.TOKENIZER))
+        self.network = Network(store)
 
     def speak(self, phrase: Phrase, cancelled: Cancellation) -> Generator[Samples, None, None]:
         reference = stored_reference(reference_path(self._settings, phrase.speaker, phrase.language))
         if reference is None:
-            raise ModelError(f"The voice {phrase.speaker.name} is not made yet. Run `download` to make it.")
+            raise ModelError(f"OmniVoice's voice {phrase.speaker.label} is not made yet.")
         for text in self.pieces(phrase, reference):
             prompt = self.prompter.prompt(text, phrase.language, reference, reference.description)
             frames = estimate_frames(text, reference, phrase.speaker.rate)

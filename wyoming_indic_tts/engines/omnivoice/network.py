@@ -4,13 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import ModelError
-from ...settings import Settings
-from . import catalog
+from ...models.files import damaged
+from . import sources
 from .codes import CODEBOOKS, MASK, Codes, Floats
-from .graph import Graph
-from .kernel_choice import backbone_path
-from .precision import in_float32
+from ..onnx.named_graph import NamedGraph
+from .store import Store
 
 _PROBE_LENGTH = 12
 # A causal graph moves by nothing at all and the published one by about 7.
@@ -18,10 +16,10 @@ _LEAST_MOVEMENT = 1e-3
 
 
 class Embeddings:
-    def __init__(self, settings: Settings) -> None:
-        path = catalog.EMBEDDINGS.path(settings.models_dir)
+    def __init__(self, store: Store) -> None:
+        path = store.published(sources.EMBEDDINGS)
         # A table look-up is too brief to share among threads.
-        self._graph = Graph(path, 1, ("input_ids", "audio_mask"), "inputs_embeds")
+        self._graph = NamedGraph(path, 1, ("input_ids", "audio_mask"), "inputs_embeds")
 
     def __call__(self, ids: Codes, text_length: int) -> Floats:
         is_audio = np.arange(ids.shape[1]) >= text_length
@@ -30,7 +28,7 @@ class Embeddings:
 
 class Backbone:
     def __init__(self, path: Path, threads: int) -> None:
-        self._graph = Graph(path, threads, ("inputs_embeds", "attention_mask"), "hidden_states")
+        self._graph = NamedGraph(path, threads, ("inputs_embeds", "attention_mask"), "hidden_states")
 
     def __call__(self, embeddings: Floats) -> Floats:
         everywhere = np.ones((1, 1, len(embeddings), len(embeddings)), np.bool_)
@@ -43,20 +41,17 @@ class Backbone:
         movement = float(np.abs(first - second).max())
         if not np.isfinite(movement) or movement < _LEAST_MOVEMENT:
             fault = "is causal" if np.isfinite(movement) else "computes values that are not numbers"
-            raise ModelError(
-                f"The backbone {self._graph.path} {fault}, so it could only make noise. "
-                f"Delete it, and the bidirectional one from {catalog.BUNDLE.name} will be downloaded."
-            )
+            raise damaged(self._graph.path, f"the backbone {fault}, so it could only make noise")
         return movement
 
 
 class Network:
-    def __init__(self, settings: Settings) -> None:
-        heads = in_float32(catalog.HEADS.path(settings.models_dir), settings.built_dir)
-        self.embed = Embeddings(settings)
-        self._backbone = Backbone(backbone_path(settings), settings.threads)
+    def __init__(self, store: Store) -> None:
+        heads, threads = store.in_float32(sources.HEADS), store.settings.threads
+        self.embed = Embeddings(store)
+        self._backbone = Backbone(store.backbone(), threads)
         self._backbone.require_bidirectional(self.embed)
-        self._heads = Graph(heads, settings.threads, ("hidden_states",), "logits")
+        self._heads = NamedGraph(heads, threads, ("hidden_states",), "logits")
 
     def logits(self, embeddings: Floats, frames: int) -> Floats:
         """One pass: the logits of the last `frames` positions, as [codebook, frame, code]."""

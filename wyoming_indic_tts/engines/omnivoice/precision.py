@@ -1,4 +1,4 @@
-"""CheckResult half precision anywhere in a graph, and converting it to float32.
+"""Finding half precision anywhere in a graph, and converting it to float32.
 
 On x86 the runtime computes a float16 graph in float32 anyway. On arm64 it really uses float16, in which the
 vocoder overflows and every sample is NaN. So the graph is judged, not the machine.
@@ -11,14 +11,10 @@ from typing import Any
 
 import numpy as np
 import onnx
-from filelock import FileLock
 from onnx import AttributeProto, TensorProto, TypeProto, numpy_helper
 
-from ...errors import ModelError
-from ...files import replacing
 from ...models.files import damaged
 from ...models.machine import require_disk
-from .derived import fingerprint, graph_files
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -82,28 +78,20 @@ def _upcast(path: Path) -> bytes:
     return bytes(model.SerializeToString())
 
 
-def in_float32(path: Path, built_dir: Path) -> Path:
-    """`path` itself or, if it is an fp16 graph, a float32 copy that is made once."""
+def graph_files(path: Path) -> list[Path]:
+    """A graph and its sidecars."""
+    return sorted(path.parent.glob(f"{path.name}*"))
+
+
+def copy_if_half(path: Path, folder: Path) -> None:
+    """If `path` is an fp16 graph, write a float32 one of the same name into `folder`."""
     if precision_of(path) != "fp16":
-        return path
-    copy = built_dir / "omnivoice" / f"{path.stem}-fp32-{fingerprint(path)}.onnx"
-    if copy.exists():
-        return copy
+        return
+    _LOGGER.info("%s is fp16, which can overflow to NaN on arm64. Converting it to fp32.", path)
+    size = sum(file.stat().st_size for file in graph_files(path))
+    require_disk(folder, 2 * size, f"Converting {path.name} to fp32")
     try:
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(copy.with_name(".upcast.lock")):
-            if not copy.exists():
-                _LOGGER.info("%s is fp16, which can overflow to NaN on arm64. Converting it to fp32.", path)
-                for stale in copy.parent.glob(f"{path.stem}-fp32-*.onnx"):
-                    stale.unlink()
-                size = sum(file.stat().st_size for file in graph_files(path))
-                require_disk(copy.parent, 2 * size, f"Converting {path.name} to fp32")
-                with replacing(copy) as scratch:
-                    scratch.write_bytes(_upcast(path))
-    except (OSError, ValueError, onnx.checker.ValidationError) as error:
-        raise ModelError(
-            f"{path} is fp16, which can overflow to NaN on arm64, and it could not be converted to fp32 "
-            f"({error}). Make sure that {copy.parent} can be written to, or delete the file so that a "
-            "sound one is downloaded."
-        ) from error
-    return copy
+        converted = _upcast(path)
+    except (ValueError, onnx.checker.ValidationError) as error:
+        raise damaged(path, error) from error
+    (folder / path.name).write_bytes(converted)

@@ -3,12 +3,12 @@
 import hashlib
 import json
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from ...files import sha256_of, write_file
-from ...settings import Settings
+from ...files import sha256_of
 from ..base import Speaker
 from .codes import Codes
 
@@ -23,31 +23,32 @@ class Reference:
     description: str | None = None  # the design words
 
 
-def reference_language(speaker: Speaker, language: str) -> str:
-    """A household's voice has one reference for all languages, a built-in voice has one in each."""
-    return speaker.home_language or language
+@lru_cache(maxsize=1024)
+def _hash_of_recording(path: Path, *_identity: int) -> str:
+    return sha256_of(path)
 
 
 def _sources(speaker: Speaker) -> object:
     """What a reference is made from. A household voice's `content` also covers its rate, which is not."""
     if speaker.recording is not None and speaker.recording.is_file():
-        return sha256_of(speaker.recording), speaker.transcript
+        status = speaker.recording.stat()
+        identity = status.st_ino, status.st_size, status.st_ctime_ns
+        return _hash_of_recording(speaker.recording, *identity), speaker.transcript
     return speaker.description or speaker.content, speaker.take
 
 
-def reference_path(settings: Settings, speaker: Speaker, language: str) -> Path:
-    folder = speaker.derived_dir or settings.built_dir / "omnivoice" / "speakers"
-    name = _checksum(_sources(speaker))[:16]
-    return folder / f"omnivoice-{name}-{reference_language(speaker, language)}.json"
+def reference_name(speaker: Speaker, language: str) -> str:
+    """A household's voice has one reference for all languages, a built-in voice has one in each."""
+    return f"omnivoice-{_checksum(_sources(speaker))[:16]}-{speaker.home_language or language}.json"
 
 
 def _checksum(fields: object) -> str:
     return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
 
 
-def store_reference(path: Path, reference: Reference) -> None:
+def packed_reference(reference: Reference) -> bytes:
     fields = asdict(reference) | {"codes": reference.codes.tolist()}
-    write_file(path, json.dumps({"version": FORMAT_VERSION, "sha256": _checksum(fields), "voice": fields}))
+    return json.dumps({"version": FORMAT_VERSION, "sha256": _checksum(fields), "voice": fields}).encode()
 
 
 def stored_reference(path: Path) -> Reference | None:

@@ -10,7 +10,7 @@ from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from ...files import replacing, write_file
 from ...progress import Progress
-from ..sidecar import stored_tensor
+from ..onnx.sidecar import stored_tensor
 from .attention import fuse_attention
 from .codes import Floats
 

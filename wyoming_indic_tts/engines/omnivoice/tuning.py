@@ -1,7 +1,6 @@
 """Timing the kernels that could run the 4-bit backbone, and keeping the fastest that agrees with it."""
 
 import logging
-import shutil
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,22 +10,22 @@ from onnx import ModelProto, NodeProto, TensorProto, helper
 from onnx.checker import ValidationError
 
 from ...errors import PlainError
+from ...models.artifacts import Details
 from ...models.machine import require_disk, require_memory
 from ...progress import Progress, unreported
-from ...settings import Settings
-from . import catalog
+from . import sources
 from .codes import CODEBOOKS, MASK, Floats
-from .derived import graph_files
 from .design import SENTENCES
-from .graph import Graph
-from .kernel_choice import AS_PUBLISHED, Choice, published_path, remember, repacked_path
+from ..onnx.named_graph import NamedGraph
 from .network import Backbone, Embeddings
-from .precision import read_graph
+from .precision import graph_files, read_graph
 from .prompt import Prompter
 from .repack import KERNELS, attributes_of, repack
+from .store import Store
 
 _LOGGER = logging.getLogger(__name__)
 
+AS_PUBLISHED = "as published"
 # A repacked copy takes hundreds of MB, so it has to save this share of a product's time, and a millisecond.
 _LEAST_SHARE_SAVED = 0.15
 _LEAST_SECONDS_SAVED = 0.001
@@ -63,7 +62,7 @@ def time_kernels(model: ModelProto, folder: Path, scratch: Path) -> dict[str, fl
     for kernel in KERNELS:
         try:
             repack(product, folder, kernel, scratch / f"{kernel}.onnx", unreported)
-            graph = Graph(scratch / f"{kernel}.onnx", 1, ("x",), "y")
+            graph = NamedGraph(scratch / f"{kernel}.onnx", 1, ("x",), "y")
             graph(x)
             graphs[kernel] = graph
         except _UNSUITABLE as error:
@@ -79,27 +78,27 @@ def time_kernels(model: ModelProto, folder: Path, scratch: Path) -> dict[str, fl
     return seconds | {AS_PUBLISHED: seconds[published]} if published in seconds else {}
 
 
-def _probe(settings: Settings) -> Floats:
+def _probe(store: Store) -> Floats:
     """The input of a real first pass."""
-    prompt = Prompter(catalog.TOKENIZER.path(settings.models_dir)).prompt(SENTENCES["hi"], "hi", None)
-    return Embeddings(settings)(np.hstack([prompt.ids, np.full((CODEBOOKS, 60), MASK)]), prompt.text_length)
+    prompt = Prompter(store.published(sources.TOKENIZER)).prompt(SENTENCES["hi"], "hi", None)
+    return Embeddings(store)(np.hstack([prompt.ids, np.full((CODEBOOKS, 60), MASK)]), prompt.text_length)
 
 
-def _repack_and_compare(settings: Settings, model: ModelProto, kernel: str, progress: Progress) -> float:
+def _repack_and_compare(store: Store, target: Path, model: ModelProto, kernel: str, progress: Progress) -> float:
     """Build the backbone for `kernel`, and return how far its hidden states are from the published one's."""
-    source, target = published_path(settings), repacked_path(settings)
+    source = store.published()
     size = sum(file.stat().st_size for file in graph_files(source))
     require_disk(target.parent, 2 * size, "A faster copy of OmniVoice")
     repack(model, source.parent, kernel, target, progress)
-    inputs = _probe(settings)
-    expected, found = (Backbone(path, settings.threads)(inputs) for path in (source, target))
+    inputs = _probe(store)
+    expected, found = (Backbone(path, store.settings.threads)(inputs) for path in (source, target))
     return float(np.linalg.norm(found - expected) / np.linalg.norm(expected))
 
 
-def _choose(settings: Settings, progress: Progress) -> Choice:
-    source, folder = published_path(settings), repacked_path(settings).parent
+def _choose(store: Store, target: Path, progress: Progress) -> tuple[str, str]:
+    source = store.published()
     model = read_graph(source)
-    with TemporaryDirectory(dir=folder) as scratch:
+    with TemporaryDirectory(dir=target.parent) as scratch:
         seconds = time_kernels(model, source.parent, Path(scratch))
     reason = "no other kernel is faster on this CPU"
     for kernel in sorted(seconds, key=seconds.__getitem__):
@@ -108,22 +107,22 @@ def _choose(settings: Settings, progress: Progress) -> Choice:
             break
         require_memory(700_000_000, "Fitting OmniVoice to this CPU")
         try:
-            drift = _repack_and_compare(settings, model, kernel, progress)
+            drift = _repack_and_compare(store, target, model, kernel, progress)
             reason = f"{published / seconds[kernel]:.1f} times as fast a product, with a drift of {drift:.1%}"
             if drift <= MOST_DRIFT:
-                return Choice(kernel, reason)
+                return kernel, reason
             reason = f"{kernel} was faster, but drifted by {drift:.1%}"
         except _UNSUITABLE as error:
-            reason = f"{kernel} would be faster; to try it again, delete {folder}. {error}"
-        for file in graph_files(repacked_path(settings)):
+            reason = f"{kernel} would be faster, but could not be built. {error}"
+        for file in graph_files(target):
             file.unlink()
-    return Choice(AS_PUBLISHED, reason)
+    return AS_PUBLISHED, reason
 
 
-def tune(settings: Settings, progress: Progress) -> None:
-    folder = repacked_path(settings).parent
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    choice = _choose(settings, progress)
-    _LOGGER.info("OmniVoice's kernel on this CPU is %s: %s", choice.kernel, choice.reason)
-    remember(settings, choice)
+def tune(store: Store, target: Path, progress: Progress) -> Details:
+    """Write the backbone to `target` if another kernel is worth the copy."""
+    progress("Fitting OmniVoice to this CPU", 0, 1)
+    kernel, reason = _choose(store, target, progress)
+    summary = f"OmniVoice's kernel on this CPU is {kernel}: {reason.rstrip('.')}."
+    _LOGGER.info("%s", summary)
+    return {"kernel": kernel, "summary": summary}

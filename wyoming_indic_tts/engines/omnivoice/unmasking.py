@@ -38,7 +38,7 @@ def guided_choice(conditional: Floats, unconditional: Floats) -> tuple[Codes, Fl
     peaks = guided.max(axis=1, keepdims=True)
     # An argmax over NaN would give codes that look valid.
     if not np.isfinite(peaks).all():
-        raise EngineError("OmniVoice computed values that are not numbers. Run `doctor` to check its files.")
+        raise EngineError("OmniVoice computed values that are not numbers. Run the checks.")
     guided -= peaks
     best = guided[:, :MASK].argmax(axis=1)
     log_odds = guided[np.arange(len(best)), best]

@@ -3,13 +3,14 @@
 import numpy as np
 
 from ...audio.pcm import Samples
-from ...errors import EngineError, ModelError
-from ...settings import Settings
+from ...errors import EngineError
+from ...models.files import damaged
 from ..speaking import Cancellation
-from . import catalog
+from . import sources
 from .codes import FRAME_SAMPLES, Codes
-from .graph import Graph
-from .precision import in_float32, precision_of
+from ..onnx.named_graph import NamedGraph
+from .precision import precision_of
+from .store import Store
 
 # Decoding in pieces bounds the memory. A sample depends on 10 frames either side, so the result is the same.
 PIECE_FRAMES = 100
@@ -17,16 +18,11 @@ CONTEXT_FRAMES = 10
 
 
 class Vocoder:
-    def __init__(self, settings: Settings) -> None:
-        published = catalog.VOCODER.path(settings.models_dir)
-        path = in_float32(published, settings.built_dir)
+    def __init__(self, store: Store) -> None:
+        path = store.in_float32(sources.VOCODER)
         if precision_of(path) != "fp32":
-            raise ModelError(
-                f"The vocoder {published} is quantised, and only an fp32 one is safe to run. "
-                "Delete it, and the fp32 one will be downloaded."
-            )
-        self.was_converted = path != published
-        self._graph = Graph(path, settings.threads, ("codes",), "waveform_24k")
+            raise damaged(path, "it is quantised, and only an fp32 vocoder is safe to run")
+        self._graph = NamedGraph(path, store.settings.threads, ("codes",), "waveform_24k")
 
     def decode(self, codes: Codes, cancelled: Cancellation) -> Samples | None:
         """The sound of `codes`, or None if cancelled."""
@@ -40,8 +36,5 @@ class Vocoder:
         samples: Samples = np.concatenate(pieces)
         # Checked here, because trimming would take NaN for silence and hide it.
         if not np.isfinite(samples).all():
-            raise EngineError(
-                f"The vocoder {self._graph.path} made samples that are not numbers. "
-                "Delete it, and it will be downloaded or built again."
-            )
+            raise EngineError("OmniVoice's vocoder made samples that are not numbers. Run the checks.")
         return samples

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import onnxruntime as ort
 
-from ..models.files import damaged
+from ...models.files import damaged
 
 
 def session_options(threads: int) -> ort.SessionOptions:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...errors import EngineError
 from ...models.files import damaged
-from ..runtime import open_session, session_options
+from .session import open_session, session_options
 
 _TYPES = {
     "tensor(float)": np.float32,
@@ -28,7 +28,7 @@ def _register_shared_arena() -> None:
     ort.create_and_register_allocator(place, ort.OrtArenaCfg({}))
 
 
-class Graph:
+class NamedGraph:
     def __init__(self, path: Path, threads: int, inputs: tuple[str, ...], output: str) -> None:
         options = session_options(threads)
         # Lengths differ from phrase to phrase, and each would keep a memory plan of its own.
@@ -52,5 +52,5 @@ class Graph:
             result: NDArray[Any] = self._session.run([self._output], feed)[0]
         except Exception as error:  # the runtime's exceptions share no base class
             reason = str(error).partition("\n")[0][:200]
-            raise EngineError(f"{self.path} failed ({reason}). Run `doctor` to check it.") from error
+            raise EngineError(f"{self.path.name} failed ({reason}). Run the checks.") from error
         return result

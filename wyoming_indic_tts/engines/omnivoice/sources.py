@@ -5,6 +5,8 @@ from pathlib import Path
 
 from ...models.files import ModelFile, Repository
 
+ENGINE = "omnivoice"
+
 _LICENCE = (
     "OmniVoice's weights are for non-commercial use only (CC-BY-NC), and its audio codec is under the "
     "Boson Higgs Audio 2 Community License."
@@ -50,10 +52,10 @@ BACKBONES = {
 }
 TOKENIZER = Part(
     (
-        (ModelFile(BUNDLE, "tokenizer.json", 11_423_986),),
         _pinned(
             "tokenizer.json", 11_423_986, "408f669b7e2b045fdf54201d815bd364e6667dbd845115da81239c40bc6dcfd1"
         ),
+        (ModelFile(BUNDLE, "tokenizer.json", 11_423_986),),
     )
 )
 EMBEDDINGS = Part(
@@ -84,24 +86,15 @@ HEADS = Part(
 )
 VOCODER = Part(
     (
-        _bundled("components/higgs_decoder.onnx", 86_500_102),
         _pinned(
             "audio_tokenizer/higgs_decoder.onnx",
             86_500_102,
             "b28b3317a6cbf0d0f4a71b476ecb5c767612a31702da6561154783c94b6fa806",
         ),
+        _bundled("components/higgs_decoder.onnx", 86_500_102),
     )
 )
 ACOUSTIC_ENCODER = _encoder("acoustic", 205_546_480)
 SEMANTIC_ENCODER = _encoder("semantic", 436_736_856)
 QUANTIZER = _encoder("quantizer", 12_131_293)
-
-
-def speaking_files(precision: str, models_dir: Path) -> list[ModelFile]:
-    parts = (TOKENIZER, BACKBONES[precision], VOCODER, EMBEDDINGS, HEADS)
-    return [file for part in parts for file in part.files(models_dir)]
-
-
-def cloning_files(models_dir: Path) -> list[ModelFile]:
-    parts = (ACOUSTIC_ENCODER, SEMANTIC_ENCODER, QUANTIZER)
-    return [file for part in parts for file in part.files(models_dir)]
+ENCODERS = (ACOUSTIC_ENCODER, SEMANTIC_ENCODER, QUANTIZER)

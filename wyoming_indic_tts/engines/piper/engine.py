@@ -11,13 +11,14 @@ from onnx.helper import make_node, make_tensor_value_info
 from piper import PiperVoice
 from piper.config import PiperConfig
 
-from ..audio.pcm import SAMPLE_RATE, Samples, resample
-from ..models.files import damaged
-from ..settings import Settings
-from .base import Phrase
-from .piper import PiperModel, model_for
-from .runtime import session_options
-from .speaking import Cancellation
+from ...audio.pcm import SAMPLE_RATE, Samples, resample
+from ...models.files import damaged
+from ...models.requirements import verified
+from ...settings import Settings
+from ..base import Phrase
+from .sources import PiperModel, model_for
+from ..onnx.session import session_options
+from ..speaking import Cancellation
 
 LOADED_VOICES = 3
 # About 15 s of speech before the noise repeats; a prime, so that it never lines up with the channels.
@@ -81,6 +82,10 @@ class PiperEngine:
             yield np.concatenate([SENTENCE_PAUSE, samples]) if index else samples
 
     def _load(self, model: PiperModel) -> PiperVoice:
+        with verified([model.download(self._settings)]):
+            return self._open(model)
+
+    def _open(self, model: PiperModel) -> PiperVoice:
         config_path, graph_path = (file.path(self._settings.models_dir) for file in model.files)
         try:
             config = PiperConfig.from_dict(json.loads(config_path.read_bytes()))

@@ -1,0 +1,86 @@
+"""OmniVoice's downloads, and the forms of its graphs that this machine runs."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from importlib.metadata import version
+from pathlib import Path
+
+from ...models.artifacts import Artifact, Details
+from ...models.download import Download
+from ...models.machine import cpu_features, cpu_name
+from ...models.requirements import Requirement
+from ...progress import Progress
+from ...settings import Settings
+from . import sources
+from .sources import ENGINE, Part
+
+# Raise one of these when a change to the code changes what it builds. Every machine then builds that again.
+BACKBONE_VERSION = 1  # `tuning` and `repack`
+FLOAT32_VERSION = 1  # `precision`
+
+REPACKED_FILE = "llm_decoder.onnx"
+
+
+@cache
+def _machine() -> object:
+    return cpu_name(), sorted(cpu_features()), version("onnxruntime")
+
+
+class Store:
+    """It follows the files that are there when it is made, since most parts are published twice."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.folder = settings.built_dir / ENGINE
+        self._backbone = sources.BACKBONES[settings.omnivoice_precision]
+        parts = (sources.TOKENIZER, self._backbone, sources.VOCODER, sources.EMBEDDINGS, sources.HEADS)
+        self.models = self._download("models", parts)
+        self.encoders = self._download("encoders", sources.ENCODERS)
+        self.decoders_in_float32 = self._in_float32("decoders", (sources.VOCODER, sources.HEADS), self.models)
+        self.encoders_in_float32 = self._in_float32("encoders", sources.ENCODERS, self.encoders)
+        self.fitted_backbone = Artifact(
+            ENGINE,
+            "OmniVoice's backbone for this CPU",
+            self.folder / "backbone",
+            [self.models],
+            (BACKBONE_VERSION, _machine()),
+            self._fit_backbone,
+        )
+
+    def loaded(self) -> list[Requirement]:
+        is_fitted = self.settings.omnivoice_precision != "fp32"
+        return [self.models, self.decoders_in_float32, *([self.fitted_backbone] if is_fitted else [])]
+
+    def published(self, part: Part | None = None) -> Path:
+        """A part as it was downloaded, by default the backbone."""
+        return (part or self._backbone).path(self.settings.models_dir)
+
+    def in_float32(self, part: Part) -> Path:
+        """The published graph or, where that is fp16, its float32 copy."""
+        copies = self.encoders_in_float32 if part in sources.ENCODERS else self.decoders_in_float32
+        copy = copies.folder / self.published(part).name
+        return copy if copy.exists() else self.published(part)
+
+    def backbone(self) -> Path:
+        repacked = self.fitted_backbone.folder / REPACKED_FILE
+        return repacked if self.fitted_backbone in self.loaded() and repacked.exists() else self.published()
+
+    def _download(self, what: str, parts: Sequence[Part]) -> Download:
+        files = [file for part in parts for file in part.files(self.settings.models_dir)]
+        return Download(ENGINE, f"OmniVoice's {what}", files, self.settings)
+
+    def _in_float32(self, what: str, parts: Sequence[Part], download: Download) -> Artifact:
+        title, folder = f"OmniVoice's {what} in float32", self.folder / f"{what}-float32"
+        return Artifact(ENGINE, title, folder, [download], FLOAT32_VERSION, partial(self._convert, parts))
+
+    def _convert(self, parts: Sequence[Part], folder: Path, progress: Progress) -> None:
+        from .precision import copy_if_half
+
+        for done, part in enumerate(parts):
+            progress("Checking the precision of OmniVoice's graphs", done, len(parts))
+            copy_if_half(self.published(part), folder)
+
+    def _fit_backbone(self, folder: Path, progress: Progress) -> Details:
+        from .tuning import tune
+
+        return tune(self, folder / REPACKED_FILE, progress)

@@ -1,0 +1,148 @@
+"""What a voice needs before it can speak: the one mechanism behind setting up, status and mending."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Literal
+
+from ..errors import ModelError
+from ..files import is_disk_full
+from ..progress import Progress
+from .files import DamagedFile
+
+# "unchecked": its files have other sizes or dates than were recorded, as after a copy, or after damage.
+State = Literal["ready", "absent", "unchecked", "damaged"]
+
+
+class GaveUp(ModelError):
+    """Trying again would not help until the user changes something or asks for it."""
+
+
+class Requirement(ABC):
+    """Something to download, build or install. Making the object touches no file."""
+
+    def __init__(self, key: str, engine: str, title: str, needs: Sequence["Requirement"] = ()) -> None:
+        self.key = key  # the same for every voice that shares it
+        self.engine = engine
+        self.title = title  # as within a sentence: "Indic-Mio's audio decoder"
+        self.needs = needs  # what it is made from, and can do without afterwards
+
+    @abstractmethod
+    def state(self) -> State:
+        """Quick, and changes nothing: it is asked before every phrase."""
+
+    @abstractmethod
+    def make(self, progress: Progress) -> None:
+        """Download or build it, given its needs. Two processes may call this at once."""
+
+    @abstractmethod
+    def absence(self) -> str:
+        """The sentence that says that it is not there."""
+
+    def verify(self) -> None:  # noqa: B027
+        """Read every byte, and record what was found, so that `state` tells it."""
+
+    def condemn(self, path: Path) -> None:  # noqa: B027
+        """Record that `path` is damaged, if it is one of these files and replacing it could help."""
+
+    def fingerprint(self) -> str | None:
+        """A digest of its content, where that is known without reading it."""
+        return None
+
+    def paths(self) -> Sequence[Path]:
+        """The files and folders that it occupies."""
+        return ()
+
+    def is_ready(self) -> bool:
+        return self.state() == "ready"
+
+    def lack(self) -> str:
+        """A sentence saying what is wrong with it."""
+        state = self.state()
+        if state == "damaged":
+            return f"Damage was found in {self.title}."
+        return f"A change to {self.title} is not checked yet." if state == "unchecked" else self.absence()
+
+    def advance(self, progress: Progress) -> None:
+        """Take one step: check it or make it. Finding that one of its needs is damaged is a step too."""
+        try:
+            state = self.state()
+            if state == "unchecked":
+                progress(f"Checking {self.title}", 0, 1)
+                self.verify()
+            elif state != "ready":
+                with verified(self.needs):
+                    self.make(progress)
+        except DamagedFile:
+            if all(need.is_ready() for need in self.needs):
+                raise
+        except OSError as error:
+            remedy = "Free some space on its disk." if is_disk_full(error) else "Check its permissions."
+            raise ModelError(
+                f"The data folder cannot be used for {self.title} ({error.strerror or error}). {remedy}"
+            ) from error
+
+
+class Installation(Requirement):
+    """A program or package that is not installed, which only the user can change."""
+
+    def __init__(self, engine: str, title: str, hint: str) -> None:
+        super().__init__(f"{engine} installation", engine, title)
+        self._hint = hint
+
+    def state(self) -> State:
+        return "absent"
+
+    def make(self, progress: Progress) -> None:
+        raise ModelError(self._hint)
+
+    def absence(self) -> str:
+        return self._hint
+
+
+def with_needs(requirements: Iterable[Requirement]) -> list[Requirement]:
+    """These and all that they are made from, each once, and each after its needs."""
+    found: dict[str, Requirement] = {}
+    for requirement in requirements:
+        for each in (*with_needs(requirement.needs), requirement):
+            found.setdefault(each.key, each)
+    return list(found.values())
+
+
+def next_steps(requirements: Iterable[Requirement]) -> list[Requirement]:
+    """What can be worked on now to meet these, in order. Empty when all are met."""
+    steps: dict[str, Requirement] = {}
+    for requirement in requirements:
+        if (state := requirement.state()) != "ready":
+            earlier = [] if state == "unchecked" else next_steps(requirement.needs)
+            for step in earlier or [requirement]:
+                steps.setdefault(step.key, step)
+    return list(steps.values())
+
+
+def unmet(requirements: Iterable[Requirement]) -> list[Requirement]:
+    """All that remains to be done to meet these."""
+    found: dict[str, Requirement] = {}
+    for requirement in requirements:
+        if (state := requirement.state()) != "ready":
+            for each in (*([] if state == "unchecked" else unmet(requirement.needs)), requirement):
+                found.setdefault(each.key, each)
+    return list(found.values())
+
+
+@contextmanager
+def verified(requirements: Sequence[Requirement]) -> Iterator[None]:
+    """Enter only if these files are sound, and have any that then fails to load replaced."""
+    for requirement in requirements:
+        requirement.verify()
+    for step in next_steps(requirements):
+        raise (DamagedFile if step.state() == "damaged" else ModelError)(step.lack())
+    try:
+        yield
+    except DamagedFile as error:
+        for requirement in with_needs(requirements):
+            with suppress(OSError):
+                if error.path:
+                    requirement.condemn(error.path)
+        raise
