@@ -1,16 +1,23 @@
-"""Getting voices ready (downloads, builds, clones, designs) in processes of their own."""
+"""Getting voices ready: one task for each requirement that is not met, run in a process of its own."""
 
 import asyncio
 import logging
 import time
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from ..engines.base import Provider, Speaker, has_models
+from ..engines import ENGINE_NAMES, provider_for
+from ..engines.base import Provider, Speaker
 from ..errors import ModelError, PlainError, RequestError
+from ..models.download import Download
+from ..models.requirements import GaveUp, Requirement, next_steps, unmet
+from ..models.transfer import TransferFailed
 from ..progress import Progress
-from ..settings import Settings
+from ..settings import DEFAULT_LANGUAGE, Settings
+from .engine_status import EngineStatus, engine_status
+from .setup_task import SetupTask, WantedVoice
 from .workers import messages as m
 from .workers.pool import Pool
 from .workers.process import temporary_worker
@@ -22,13 +29,8 @@ LONGEST_RETRY_SECONDS = 900
 # A build or a design can take minutes of every core to fail, so the next waits this many times as long.
 REST_FACTOR = 4
 MOMENT_SECONDS = 6
-
-
-@dataclass(frozen=True)
-class _Errand:
-    speaker: Speaker
-    task: asyncio.Task[None]
-    since: float
+# A download mends its own connection, so one that stands still for this long is a process that is stuck.
+FROZEN_SECONDS = 120
 
 
 class VoiceSetup:
@@ -36,66 +38,42 @@ class VoiceSetup:
         self._settings = settings
         self._pool = pool
         self._progress = progress
-        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        # By what is missing, so that a hundred voices that lack one download share one series of tries.
-        self._errands: dict[tuple[str, str], _Errand] = {}
-        self._problems: dict[tuple[str, str], str] = {}
-        self._steps: dict[str, m.Step] = {}
+        # Each engine downloads one thing and computes one thing at a time.
+        self._turns: defaultdict[tuple[str, bool], asyncio.Lock] = defaultdict(asyncio.Lock)
+        # By requirement, so that a hundred voices that lack one download share one series of tries.
+        self._tasks: dict[str, SetupTask] = {}
+        # Each is called with the name of an engine whose audio may have come from damaged files.
+        self.on_damage: list[Callable[[str], None]] = []
+        for name in ENGINE_NAMES:
+            provider_for(name, settings).migrate()
+
+    # Questions, which change nothing
 
     @property
     def tasks(self) -> list[dict[str, Any]]:
-        return [{"task": step.task, "done": step.done, "total": step.total} for step in self._steps.values()]
+        steps = [task.step for task in self._tasks.values() if task.step]
+        return [{"task": step.task, "done": step.done, "total": step.total} for step in steps]
 
     @property
     def problems(self) -> list[str]:
-        return list(dict.fromkeys(self._problems.values()))
+        return list(dict.fromkeys(t.problem for t in self._tasks.values() if t.problem and t.is_wanted()))
 
     def is_working_on(self, provider: Provider) -> bool:
-        return self._turns[provider.name].locked()
+        """Whether it is building or designing, and so has a model in memory."""
+        return self._turns[provider.name, False].locked()
 
     def status(self, provider: Provider, speaker: Speaker, language: str) -> str | None:
         """Why this voice cannot speak now, if it cannot."""
-        missing = provider.missing(speaker, language)
-        if missing and (step := self._steps.get(provider.name)):
-            return f"{missing} {step.task}: {step.done / max(1, step.total):.0%}."
-        return missing and self._problems.get((provider.name, missing), missing)
+        for requirement in next_steps(provider.requirements(speaker, language)):
+            task = self._tasks.get(requirement.key)
+            if task and task.step:
+                return f"{requirement.lack()} {task.step.task}: {task.step.done / max(1, task.step.total):.0%}."
+            return (task and task.problem) or requirement.lack()
+        return None
 
-    def start(self, provider: Provider, speaker: Speaker, language: str) -> None:
-        """Set about whatever this voice lacks, and keep trying."""
-        missing = provider.missing(speaker, language)
-        if missing is None:
-            return
-        errand = (provider.name, missing)
-        if errand not in self._errands:
-            task = asyncio.create_task(self._persist(errand, provider, speaker, language))
-            self._errands[errand] = _Errand(speaker, task, time.monotonic())
-            # Not in the task itself, which may be cancelled before it has begun.
-            task.add_done_callback(lambda _: self._forget(errand))
-
-    async def provide(self, provider: Provider, speaker: Speaker, language: str) -> None:
-        """Make one try, and wait for it."""
-        if provider.missing(speaker, language) is None:
-            return
-
-        def note(step: m.Result) -> None:
-            if isinstance(step, m.Step):
-                self._steps[provider.name] = step
-                self._progress(step.task, step.done, step.total)
-
-        async with self._turns[provider.name]:
-            if provider.missing(speaker, language) is None:
-                return
-            if has_models(provider, self._settings.models_dir):
-                await self._pool.make_room(provider)
-            try:
-                async with temporary_worker(provider, self._settings) as worker:
-                    await worker.run(m.Provide(speaker, language), note)
-            finally:
-                self._steps.pop(provider.name, None)
-        if missing := provider.missing(speaker, language):
-            raise ModelError(missing)
-        self._pool.forgive(provider.name)
-        _LOGGER.info("%s-%s is ready", language, speaker.name)
+    def engine_status(self, provider: Provider) -> EngineStatus:
+        tasks = [task for task in self._tasks.values() if task.requirement.engine == provider.name]
+        return engine_status(provider, tasks)
 
     async def allow_a_moment(
         self, provider: Provider, speaker: Speaker, language: str, most: float | None
@@ -104,47 +82,164 @@ class VoiceSetup:
         if not provider.capabilities.learns_quickly:
             return
         deadline = time.monotonic() + (MOMENT_SECONDS if most is None else most)
-        while self.status(provider, speaker, language) and has_models(provider, self._settings.models_dir):
-            since = [errand.since for (engine, _), errand in self._errands.items() if engine == provider.name]
-            has_failed = any(engine == provider.name for engine, _ in self._problems)
-            if has_failed or time.monotonic() > min(deadline, min(since, default=0) + MOMENT_SECONDS):
+        while lacking := unmet(provider.requirements(speaker, language)):
+            tasks = [self._tasks[r.key] for r in lacking if r.key in self._tasks]
+            since = min((task.since for task in tasks), default=0)
+            if (
+                any(isinstance(r, Download) or r.engine != provider.name for r in lacking)
+                or next_steps(provider.engine_requirements())
+                or any(task.problem for task in tasks)
+                or time.monotonic() > min(deadline, since + MOMENT_SECONDS)
+            ):
                 return
             await asyncio.sleep(0.05)
 
+    # Actions
+
+    def start(self, provider: Provider, speaker: Speaker, language: str) -> None:
+        """Set about whatever this voice lacks, and keep trying."""
+        voice = WantedVoice(provider, speaker, language)
+        for requirement in voice.next_steps():
+            task = self._task_for(requirement, voice)
+            task.started_for.add(voice)
+            if not task.is_persisting and not task.has_given_up:
+                task.persisting = asyncio.create_task(self._persist(task))
+
+    async def provide(self, provider: Provider, speaker: Speaker, language: str) -> None:
+        """Make one try at all that this voice lacks, and wait for it."""
+        voice = WantedVoice(provider, speaker, language)
+        while steps := voice.next_steps():
+            task = self._task_for(steps[0], voice)
+            await self._try(task)
+            self._forget_if_idle(task)
+
+    def retry(self, provider: Provider, speaker: Speaker | None = None, language: str | None = None) -> None:
+        """Try again now all that has failed for this engine, and set about a voice, by default its first."""
+        for task in list(self._tasks.values()):
+            if task.requirement.engine == provider.name and task.problem:
+                task.has_given_up, task.problem, task.retry_at = False, None, None
+                task.woken.set()
+                for voice in list(task.voices):
+                    self.start(*voice)
+        wanted = language or (self._settings.languages or (DEFAULT_LANGUAGE,))[0]
+        speakers = [speaker] if speaker else provider.speakers()
+        if chosen := min(speakers, key=lambda each: wanted not in each.languages, default=None):
+            self.start(provider, chosen, wanted if wanted in chosen.languages else chosen.languages[0])
+
     def give_up_on_all_but(self, household: set[Speaker]) -> None:
-        for errand in self._errands.values():
-            if errand.speaker.derived_dir and errand.speaker not in household:
-                errand.task.cancel()
+        for task in list(self._tasks.values()):
+            gone = {v for v in task.voices if v.speaker.derived_dir and v.speaker not in household}
+            task.voices -= gone
+            task.started_for -= gone
+            if task.persisting and not task.started_for:
+                task.persisting.cancel()
+            if not task.voices:
+                del self._tasks[task.requirement.key]
 
     async def close(self) -> None:
-        tasks = [errand.task for errand in self._errands.values()]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        running = [task.persisting for task in self._tasks.values() if task.persisting]
+        for each in running:
+            each.cancel()
+        await asyncio.gather(*running, return_exceptions=True)
 
-    async def _persist(
-        self, errand: tuple[str, str], provider: Provider, speaker: Speaker, language: str
-    ) -> None:
-        delay: float = FIRST_RETRY_SECONDS
-        while True:
-            began, only_computes = time.monotonic(), has_models(provider, self._settings.models_dir)
+    def _task_for(self, requirement: Requirement, voice: WantedVoice) -> SetupTask:
+        if requirement.key not in self._tasks:
+            self._tasks[requirement.key] = SetupTask(requirement)
+        self._tasks[requirement.key].voices.add(voice)
+        return self._tasks[requirement.key]
+
+    def _forget_if_idle(self, task: SetupTask) -> None:
+        if not task.is_persisting and self._tasks.get(task.requirement.key) is task and not task.is_wanted():
+            del self._tasks[task.requirement.key]
+
+    async def _persist(self, task: SetupTask) -> None:
+        delay: float = 0
+        while task.is_wanted() and not task.has_given_up:
+            earlier = task.problem
+            task.woken.clear()
             try:
-                await self.provide(provider, speaker, language)
-                return
+                await self._try(task)
+            except GaveUp as error:
+                _LOGGER.warning("%s", error)
             except PlainError as error:
-                # Trying again will not mend a recording, and a repeated message would bury the log.
-                delay = LONGEST_RETRY_SECONDS if isinstance(error, RequestError) else delay
-                if only_computes:
-                    delay = max(delay, REST_FACTOR * (time.monotonic() - began))
-                level = logging.DEBUG if self._problems.get(errand) == str(error) else logging.WARNING
+                delay = _back_off(task, error, delay)
+                # A repeated message would bury the log.
+                level = logging.DEBUG if earlier == str(error) else logging.WARNING
                 _LOGGER.log(level, "%s Trying again in %d s.", error, delay)
-                self._problems[errand] = str(error)
-            # Files copied in by hand end the problem without waiting for the next try.
-            next_try = time.monotonic() + delay
-            while time.monotonic() < next_try and provider.missing(speaker, language):
-                await asyncio.sleep(FIRST_RETRY_SECONDS)
-            delay = min(delay * 2, LONGEST_RETRY_SECONDS)
+                await self._rest(task, delay)
+        task.persisting = None
+        self._forget_if_idle(task)
+        for voice in task.started_for:
+            self.start(*voice)
 
-    def _forget(self, errand: tuple[str, str]) -> None:
-        del self._errands[errand]
-        self._problems.pop(errand, None)
+    @staticmethod
+    async def _rest(task: SetupTask, seconds: float) -> None:
+        task.retry_at = time.monotonic() + seconds
+        # Files copied in by hand end the problem without waiting for the next try.
+        while task.retry_at and (left := task.retry_at - time.monotonic()) > 0 and task.is_wanted():
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(left, FIRST_RETRY_SECONDS)):
+                    await task.woken.wait()
+        task.retry_at = None
+
+    async def _try(self, task: SetupTask) -> None:
+        requirement = task.requirement
+        if requirement.state() == "damaged" and not task.has_told_of_damage:
+            task.has_told_of_damage = True
+            await self._pool.unload(requirement.engine)
+            for tell in self.on_damage:
+                tell(requirement.engine)
+        async with self._turns[requirement.engine, isinstance(requirement, Download)]:
+            if task.has_given_up:
+                raise GaveUp(task.problem)
+            if (voice := task.voice_in_need()) is None:
+                return
+            before = requirement.state()
+            try:
+                with task.running():
+                    await self._run(task, voice)
+                if requirement.state() == before and task.is_wanted():
+                    raise ModelError(requirement.lack())
+            except PlainError as error:
+                task.problem, task.has_given_up = str(error), isinstance(error, GaveUp)
+                raise
+        task.problem = None
+        if before != "unchecked" and any(r.key == requirement.key for r in voice.provider.engine_requirements()):
+            await self._pool.unload(requirement.engine)
+        self._pool.forgive(requirement.engine)
+        if not voice.next_steps():
+            _LOGGER.info("%s-%s is ready", voice.language, voice.speaker.name)
+
+    async def _run(self, task: SetupTask, voice: WantedVoice) -> None:
+        requirement = task.requirement
+
+        def note(step: m.Result) -> None:
+            if isinstance(step, m.Step):
+                task.note(step)
+                self._progress(step.task, step.done, step.total)
+
+        if not isinstance(requirement, Download):
+            await self._pool.make_room(provider_for(requirement.engine, self._settings))
+        is_watched = isinstance(requirement, Download) and requirement.state() != "unchecked"
+        async with temporary_worker(voice.provider, self._settings) as worker:
+            work = asyncio.create_task(
+                worker.run(m.Provide(voice.speaker, voice.language, requirement.key), note)
+            )
+            try:
+                while not (await asyncio.wait([work], timeout=1))[0]:
+                    task.note_bytes_held()
+                    if is_watched and task.seconds_still() > FROZEN_SECONDS:
+                        raise ModelError(f"The download of {requirement.title} stood still, and was stopped.")
+            finally:
+                work.cancel()
+            work.result()
+
+
+def _back_off(task: SetupTask, error: PlainError, last: float) -> float:
+    """Seconds until the next try."""
+    if isinstance(error, RequestError):  # waiting will not mend a recording
+        return LONGEST_RETRY_SECONDS
+    delay = min(max(FIRST_RETRY_SECONDS, 0 if task.has_gained_bytes else 2 * last), LONGEST_RETRY_SECONDS)
+    if isinstance(error, TransferFailed):
+        return max(delay, min(error.retry_after, LONGEST_RETRY_SECONDS))
+    return delay if isinstance(task.requirement, Download) else max(delay, REST_FACTOR * task.seconds_taken)
