@@ -1,15 +1,19 @@
-from huggingface_hub import constants
+import json
 
-from wyoming_indic_tts.models.download import fetch, recorded_revision
+import pytest
+
+from tests.models.support import Stopped, download, meet, stop_at
 from wyoming_indic_tts.models.files import ModelFile, Repository
+from wyoming_indic_tts.models.hub import recorded_revision
 
 
-def test_the_real_hub_is_listed_and_fetched_from(tmp_path, monkeypatch):
-    # The library would otherwise copy the file from the cache that other tests fill.
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "empty"))
+def test_the_real_hub_is_listed_and_a_download_from_it_is_resumed(tmp_path):
     repository = Repository("HuggingFaceTB/SmolLM2-135M-Instruct", None, "Apache-2.0.")
-    steps = []
     file = ModelFile(repository, "tokenizer.json", 2_000_000, sidecars=True)
-    fetch([file], tmp_path, False, lambda *step: steps.append(step))
-    assert steps[-1][1] == file.path(tmp_path).stat().st_size > 1_000_000
-    assert len(recorded_revision(repository, tmp_path)) == 40
+    with pytest.raises(Stopped):
+        meet(download(tmp_path, file), stop_at(0.5))
+    steps = []
+    meet(download(tmp_path, file), lambda *step: steps.append(step))
+    assert steps[0][1] > 1_000_000
+    assert json.loads(file.path(tmp_path / "models").read_bytes())["model"]
+    assert len(recorded_revision(repository, tmp_path / "models")) == 40

@@ -26,7 +26,10 @@ from wyoming_indic_tts.engines.omnivoice.duration import estimate_frames, text_w
 from wyoming_indic_tts.engines.omnivoice.network import Backbone
 from wyoming_indic_tts.engines.omnivoice.precision import read_graph
 from wyoming_indic_tts.engines.omnivoice.prompt import LANGUAGE_IDS
-from wyoming_indic_tts.engines.omnivoice.reference import Reference, reference_path, store_reference
+from wyoming_indic_tts.engines.omnivoice.reference import Reference, packed_reference
+from wyoming_indic_tts.engines.omnivoice.store import Store
+from wyoming_indic_tts.engines.omnivoice.voices import reference_path
+from wyoming_indic_tts.files import write_file
 from wyoming_indic_tts.engines.omnivoice.repack import KERNELS, repack
 from wyoming_indic_tts.engines.omnivoice.shaping import finish
 from wyoming_indic_tts.engines.omnivoice.tuning import MOST_DRIFT, time_kernels
@@ -123,7 +126,7 @@ def test_prompt_frames_codes_and_sound_equal_upstreams(folder, upstream, engines
     if reference:
         host = Host(folder)
         speaker = host.household(name, rate=case["rate"])
-        store_reference(reference_path(host.settings, speaker, "hi"), reference)
+        write_file(reference_path(host.settings, speaker, "hi"), packed_reference(reference))
         (sound,) = engine.speak(Phrase(case["text"], case["language"], speaker, seed=case["seed"]), Event())
     else:
         sound = finish(engine.vocoder.decode(codes, Event()), None)
@@ -182,7 +185,7 @@ def test_a_real_export_can_be_timed_and_repacked(folder, upstream, tmp_path, ker
 def test_the_real_vocoder_exported_in_fp16_and_decoded_in_pieces_equals_pytorchs(folder, upstream, tmp_path):
     (tmp_path / omni.VOCODER).parent.mkdir(parents=True)
     shutil.copy(folder / "exported-vocoder.onnx", tmp_path / omni.VOCODER)
-    vocoder, expected = Vocoder(Host(tmp_path).settings), upstream["vocoder/audio"]
+    vocoder, expected = Vocoder(Store(Host(tmp_path).settings)), upstream["vocoder/audio"]
     assert vocoder.was_converted
     found = vocoder.decode(upstream["vocoder/codes"], Event())
     np.testing.assert_allclose(found, expected, atol=2e-3 * expected.std())

@@ -13,7 +13,8 @@ from tests.support.server import Server
 from wyoming_indic_tts.audio.pcm import resample
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
 from wyoming_indic_tts.engines.base import Phrase
-from wyoming_indic_tts.engines.piper import MODELS, REPOSITORY, PiperProvider, model_for
+from wyoming_indic_tts.engines.piper.provider import PiperProvider
+from wyoming_indic_tts.engines.piper.sources import MODELS, REPOSITORY, model_for
 from wyoming_indic_tts.errors import ModelError
 from wyoming_indic_tts.progress import unreported
 from wyoming_indic_tts.settings import Settings

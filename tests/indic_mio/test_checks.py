@@ -7,7 +7,7 @@ import pytest
 from tests.indic_mio.support import BACKENDS, provider_in
 from tests.twins import mio_litert, mio_weights
 from wyoming_indic_tts.engines.indic_mio import checks, sources
-from wyoming_indic_tts.engines.indic_mio.checks import AUDIO, BUILT, LOGITS, PREFILL, STREAMING
+from wyoming_indic_tts.engines.indic_mio.checks import AUDIO, LOGITS, PREFILL
 
 TINY = mio_weights.TINY
 
@@ -23,15 +23,14 @@ def statuses(data_dir, **settings):
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_sound_twins_pass(mio_dir, backend):
     found = findings(mio_dir, mio_backend=backend)
-    assert [found[name].status for name in (PREFILL, LOGITS, AUDIO, STREAMING)] == ["ok"] * 4
-    assert "dB below" in found[STREAMING].detail
+    assert [found[name].status for name in (PREFILL, LOGITS, AUDIO)] == ["ok"] * 3
 
 
 def test_what_is_absent_is_no_failure_and_nothing_is_made(own_dir, tmp_path):
-    assert statuses(tmp_path / "empty") == dict.fromkeys((BUILT, PREFILL, LOGITS, AUDIO, STREAMING), "absent")
+    assert statuses(tmp_path / "empty") == dict.fromkeys((PREFILL, LOGITS, AUDIO), "absent")
     sources.PREFILL.path(own_dir / "models").unlink()
     found = statuses(own_dir)
-    assert [found[name] for name in (BUILT, PREFILL, LOGITS, AUDIO)] == ["ok", "ok", "absent", "absent"]
+    assert [found[name] for name in (PREFILL, LOGITS, AUDIO)] == ["ok", "absent", "absent"]
     shutil.rmtree(own_dir / "built")
     assert set(statuses(own_dir).values()) == {"absent"}
     assert not (own_dir / "built").exists()
@@ -55,12 +54,6 @@ def test_a_bundle_of_other_weights_fails_the_comparison(own_dir):
     mio_litert.audio_decoder(TINY, codec).write(sources.AUDIO_DECODER.path(own_dir / "models"))
     found = statuses(own_dir)
     assert [found[name] for name in (PREFILL, LOGITS, AUDIO)] == ["ok", "failed", "failed"]
-
-
-def test_rot_in_built_weights_is_found(own_dir):
-    with (own_dir / "built/indic-mio/language-model-int8/weights.bin").open("r+b") as weights:
-        weights.write(b"rot!")
-    assert statuses(own_dir)[BUILT] == "failed"
 
 
 def test_a_damaged_bundle_is_a_finding_and_not_a_crash(own_dir):

@@ -11,7 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.indic_mio.support import BASE, FEMALE, provided, provider_in, say
-from wyoming_indic_tts.engines.indic_mio import built, graph_writer, sources, store
+from tests.models.support import zero
+from wyoming_indic_tts.engines.indic_mio import graph_writer, sources, store
 from wyoming_indic_tts.errors import ModelError
 from wyoming_indic_tts.models import machine
 from wyoming_indic_tts.progress import unreported
@@ -41,7 +42,7 @@ def test_a_back_end_needs_only_its_own_files(own_dir, backend, other):
     provider = provided(own_dir, mio_backend=backend)
     assert all(file.is_present(own_dir / "models") for file in provider.model_files())
     assert len(say(provider.load()))
-    assert "downloaded" in provider_in(own_dir, mio_backend=other).missing(FEMALE, "hi")
+    assert "download of" in provider_in(own_dir, mio_backend=other).missing(FEMALE, "hi")
     with pytest.raises(ModelError, match="--local-files-only"):
         provided(own_dir, mio_backend=other)
 
@@ -52,7 +53,8 @@ def test_the_base_speaker_needs_no_encoder(own_dir):
     provider = provider_in(own_dir)
     provider.provide(BASE, "hi", unreported)
     assert provider.missing(BASE, "hi") is None
-    assert provider.missing(FEMALE, "hi")
+    assert provider.missing(FEMALE, "hi") and provider.stand_in(FEMALE) == BASE
+    assert provider.stand_in(BASE) is None
 
 
 def test_asking_what_is_missing_loads_no_runtime(mio_dir):
@@ -76,14 +78,7 @@ def test_settings_that_change_the_sound_change_the_caches_key(tmp_path):
     assert len({provider_in(tmp_path, **settings).sound_settings() for settings in choices}) == 4
 
 
-@pytest.fixture(params=["small", "large"])
-def sized_sources(request, monkeypatch):
-    """Sources of the real size are known by their dates first."""
-    if request.param == "large":
-        monkeypatch.setattr(built, "LARGEST_HASHED_AT_ONCE", 0)
-
-
-def test_a_copied_folder_is_not_built_again(mio_dir, tmp_path, sized_sources):
+def test_a_copied_folder_is_not_built_again(mio_dir, tmp_path):
     copy = shutil.copytree(mio_dir, tmp_path / "copy")
     assert provider_in(copy).missing(FEMALE, "hi") is None
     for path in copy.rglob("*"):
@@ -92,16 +87,16 @@ def test_a_copied_folder_is_not_built_again(mio_dir, tmp_path, sized_sources):
 
 
 @pytest.mark.parametrize(("file", "task"), [(sources.LM_WEIGHTS, LM), (sources.CODEC_WEIGHTS, DECODER)])
-def test_a_changed_source_is_built_again(own_dir, file, task, sized_sources):
+def test_a_changed_source_is_built_again(own_dir, file, task):
     path = file.path(own_dir / "models")
     overwrite(path, -4)
     os.utime(path, (1e9, 1e9))
-    assert "built" in provider_in(own_dir).missing(FEMALE, "hi")
+    assert provider_in(own_dir).missing(FEMALE, "hi")
     assert tasks_of_providing(own_dir) == {task}
 
 
-def test_a_changed_builder_builds_again(own_dir, monkeypatch):
-    monkeypatch.setattr(store, "_CODEC_BUILDER", ("lm_builder.py",))
+def test_a_new_version_of_a_build_builds_that_alone_again(own_dir, monkeypatch):
+    monkeypatch.setattr(store, "DECODER_VERSION", store.DECODER_VERSION + 1)
     assert tasks_of_providing(own_dir) == {DECODER}
 
 
@@ -112,10 +107,10 @@ def test_a_truncated_product_is_built_again(own_dir, name):
 
 
 @pytest.mark.parametrize(("folder", "task"), [("language-model-int8", LM), ("decoder", DECODER)])
-def test_a_graph_that_fails_to_load_is_reported_missing_and_built_again(own_dir, folder, task):
-    overwrite(own_dir / "built/indic-mio" / folder / "graph.onnx", 0)
+def test_zeros_in_built_weights_are_not_loaded_and_are_built_again(own_dir, folder, task):
+    zero(own_dir / "built/indic-mio" / folder / "weights.bin", keep_date=True)
     provider = provider_in(own_dir)
-    with pytest.raises(ModelError, match=r"graph\.onnx is damaged"):
+    with pytest.raises(ModelError, match="Damage was found"):
         provider.load()
     assert provider.missing(FEMALE, "hi")
     assert tasks_of_providing(own_dir) == {task}
@@ -129,10 +124,10 @@ def test_a_graph_that_fails_to_load_is_reported_missing_and_built_again(own_dir,
     + [("onnx", sources.REFERENCE_ENCODER)],
     ids=lambda value: getattr(value, "name", value),
 )
-def test_a_damaged_file_is_named_with_the_remedy(own_dir, backend, file, keep):
+def test_a_damaged_file_is_named(own_dir, backend, file, keep):
     path = file.path(own_dir / "models")
     os.truncate(path, int(path.stat().st_size * keep))
-    with pytest.raises(ModelError, match=f"{path} is damaged.*Delete it"):
+    with pytest.raises(ModelError, match=f"{path.name} is damaged"):
         say(provided(own_dir, mio_backend=backend).load())
 
 
@@ -162,7 +157,7 @@ def test_too_little_room_to_build_is_said_first(own_dir, monkeypatch, gauge, wor
 
 def test_too_little_memory_for_the_bundle_suggests_the_other_back_end(mio_dir, monkeypatch):
     monkeypatch.setattr(machine, "available_memory", lambda: 1000)
-    with pytest.raises(ModelError, match="--mio-backend onnx"):
+    with pytest.raises(ModelError, match="back end to onnx"):
         provider_in(mio_dir, mio_backend="litert").load()
 
 
@@ -175,7 +170,8 @@ def test_a_disk_that_fills_up_leaves_nothing_half_built(own_dir, monkeypatch):
         patch.setattr(graph_writer.Graph, "swiglu", no_space)
         with pytest.raises(ModelError, match=r"No space.*Free some space"):
             provided(own_dir)
-    assert not [path for path in (own_dir / "built").rglob("*") if path.is_file() and path.suffix != ".lock"]
+    left = [path for path in (own_dir / "built/indic-mio").rglob("*") if path.is_file()]
+    assert {path.suffix for path in left} == {".lock"}
     assert tasks_of_providing(own_dir) == {LM, DECODER}
 
 

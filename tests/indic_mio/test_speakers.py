@@ -9,8 +9,8 @@ from tests.indic_mio.support import BACKENDS, BASE, FEMALE, MALE, provided, prov
 from tests.twins.mio import hum
 from wyoming_indic_tts.audio.pcm import to_pcm, to_wav
 from wyoming_indic_tts.engines.indic_mio import sources
-from wyoming_indic_tts.engines.indic_mio.speakers import read_embedding, reference_window, write_embedding
-from wyoming_indic_tts.errors import ModelError
+from wyoming_indic_tts.engines.indic_mio.speakers import packed_embedding, read_embedding, reference_window
+from wyoming_indic_tts.errors import ModelError, PlainError
 from wyoming_indic_tts.progress import unreported
 
 
@@ -66,7 +66,7 @@ def test_a_damaged_embedding_is_made_again(own_dir, tmp_path):
 
 def test_no_damage_to_a_stored_embedding_gives_another_voice(tmp_path):
     path, embedding = tmp_path / "voice.npz", np.arange(128, dtype=np.float32)
-    write_embedding(path, embedding)
+    path.write_bytes(packed_embedding(embedding))
     content = path.read_bytes()
     for place in range(0, len(content), 3):
         for damage in (content[:place], content[:place] + bytes([content[place] ^ 8]) + content[place + 1 :]):
@@ -80,7 +80,10 @@ def test_no_damage_to_a_stored_embedding_gives_another_voice(tmp_path):
 )
 def test_a_useless_recording_gets_a_plain_reason(own_dir, tmp_path, content):
     asha, sample = household(tmp_path, 200), sources.SAMPLES["mio-male"].path(own_dir / "models")
-    for speaker, path, remedy in ((asha, asha.recording, "Add the voice again"), (MALE, sample, "Delete it")):
+    for speaker, path, reason in (
+        (asha, asha.recording, "Asha cannot be used.*Add the voice again"),
+        (MALE, sample, "sample2.wav is damaged"),
+    ):
         path.write_bytes(content)
-        with pytest.raises(ModelError, match=f"{path.name}.*{remedy}"):
+        with pytest.raises(PlainError, match=reason):
             provider_in(own_dir).provide(speaker, "hi", unreported)

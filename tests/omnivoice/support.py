@@ -6,7 +6,8 @@ import soundfile
 from tests.twins.mio import hum
 from wyoming_indic_tts.engines.base import Phrase, Speaker
 from wyoming_indic_tts.engines.omnivoice.provider import OmniVoiceProvider
-from wyoming_indic_tts.engines.omnivoice.reference import reference_path, stored_reference
+from wyoming_indic_tts.engines.omnivoice.reference import stored_reference
+from wyoming_indic_tts.engines.omnivoice.voices import reference_path
 from wyoming_indic_tts.progress import unreported
 from wyoming_indic_tts.settings import Settings
 
@@ -27,7 +28,7 @@ class Host:
     def household(self, name="asha", **fields):
         folder = self.folder / "voices" / name
         folder.mkdir(parents=True, exist_ok=True)
-        fields = {"home_language": "hi", "derived_dir": folder / "derived"} | fields
+        fields = {"home_language": "hi", "derived_dir": folder / "derived/source/take-0"} | fields
         return Speaker("omnivoice", f"omni-{name}", name.title(), ("hi", "ta"), name, **fields)
 
     def cloned(self, name="asha", samples=None, transcript=TRANSCRIPT):

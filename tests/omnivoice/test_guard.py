@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 from tests.twins import omni
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
 from wyoming_indic_tts.engines.onnx.named_graph import NamedGraph
-from wyoming_indic_tts.engines.omnivoice.precision import in_float32, precision_of
+from wyoming_indic_tts.engines.omnivoice.precision import copy_if_half, precision_of
 from wyoming_indic_tts.errors import EngineError, ModelError
 
 FLOAT, HALF = TensorProto.FLOAT, TensorProto.FLOAT16
@@ -55,7 +55,9 @@ def test_half_precision_is_found_and_converted_wherever_it_is(tmp_path, place):
         model.functions.append(helper.make_function("local", "Narrow", ["x"], ["y"], through(HALF), opsets))
     onnx.save(model, tmp_path / "graph.onnx")
     assert precision_of(tmp_path / "graph.onnx") == "fp16"
-    converted = in_float32(tmp_path / "graph.onnx", tmp_path / "built")
+    converted = tmp_path / "built/graph.onnx"
+    converted.parent.mkdir()
+    copy_if_half(tmp_path / "graph.onnx", converted.parent)
     assert precision_of(converted) == "fp32"
     assert NamedGraph(converted, 1, ("x",), "y")(np.array([100_001.0])) == 100_001
 
@@ -74,15 +76,16 @@ def test_an_fp16_vocoder_is_converted_once_with_a_reason(host, caplog, sidecar):
 
 
 def test_an_fp32_vocoder_runs_as_it_is(host):
+    host.provide(host.cloned())
     assert host.findings()["vocoder precision"].status == "ok"
-    assert not list(host.settings.built_dir.rglob("higgs*"))
+    assert not list(host.settings.built_dir.glob("omnivoice/**/higgs*"))
 
 
-def test_an_fp16_vocoder_that_cannot_be_converted_is_refused(host):
+def test_loading_builds_nothing_and_never_runs_an_fp16_vocoder(host):
     omni.make_overflowing(host.folder)
-    host.settings.built_dir.write_text("not a folder")
-    with pytest.raises(ModelError, match=r"could not be converted.*delete the file"):
+    with pytest.raises(ModelError, match="decoders in float32 is not finished"):
         host.provider.load()
+    assert not (host.settings.built_dir / "omnivoice").exists()
     assert host.findings()["vocoder precision"].status == "failed"
 
 
@@ -103,7 +106,7 @@ def fill_with(value, index):
 def test_a_quantised_vocoder_is_refused(host):
     change_weights(host.folder / omni.VOCODER, lambda weights: weights.append(tensor(1, np.int8)))
     with pytest.raises(ModelError, match="quantised"):
-        host.provider.load()
+        host.say(host.cloned())
 
 
 @pytest.mark.parametrize(
@@ -122,7 +125,7 @@ def test_nan_and_silence_are_errors(host, name, value, message):
 
 def test_an_encoder_that_gives_nan_makes_no_voice(host):
     change_weights(host.folder / omni.PINNED / "audio_tokenizer/acoustic_encoder.onnx", fill_with(np.nan, 0))
-    with pytest.raises(ModelError, match=r"acoustic_encoder.*not numbers"):
+    with pytest.raises(ModelError, match=r"acoustic_encoder\.onnx is damaged"):
         host.provide(host.cloned())
 
 
@@ -130,7 +133,7 @@ def test_a_causal_backbone_is_refused(host):
     assert host.findings()["bidirectional probe"].status == "ok"
     omni.make_causal(host.folder)
     with pytest.raises(ModelError, match="is causal"):
-        host.provider.load()
+        host.say(host.cloned())
     assert host.findings()["bidirectional probe"].status == "failed"
 
 
@@ -140,4 +143,4 @@ def test_a_backbone_with_other_inputs_is_refused(host):
     model.graph.input.append(helper.make_tensor_value_info("past_key_values.0.key", FLOAT, [1]))
     onnx.save(model, path)
     with pytest.raises(ModelError, match="expected a graph from inputs_embeds and attention_mask"):
-        host.provider.load()
+        host.say(host.cloned())

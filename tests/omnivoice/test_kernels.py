@@ -6,9 +6,10 @@ import pytest
 from tests.twins import omni
 from tests.twins.omni_graphs import Builder, FourBit
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
-from wyoming_indic_tts.engines.omnivoice import kernel_choice, tuning
+from wyoming_indic_tts.engines.omnivoice import store, tuning
 from wyoming_indic_tts.engines.onnx.named_graph import NamedGraph
-from wyoming_indic_tts.engines.omnivoice.kernel_choice import AS_PUBLISHED, backbone_path, chosen_kernel
+from wyoming_indic_tts.engines.omnivoice.store import Store
+from wyoming_indic_tts.engines.omnivoice.tuning import AS_PUBLISHED
 from wyoming_indic_tts.engines.omnivoice.precision import read_graph
 from wyoming_indic_tts.engines.omnivoice.repack import KERNELS, repack
 from wyoming_indic_tts.errors import ModelError
@@ -37,6 +38,10 @@ def test_every_position_keeps_its_precision_beside_huge_ones(tmp_path, kernel, c
     assert np.all(np.linalg.norm(found - expected, axis=1) <= 0.02 * np.linalg.norm(expected, axis=1))
 
 
+def fitting(host):
+    return Store(host.settings).fitted_backbone.details
+
+
 @pytest.fixture
 def timings(monkeypatch):
     """The real timing still runs, but its result is replaced by this one."""
@@ -51,8 +56,8 @@ def timings(monkeypatch):
 def test_the_fastest_kernel_is_built_remembered_and_used(host, timings):
     asha = host.cloned()
     assert sounds_like_speech(host.say(asha))
-    assert host.findings()["kernel"].detail.startswith("rotated-int8: 2.0 times")
-    assert backbone_path(host.settings).is_relative_to(host.settings.built_dir)
+    assert "rotated-int8: 2.0 times" in fitting(host)["summary"]
+    assert Store(host.settings).backbone().is_relative_to(host.settings.built_dir)
     timings.clear()
     assert sounds_like_speech(host.say(asha))
 
@@ -60,28 +65,28 @@ def test_the_fastest_kernel_is_built_remembered_and_used(host, timings):
 def test_a_small_gain_is_not_worth_a_copy(host, timings):
     timings.update({"block-int8": 0.019, "rotated-int8": 0.03})
     host.provide(host.cloned())
-    assert backbone_path(host.settings).is_relative_to(host.settings.models_dir)
+    assert Store(host.settings).backbone().is_relative_to(host.settings.models_dir)
 
 
 def test_a_kernel_that_drifts_is_not_kept(host, timings, monkeypatch):
     monkeypatch.setattr(tuning, "MOST_DRIFT", 1e-4)
     host.provide(host.cloned())
-    assert chosen_kernel(host.settings).kernel == AS_PUBLISHED
-    assert "drifted" in chosen_kernel(host.settings).reason
-    assert not list(host.settings.built_dir.rglob("llm_decoder*"))
+    assert fitting(host)["kernel"] == AS_PUBLISHED
+    assert "drifted" in fitting(host)["summary"]
+    assert not list(host.settings.built_dir.glob("omnivoice/**/llm_decoder*"))
 
 
 def test_repacking_does_not_hide_a_causal_backbone(host, timings):
     omni.make_causal(host.folder)
-    with pytest.raises(ModelError, match=r"int4/llm_decoder\.onnx is causal"):
+    with pytest.raises(ModelError, match=r"int4/llm_decoder\.onnx is damaged \(the backbone is causal"):
         host.say(host.cloned())
 
 
 def test_without_room_for_a_copy_the_published_backbone_serves(host, timings, monkeypatch):
     monkeypatch.setattr(machine, "free_disk", lambda folder: 1000)
     host.provide(host.cloned())
-    assert chosen_kernel(host.settings).kernel == AS_PUBLISHED
-    assert "of disk" in chosen_kernel(host.settings).reason
+    assert fitting(host)["kernel"] == AS_PUBLISHED
+    assert "of disk" in fitting(host)["summary"]
 
 
 @pytest.mark.parametrize("change", ["cpu", "copy cut short", "record"])
@@ -89,9 +94,9 @@ def test_the_choice_is_made_again_when_it_no_longer_holds(host, timings, monkeyp
     asha = host.cloned()
     host.provide(asha)
     if change == "cpu":
-        monkeypatch.setattr(kernel_choice, "_machine", lambda: "another")
+        monkeypatch.setattr(store, "_machine", lambda: "another")
     else:
-        (kernel_choice.choice_path if change == "record" else backbone_path)(host.settings).write_text("{")
-    assert "not yet fitted" in host.provider.missing(asha, "hi")
+        Store(host.settings).backbone().with_name("built.json" if change == "record" else store.REPACKED_FILE).write_text("{")
+    assert "backbone for this CPU" in host.provider.missing(asha, "hi")
     assert sounds_like_speech(host.say(asha))
-    assert chosen_kernel(host.settings).kernel == "rotated-int8"
+    assert fitting(host)["kernel"] == "rotated-int8"

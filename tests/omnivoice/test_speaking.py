@@ -98,11 +98,10 @@ def test_a_folder_with_only_the_bundle_speaks_and_clones_offline(tmp_path):
 
 def test_an_empty_folder_is_absent_and_not_a_failure(tmp_path):
     host = Host(tmp_path)
-    assert "not downloaded" in host.provider.missing(host.female, "hi")
-    assert {finding.status for finding in host.findings().values()} == {"absent"}
+    assert host.provider.missing(host.female, "hi") == "The download of OmniVoice's models is not finished."
     with pytest.raises(ModelError, match="--local-files-only"):
         host.provide(host.female)
-    with pytest.raises(ModelError, match="not downloaded"):
+    with pytest.raises(ModelError, match="download of"):
         host.provider.load()
 
 

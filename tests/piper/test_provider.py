@@ -2,7 +2,7 @@
 
 import pytest
 
-from wyoming_indic_tts.engines import piper
+from wyoming_indic_tts.engines.piper import provider as piper
 from wyoming_indic_tts.errors import EngineError, ModelError
 from wyoming_indic_tts.progress import unreported
 from wyoming_indic_tts.settings import Settings
@@ -23,7 +23,6 @@ def test_without_the_extra_there_is_no_voice_and_the_remedy_is_named(make_provid
     provider = make_provider(installed=False)
     assert provider.speakers() == []
     assert "pip install '.[piper]'" in provider.missing(speaker, "hi")
-    assert [finding.status for finding in provider.examine()] == ["absent"]
     with pytest.raises(ModelError, match="not installed"):
         provider.provide(speaker, "hi", unreported)
 
@@ -41,13 +40,11 @@ def test_a_voice_is_missing_until_both_of_its_files_are_there(make_provider, tmp
     folder = tmp_path / "models/rhasspy/piper-voices/ur/ur_PK/aegis_female/medium"
     folder.mkdir(parents=True)
     (folder / "ur_PK-aegis_female-medium.onnx").touch()
-    assert "not been downloaded" in provider.missing(speaker, "ur")
+    assert "download of Piper's voice ur-piper-aegis" in provider.missing(speaker, "ur")
     with pytest.raises(ModelError, match=r"onnx\.json is missing"):
         provider.provide(speaker, "ur", unreported)
     (folder / "ur_PK-aegis_female-medium.onnx.json").touch()
     assert provider.missing(speaker, "ur") is None
-    assert len(provider.model_files()) == 2
-    assert "ur-piper-aegis" in next(provider.examine()).detail
 
 
 def test_a_voice_is_refused_in_another_language(make_provider):

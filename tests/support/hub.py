@@ -1,10 +1,18 @@
-"""A stand-in for the model hub on loopback, serving a folder laid out as `models/` is."""
+"""A stand-in for the model hub on loopback, serving a folder laid out as `models/` is, as badly as asked."""
 
-import hashlib
 import json
+import re
 import threading
 from contextlib import contextmanager, suppress
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
+
+from huggingface_hub import constants
+
+from wyoming_indic_tts.files import sha256_of
+
+CHUNK = 65_536
 
 
 class Hub(ThreadingHTTPServer):
@@ -13,40 +21,90 @@ class Hub(ThreadingHTTPServer):
         self.folder = folder
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.head = "a" * 40
+        self.lost_commits = set()
         self.refuses = False
+        self.answers = []  # a status and its headers for each of the next requests for a file
+        self.breaks_every = None  # bytes
+        self.knows_ranges = True
+        self.corrupts = False
         self.requests = []
-        self.flowing = threading.Event()  # while it is clear, a file stalls after its headers
+        self.sent = 0  # bytes of files
+        self.flowing = threading.Event()  # while it is clear, files stall
         self.flowing.set()
+        self.stalls_at = None  # `sent` at which `flowing` is cleared
 
     def downloads(self):
         return [path for method, path in self.requests if method == "GET" and "/resolve/" in path]
 
+    def use_here(self, monkeypatch):
+        """Point this process at it. Another process needs only HF_ENDPOINT."""
+        monkeypatch.setenv("HF_ENDPOINT", self.url)
+        monkeypatch.setattr(constants, "ENDPOINT", self.url)
+        template = self.url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+
+
+@cache
+def _hash(path, _modified):
+    return sha256_of(path)
+
 
 class _Handler(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        hub, parts = self.server, self.path.partition("?")[0].strip("/").split("/")
-        hub.requests.append((self.command, self.path))
-        if parts[:2] == ["api", "models"]:
-            folder, revision = hub.folder.joinpath(*parts[2:4]), parts[5] if len(parts) > 5 else hub.head
-            names = [{"rfilename": str(p.relative_to(folder))} for p in folder.rglob("*") if p.is_file()]
-            body = json.dumps({"id": "/".join(parts[2:4]), "sha": revision, "siblings": names}).encode()
-        else:
-            path, revision = hub.folder.joinpath(*parts[:2], *parts[4:]), "".join(parts[3:4])
-            body = path.read_bytes() if path.is_file() else None
-        self.send_response(403 if hub.refuses else 404 if body is None else 200)
-        body = b"" if hub.refuses or body is None else body
-        self.send_header("X-Repo-Commit", revision)
-        self.send_header("ETag", f'"{hashlib.sha256(body).hexdigest()}"')
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        return body
-
     def do_GET(self):
-        body = self.do_HEAD()
-        if "/resolve/" in self.path:
-            self.server.flowing.wait()
+        hub, parts = self.server, unquote(self.path.partition("?")[0]).strip("/").split("/")
+        hub.requests.append((self.command, self.path))
         with suppress(OSError):
-            self.wfile.write(body)
+            if hub.refuses:
+                self._answer(403)
+            elif parts[:2] == ["api", "models"]:
+                self._list("/".join(parts[2:4]), parts[5] if len(parts) > 5 else hub.head)
+            elif parts[0] == "storage":
+                self._send(hub.folder.joinpath(*parts[1:]))
+            elif hub.answers:
+                self._answer(*hub.answers.pop(0))
+            else:
+                self._redirect([*parts[:2], *parts[4:]], parts[3])
+
+    def _answer(self, status, headers=None, body=b""):
+        self.send_response(status)
+        for name, value in ({"Content-Length": len(body)} | (headers or {})).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def _list(self, repository, revision):
+        folder = self.server.folder / repository
+        names = [{"rfilename": str(path.relative_to(folder))} for path in folder.rglob("*") if path.is_file()]
+        body = json.dumps({"id": repository, "sha": revision, "siblings": names}).encode()
+        self._answer(404 if revision in self.server.lost_commits else 200, body=body)
+
+    def _redirect(self, parts, revision):
+        path = self.server.folder.joinpath(*parts)
+        if not path.is_file() or revision in self.server.lost_commits:
+            return self._answer(404)
+        tag = _hash(path, path.stat().st_mtime_ns)
+        return self._answer(302, {"Location": "/".join(["/storage", *parts]), "X-Linked-ETag": f'"{tag}"'})
+
+    def _send(self, path):
+        hub, size = self.server, path.stat().st_size
+        asked = hub.knows_ranges and re.fullmatch(r"bytes=(\d+)-", self.headers.get("Range", ""))
+        start = int(asked[1]) if asked else 0
+        if asked and start >= size:
+            self._answer(416, {"Content-Range": f"bytes */{size}"})
+            return
+        span = {"Content-Range": f"bytes {start}-{size - 1}/{size}"} if asked else {}
+        self._answer(206 if asked else 200, span | {"Content-Length": size - start})
+        left = min(size - start, hub.breaks_every or size)
+        with path.open("rb") as file:
+            file.seek(start)
+            while chunk := file.read(min(CHUNK, left)):
+                if hub.stalls_at is not None and hub.sent >= hub.stalls_at:
+                    hub.stalls_at = None
+                    hub.flowing.clear()
+                hub.flowing.wait()
+                self.wfile.write(bytes(len(chunk)) if hub.corrupts else chunk)
+                hub.sent += len(chunk)
+                left -= len(chunk)
 
     def log_message(self, *_):
         pass
