@@ -15,7 +15,8 @@ from wyoming_indic_tts.engines.indic_mio import sources
 from wyoming_indic_tts.engines.indic_mio.prompt import Prompter
 from wyoming_indic_tts.engines.omnivoice import sources as omni_sources
 from wyoming_indic_tts.engines.omnivoice.duration import estimate_frames
-from wyoming_indic_tts.engines.omnivoice.reference import Reference, reference_path, stored_reference
+from wyoming_indic_tts.engines.omnivoice.reference import Reference, stored_reference
+from wyoming_indic_tts.engines.omnivoice.voices import reference_path
 from wyoming_indic_tts.models.machine import engine_environment
 from wyoming_indic_tts.settings import Settings
 from wyoming_indic_tts.text.phrases import close_phrase

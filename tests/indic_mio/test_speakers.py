@@ -1,5 +1,6 @@
 """Built-in speakers, and a household's own."""
 
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -85,5 +86,6 @@ def test_a_useless_recording_gets_a_plain_reason(own_dir, tmp_path, content):
         (MALE, sample, "sample2.wav is damaged"),
     ):
         path.write_bytes(content)
+        shutil.rmtree(own_dir / "built/indic-mio/mio-male", ignore_errors=True)
         with pytest.raises(PlainError, match=reason):
             provider_in(own_dir).provide(speaker, "hi", unreported)

@@ -78,8 +78,7 @@ def test_other_weights_are_built_again_and_a_failure_leaves_the_old_build(hub, t
     graph.source.write_bytes(CONTENT + b"mine")
     meet(graph)
     graph.source.write_bytes(b"short")
-    with pytest.raises(ModelError, match="is damaged and --local-files-only"):
-        meet(graph)
+    assert meet(graph).needs[0].state() == "damaged"
     assert graph.product.read_bytes().startswith(b"enim")
     graph.source.write_bytes(CONTENT + b"other")
     assert meet(graph).product.read_bytes().startswith(b"rehto")

@@ -83,7 +83,7 @@ def test_repacking_does_not_hide_a_causal_backbone(host, timings):
 
 
 def test_without_room_for_a_copy_the_published_backbone_serves(host, timings, monkeypatch):
-    monkeypatch.setattr(machine, "free_disk", lambda folder: 1000)
+    monkeypatch.setattr(machine, "free_disk", lambda folder: 1000 if "backbone" in folder.name else 10**9)
     host.provide(host.cloned())
     assert fitting(host)["kernel"] == AS_PUBLISHED
     assert "of disk" in fitting(host)["summary"]

@@ -13,7 +13,10 @@ import zlib
 
 import numpy as np
 
-from wyoming_indic_tts.engines.base import Capabilities, CheckResult, Speaker
+from wyoming_indic_tts.engines.base import Capabilities, CheckResult, Provider, Speaker
+from wyoming_indic_tts.engines.indic_mio.provider import IndicMioProvider
+from wyoming_indic_tts.engines.omnivoice.provider import OmniVoiceProvider
+from wyoming_indic_tts.models.requirements import Requirement
 from wyoming_indic_tts.errors import ModelError
 
 STEP_SECONDS = 0.01
@@ -83,61 +86,83 @@ class ScriptedEngine:
         return True
 
 
-class ScriptedMio:
-    name, title, prefix = "indic-mio", "Indic-Mio", "mio"
-    credit = ("Tests", "https://example.org")
-    is_large = has_emotions = True
+class Models(Requirement):
+    def __init__(self, engine, data_dir):
+        super().__init__(f"{engine} models", engine, "the models")
+        self._data_dir = data_dir
 
-    def __init__(self, settings):
-        self._settings = settings
-        self.capabilities = Capabilities(streams=settings.mio_streaming)
+    def state(self):
+        return "absent" if (self._data_dir / "models-are-absent").exists() else "ready"
+
+    def absence(self):
+        return "The models are absent."
+
+    def make(self, progress):
+        with (self._data_dir / "tries").open("a") as tries:
+            tries.write(f"{time.time()}\n")
+        if not (self._data_dir / "hub-is-up").exists():
+            raise ModelError("The hub refused the download.")
+        (self._data_dir / "models-are-absent").unlink(missing_ok=True)
+
+
+class Design(Requirement):
+    def __init__(self, engine, data_dir):
+        super().__init__("design", engine, "the design")
+        self._data_dir = data_dir
+
+    def state(self):
+        if (self._data_dir / "omni-is-buggy").exists():
+            raise KeyError("codes")
+        return "absent" if (self._data_dir / "omni-is-undesigned").exists() else "ready"
+
+    def absence(self):
+        return "It is not designed."
+
+    def make(self, progress):
+        while not self.is_ready():
+            time.sleep(STEP_SECONDS)
+
+
+class Scripted(Provider):
+    credit = ("Tests", "https://example.org")
+    is_large = True
 
     def speakers(self):
         languages = ("en", "hi", "mai", "sat", "ta")
-        return [Speaker(self.name, f"{self.prefix}-{who}", who, languages, who) for who in ("female", "male")]
+        prefix = self.speaker_prefix
+        return [Speaker(self.name, f"{prefix}-{who}", who, languages, who) for who in ("female", "male")]
 
     def sound_settings(self):
-        return self._settings.mio_precision
+        return self.settings.mio_precision
 
     def memory_needed(self):
-        return 10**15 if (self._settings.data_dir / "memory-is-short").exists() else 0
+        return 10**15 if (self.settings.data_dir / "memory-is-short").exists() else 0
 
-    def model_files(self):
-        return []
+    def engine_requirements(self):
+        return [Models(self.name, self.settings.data_dir)]
 
-    def missing(self, speaker, language):
-        return "The models are absent." if (self._settings.data_dir / "models-are-absent").exists() else None
-
-    def provide(self, speaker, language, progress):
-        with (self._settings.data_dir / "tries").open("a") as tries:
-            tries.write(f"{time.time()}\n")
-        if not (self._settings.data_dir / "hub-is-up").exists():
-            raise ModelError("The hub refused the download.")
-        (self._settings.data_dir / "models-are-absent").unlink(missing_ok=True)
-
-    def load(self):
-        return ScriptedEngine(self._settings)
+    def open_engine(self):
+        return ScriptedEngine(self.settings)
 
     def examine(self):
         yield CheckResult("Scripted", "ok", "")
 
 
-class ScriptedOmni(ScriptedMio):
-    name, title, prefix = "omnivoice", "OmniVoice", "omni"
-    has_emotions = False
+class ScriptedMio(Scripted):
+    name, title, speaker_prefix = "indic-mio", "Indic-Mio", "mio"
+    has_emotions = is_default = True
+    can_speak = IndicMioProvider.can_speak
 
-    def __init__(self, settings):
-        super().__init__(settings)
-        self.capabilities = Capabilities(shortest_sentence=12)
-        self._undesigned = settings.data_dir / "omni-is-undesigned"
+    @property
+    def capabilities(self):
+        return Capabilities(streams=bool(self.settings.mio_streaming))
 
-    def missing(self, speaker, language):
-        if (self._settings.data_dir / "omni-is-buggy").exists():
-            raise KeyError("codes")
-        return "It is not designed." if self._undesigned.exists() else super().missing(speaker, language)
 
-    def provide(self, speaker, language, progress):
-        if not self._undesigned.exists():
-            super().provide(speaker, language, progress)
-        while self._undesigned.exists():
-            time.sleep(STEP_SECONDS)
+class ScriptedOmni(Scripted):
+    name, title, speaker_prefix = "omnivoice", "OmniVoice", "omni"
+    capabilities = Capabilities(shortest_sentence=12)
+    design_words, parse_description = OmniVoiceProvider.design_words, OmniVoiceProvider.parse_description
+    can_speak, note_on = OmniVoiceProvider.can_speak, OmniVoiceProvider.note_on
+
+    def speaker_requirements(self, speaker, language):
+        return [Design(self.name, self.settings.data_dir)]

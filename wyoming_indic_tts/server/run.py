@@ -9,7 +9,6 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 
 from .. import PROGRAM, __version__
-from ..engines import espeak, piper
 from ..errors import RequestError
 from ..settings import Settings
 from ..speech.announcer import Announcer
@@ -25,7 +24,6 @@ _LOGGER = logging.getLogger(__name__)
 # Home Assistant's Supervisor and Docker both kill a container 10 s after asking it to stop.
 GOODBYE_SECONDS = 3
 LONGEST_STOP_SECONDS = 7
-NOT_INSTALLED = {"espeak": espeak.NOT_INSTALLED, "piper": piper.NOT_INSTALLED}
 
 
 async def serve(
@@ -94,7 +92,7 @@ def exit_soon() -> None:
 
 def _check_voices(announcer: Announcer) -> None:
     chosen = (*announcer.providers.values(), *announcer.standbys)
-    remedies = {p.name: NOT_INSTALLED[p.name] for p in chosen if not p.speakers()}
+    remedies = {p.name: hint for p in chosen if (hint := p.installation_hint())}
     # Home Assistant makes no entity for a server without voices, and does not look again.
     if not announcer.catalog.voices():
         remedy = " ".join(remedies[name] for name in announcer.providers if name in remedies)

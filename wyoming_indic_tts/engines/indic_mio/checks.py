@@ -79,7 +79,7 @@ class _Examination:
             yield self._check_audio(take.codes)
 
     def _obstacle(self, backend: str) -> tuple[Literal["absent", "warning"], str] | None:
-        if next_steps(self._store.loaded_by(backend)):
+        if any(step.state() != "unchecked" for step in next_steps(self._store.loaded_by(backend))):
             return "absent", f"not compared: the {backend} back end is not set up"
         needed = self._store.memory_needed(backend)
         if available_memory() < needed:

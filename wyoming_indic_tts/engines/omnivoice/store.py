@@ -33,8 +33,8 @@ class Store:
         self.settings = settings
         self.folder = settings.built_dir / ENGINE
         self._backbone = sources.BACKBONES[settings.omnivoice_precision]
-        parts = (sources.TOKENIZER, self._backbone, sources.VOCODER, sources.EMBEDDINGS, sources.HEADS)
-        self.models = self._download("models", parts)
+        self.models = self._download("models", (sources.TOKENIZER, sources.VOCODER, sources.EMBEDDINGS, sources.HEADS))
+        self._published_backbone = self._download(f"{settings.omnivoice_precision} backbone", [self._backbone])
         self.encoders = self._download("encoders", sources.ENCODERS)
         self.decoders_in_float32 = self._in_float32("decoders", (sources.VOCODER, sources.HEADS), self.models)
         self.encoders_in_float32 = self._in_float32("encoders", sources.ENCODERS, self.encoders)
@@ -42,14 +42,14 @@ class Store:
             ENGINE,
             "OmniVoice's backbone for this CPU",
             self.folder / "backbone",
-            [self.models],
+            [self._published_backbone, self.models],
             (BACKBONE_VERSION, _machine()),
             self._fit_backbone,
         )
 
     def loaded(self) -> list[Requirement]:
-        is_fitted = self.settings.omnivoice_precision != "fp32"
-        return [self.models, self.decoders_in_float32, *([self.fitted_backbone] if is_fitted else [])]
+        fitted = [] if self.settings.omnivoice_precision == "fp32" else [self.fitted_backbone]
+        return [self.models, self._published_backbone, self.decoders_in_float32, *fitted]
 
     def published(self, part: Part | None = None) -> Path:
         """A part as it was downloaded, by default the backbone."""

@@ -100,11 +100,11 @@ class _Child:
         match order:
             case m.Load():
                 self._scheduler = Scheduler(self._provider.load(), self._parent.send, self._in_plain_words)
-            case m.Provide(speaker, language):
+            case m.Provide(speaker, language, requirement):
                 # Building takes minutes, during which another engine or the standby has to speak.
                 os.nice(5)
                 signal.signal(signal.SIGTERM, _unwind)
-                self._provider.provide(speaker, language, self._parent.progress)
+                self._provider.provide(speaker, language, self._parent.progress, requirement)
             case m.Examine():
                 for finding in self._provider.examine():
                     self._parent.send(finding)
