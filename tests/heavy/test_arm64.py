@@ -12,10 +12,10 @@ from tests.support.paths import ROOT, tool
 from tests.twins import omni
 from tests.twins.omni_network import TINY
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
-from wyoming_indic_tts.engines.omnivoice.store import Store
 from wyoming_indic_tts.engines.omnivoice.network import Backbone
 from wyoming_indic_tts.engines.omnivoice.precision import read_graph
 from wyoming_indic_tts.engines.omnivoice.repack import KERNELS, repack
+from wyoming_indic_tts.engines.omnivoice.store import Store
 from wyoming_indic_tts.engines.omnivoice.tuning import MOST_DRIFT
 from wyoming_indic_tts.progress import unreported
 
@@ -26,7 +26,10 @@ def heard(tiny_twins, tmp_path_factory):
     host = Host(folder)
     host.provide(host.female)  # 32 steps are slow under emulation, and the same code as speaking
     omni.make_overflowing(folder)
-    backbone, inputs = Store(host.settings).published(), np.random.default_rng(0).normal(size=(20, TINY.width))
+    backbone, inputs = (
+        Store(host.settings).published(),
+        np.random.default_rng(0).normal(size=(20, TINY.width)),
+    )
     np.save(folder / "inputs.npy", inputs)
     for kernel in KERNELS:
         repack(read_graph(backbone), backbone.parent, kernel, folder / f"kernels/{kernel}.onnx", unreported)

@@ -27,14 +27,14 @@ from wyoming_indic_tts.engines.omnivoice.network import Backbone
 from wyoming_indic_tts.engines.omnivoice.precision import read_graph
 from wyoming_indic_tts.engines.omnivoice.prompt import LANGUAGE_IDS
 from wyoming_indic_tts.engines.omnivoice.reference import Reference, packed_reference
-from wyoming_indic_tts.engines.omnivoice.store import Store
-from wyoming_indic_tts.engines.omnivoice.voices import reference_path
-from wyoming_indic_tts.files import write_file
 from wyoming_indic_tts.engines.omnivoice.repack import KERNELS, repack
 from wyoming_indic_tts.engines.omnivoice.shaping import finish
+from wyoming_indic_tts.engines.omnivoice.store import Store
 from wyoming_indic_tts.engines.omnivoice.tuning import MOST_DRIFT, time_kernels
 from wyoming_indic_tts.engines.omnivoice.unmasking import schedule, unmask
 from wyoming_indic_tts.engines.omnivoice.vocoder import Vocoder
+from wyoming_indic_tts.engines.omnivoice.voices import reference_path
+from wyoming_indic_tts.files import write_file
 from wyoming_indic_tts.progress import unreported
 from wyoming_indic_tts.text.languages import LANGUAGES
 

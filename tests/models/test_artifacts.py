@@ -105,7 +105,9 @@ def test_a_voice_that_is_deleted_while_it_is_made_leaves_no_file(tmp_path):
         voice.rmdir()
         return b"speaker"
 
-    made = SpeakerFile("e", "Asha", voice / "derived/file", [], os.path.exists, derive, tmp_path / ".lock", voice)
+    made = SpeakerFile(
+        "e", "Asha", voice / "derived/file", [], os.path.exists, derive, tmp_path / ".lock", voice
+    )
     with pytest.raises(ModelError, match="was deleted"):
         meet(made)
     assert not voice.exists()

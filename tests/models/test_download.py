@@ -9,7 +9,19 @@ from dataclasses import replace
 
 import pytest
 
-from tests.models.support import CONTENT, GRAPH, LATER, PINNED, UNPINNED, WEIGHTS, Stopped, download, meet, stop_at, zero
+from tests.models.support import (
+    CONTENT,
+    GRAPH,
+    LATER,
+    PINNED,
+    UNPINNED,
+    WEIGHTS,
+    Stopped,
+    download,
+    meet,
+    stop_at,
+    zero,
+)
 from wyoming_indic_tts.errors import ModelError
 from wyoming_indic_tts.models import transfer
 from wyoming_indic_tts.models.files import DamagedFile, ModelFile, damaged
@@ -69,7 +81,9 @@ def test_a_long_wait_is_left_to_the_caller(hub, tmp_path):
     assert caught.value.retry_after == 600 and len(hub.downloads()) == 1
 
 
-def test_an_outage_in_mid_file_is_sat_out_but_no_connection_at_all_is_told_at_once(hub, tmp_path, monkeypatch):
+def test_an_outage_in_mid_file_is_sat_out_but_no_connection_at_all_is_told_at_once(
+    hub, tmp_path, monkeypatch
+):
     connect, refusals = socket.create_connection, []
 
     def flaky(*arguments, **options):
@@ -176,8 +190,12 @@ def test_a_disk_that_fills_midway(hub, tmp_path):
     assert not WEIGHTS.is_present(tmp_path / "models")
 
 
-@pytest.mark.parametrize("name", ["pinned/deep/weights.bin", "unpinned/graph.onnx", "unpinned/graph.onnx.data"])
-@pytest.mark.parametrize("harm", [zero, lambda path: zero(path, keep_date=True), lambda path: os.truncate(path, 2)])
+@pytest.mark.parametrize(
+    "name", ["pinned/deep/weights.bin", "unpinned/graph.onnx", "unpinned/graph.onnx.data"]
+)
+@pytest.mark.parametrize(
+    "harm", [zero, lambda path: zero(path, keep_date=True), lambda path: os.truncate(path, 2)]
+)
 def test_a_damaged_file_is_never_loaded_and_is_the_only_one_fetched_again(hub, tmp_path, name, harm):
     models, path = meet(download(tmp_path, WEIGHTS, GRAPH, LATER)), tmp_path / "models/owner" / name
     sound = path.read_bytes()

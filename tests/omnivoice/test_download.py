@@ -27,7 +27,9 @@ def hub(omni_twins, tmp_path, monkeypatch):
         yield hub
 
 
-def test_an_empty_folder_is_filled_from_the_pinned_copies_first_and_stays_on_its_commit(hub, tmp_path, caplog):
+def test_an_empty_folder_is_filled_from_the_pinned_copies_first_and_stays_on_its_commit(
+    hub, tmp_path, caplog
+):
     caplog.set_level(logging.INFO)
     host = Host(tmp_path, local_files_only=False)
     assert sounds_like_speech(host.say(host.cloned()))

@@ -10,8 +10,8 @@ from onnx import TensorProto, helper, numpy_helper
 
 from tests.twins import omni
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
-from wyoming_indic_tts.engines.onnx.named_graph import NamedGraph
 from wyoming_indic_tts.engines.omnivoice.precision import copy_if_half, precision_of
+from wyoming_indic_tts.engines.onnx.named_graph import NamedGraph
 from wyoming_indic_tts.errors import EngineError, ModelError
 
 FLOAT, HALF = TensorProto.FLOAT, TensorProto.FLOAT16

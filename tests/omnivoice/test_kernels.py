@@ -7,11 +7,11 @@ from tests.twins import omni
 from tests.twins.omni_graphs import Builder, FourBit
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
 from wyoming_indic_tts.engines.omnivoice import store, tuning
-from wyoming_indic_tts.engines.onnx.named_graph import NamedGraph
-from wyoming_indic_tts.engines.omnivoice.store import Store
-from wyoming_indic_tts.engines.omnivoice.tuning import AS_PUBLISHED
 from wyoming_indic_tts.engines.omnivoice.precision import read_graph
 from wyoming_indic_tts.engines.omnivoice.repack import KERNELS, repack
+from wyoming_indic_tts.engines.omnivoice.store import Store
+from wyoming_indic_tts.engines.omnivoice.tuning import AS_PUBLISHED
+from wyoming_indic_tts.engines.onnx.named_graph import NamedGraph
 from wyoming_indic_tts.errors import ModelError
 from wyoming_indic_tts.models import machine
 from wyoming_indic_tts.progress import unreported
@@ -34,7 +34,10 @@ def test_every_position_keeps_its_precision_beside_huge_ones(tmp_path, kernel, c
     x[1, 7] = 3000
     x[2] = 1
     x[5] = 0
-    found, expected = NamedGraph(tmp_path / "built/new.onnx", 1, ("x",), "y")(x[None])[0], x @ matrix.floats().T
+    found, expected = (
+        NamedGraph(tmp_path / "built/new.onnx", 1, ("x",), "y")(x[None])[0],
+        x @ matrix.floats().T,
+    )
     assert np.all(np.linalg.norm(found - expected, axis=1) <= 0.02 * np.linalg.norm(expected, axis=1))
 
 
@@ -96,7 +99,9 @@ def test_the_choice_is_made_again_when_it_no_longer_holds(host, timings, monkeyp
     if change == "cpu":
         monkeypatch.setattr(store, "_machine", lambda: "another")
     else:
-        Store(host.settings).backbone().with_name("built.json" if change == "record" else store.REPACKED_FILE).write_text("{")
+        Store(host.settings).backbone().with_name(
+            "built.json" if change == "record" else store.REPACKED_FILE
+        ).write_text("{")
     assert "backbone for this CPU" in host.provider.missing(asha, "hi")
     assert sounds_like_speech(host.say(asha))
     assert fitting(host)["kernel"] == "rotated-int8"

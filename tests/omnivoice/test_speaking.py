@@ -12,9 +12,9 @@ from tests.twins.mio import hum
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
 from wyoming_indic_tts.engines.base import Phrase
 from wyoming_indic_tts.engines.omnivoice import vocoder
-from wyoming_indic_tts.engines.omnivoice.store import Store
 from wyoming_indic_tts.engines.omnivoice.duration import estimate_frames
 from wyoming_indic_tts.engines.omnivoice.engine import LONGEST_PASS, LONGEST_TARGET_FRAMES
+from wyoming_indic_tts.engines.omnivoice.store import Store
 from wyoming_indic_tts.errors import ModelError
 
 

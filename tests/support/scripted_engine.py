@@ -16,8 +16,8 @@ import numpy as np
 from wyoming_indic_tts.engines.base import Capabilities, CheckResult, Provider, Speaker
 from wyoming_indic_tts.engines.indic_mio.provider import IndicMioProvider
 from wyoming_indic_tts.engines.omnivoice.provider import OmniVoiceProvider
-from wyoming_indic_tts.models.requirements import Requirement
 from wyoming_indic_tts.errors import ModelError
+from wyoming_indic_tts.models.requirements import Requirement
 
 STEP_SECONDS = 0.01
 SECONDS_A_CHARACTER = 0.04

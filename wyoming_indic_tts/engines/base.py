@@ -133,7 +133,9 @@ class Provider(ABC):
 
     def redraw(self, speaker: Speaker, language: str, take: int | None = None) -> int:
         """Move a built-in voice to its next take or back to an earlier one, and return the take."""
-        raise RequestError(f"{self.label(speaker)} is not a built-in designed voice, so it cannot be redrawn.")
+        raise RequestError(
+            f"{self.label(speaker)} is not a built-in designed voice, so it cannot be redrawn."
+        )
 
     @classmethod
     def parse_description(cls, text: str) -> str:

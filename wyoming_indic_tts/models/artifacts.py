@@ -114,7 +114,9 @@ class Artifact(Requirement):
                     with (self._scratch / name).open("rb") as product:
                         os.fsync(product.fileno())
                 record = {"build": self._version, "inputs": inputs, "details": details}
-                write_record(self._scratch / RECORD_FILE, record | {"products": _stamps(self._scratch, names)})
+                write_record(
+                    self._scratch / RECORD_FILE, record | {"products": _stamps(self._scratch, names)}
+                )
                 self._record.unlink(missing_ok=True)
                 shutil.rmtree(self.folder, ignore_errors=True)
                 self._scratch.rename(self.folder)

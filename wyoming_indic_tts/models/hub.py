@@ -72,7 +72,9 @@ def _fetch_at(
                 outdated.unlink()
     received: Received = {}
     for file in files:
-        beside = [name for name in listing if file.sidecars and name != file.name and name.startswith(file.name)]
+        beside = [
+            name for name in listing if file.sidecars and name != file.name and name.startswith(file.name)
+        ]
         # The graph lands last, so that its presence vouches for its sidecars.
         parts = (*(replace(file, name=name, sha256=None) for name in beside), file)
         received[file] = {part.name: _receive(part, revision, staging, progress) for part in parts}

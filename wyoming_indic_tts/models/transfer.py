@@ -97,10 +97,13 @@ def _append(url: str, partial: Path, what: str, report: Callable[[int, int | Non
                 return sha256
             partial.write_bytes(b"")
             raise httpx2.RemoteProtocolError("The part that was kept does not belong to this file.")
+        size: int | None
         if response.status_code == 206 and span and span[1] and int(span[1]) <= held:
             held, size = int(span[1]), int(span[2])
         elif response.status_code == 200:  # a mirror that knows no ranges
-            length = None if "Content-Encoding" in response.headers else response.headers.get("Content-Length")
+            length = (
+                None if "Content-Encoding" in response.headers else response.headers.get("Content-Length")
+            )
             held, size = 0, int(length) if length else None
         else:
             raise failure(response, what)
@@ -119,6 +122,8 @@ def _append(url: str, partial: Path, what: str, report: Callable[[int, int | Non
 def _retry_after(response: "httpx2.Response") -> float:
     value = response.headers.get("Retry-After", "0")
     try:
-        return max(0.0, float(value) if value.isdigit() else parsedate_to_datetime(value).timestamp() - time.time())
+        return max(
+            0.0, float(value) if value.isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
+        )
     except ValueError:
         return 0

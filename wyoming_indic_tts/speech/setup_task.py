@@ -66,7 +66,10 @@ class SetupTask:
         finally:
             self.note_bytes_held()
             self.is_running, self.step = False, None
-            self.seconds_taken, self.has_gained_bytes = time.monotonic() - began, self._bytes_left < bytes_left
+            self.seconds_taken, self.has_gained_bytes = (
+                time.monotonic() - began,
+                self._bytes_left < bytes_left,
+            )
 
     def note(self, step: Step) -> None:
         if step != self.step:

@@ -67,7 +67,9 @@ class VoiceSetup:
         for requirement in next_steps(provider.requirements(speaker, language)):
             task = self._tasks.get(requirement.key)
             if task and task.step:
-                return f"{requirement.lack()} {task.step.task}: {task.step.done / max(1, task.step.total):.0%}."
+                return (
+                    f"{requirement.lack()} {task.step.task}: {task.step.done / max(1, task.step.total):.0%}."
+                )
             return (task and task.problem) or requirement.lack()
         return None
 
@@ -204,7 +206,9 @@ class VoiceSetup:
                 task.problem, task.has_given_up = str(error), isinstance(error, GaveUp)
                 raise
         task.problem = None
-        if before != "unchecked" and any(r.key == requirement.key for r in voice.provider.engine_requirements()):
+        if before != "unchecked" and any(
+            r.key == requirement.key for r in voice.provider.engine_requirements()
+        ):
             await self._pool.unload(requirement.engine)
         self._pool.forgive(requirement.engine)
         if not voice.next_steps():

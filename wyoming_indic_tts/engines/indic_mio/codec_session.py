@@ -7,9 +7,9 @@ import numpy as np
 
 from ...audio.istft import istft
 from ...audio.pcm import Samples
+from ..onnx import GRAPH_FILE
 from ..onnx.session import open_session, session_options
 from .backend import Floats
-from ..onnx import GRAPH_FILE
 
 
 class OnnxDecoder:

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from onnx import helper
 
 from ...files import replacing, write_file
+from ..onnx import GRAPH_FILE, WEIGHTS_FILE
 from ..onnx.sidecar import stored_tensor
 from .backend import Floats
-from ..onnx import GRAPH_FILE, WEIGHTS_FILE
 from .quantise import Quantised
 
 Matrix = Floats | Quantised

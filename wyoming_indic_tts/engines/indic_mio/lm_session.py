@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import onnxruntime as ort
 
+from ..onnx import GRAPH_FILE
 from ..onnx.session import open_session, session_options
 from .backend import Floats
-from ..onnx import GRAPH_FILE
 from .checkpoint import Checkpoint
 
 CONTEXT = 1024

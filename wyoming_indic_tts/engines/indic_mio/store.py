@@ -74,7 +74,9 @@ class Store:
         return file.path(self._settings.models_dir)
 
     def loaded_by(self, backend: str) -> list[Requirement]:
-        return [self._bundle] if backend == "litert" else [self._checkpoint, self.language_model, self.decoder]
+        return (
+            [self._bundle] if backend == "litert" else [self._checkpoint, self.language_model, self.decoder]
+        )
 
     def memory_needed(self, backend: str) -> int:
         factor = _ONNX_MEMORY[self._settings.mio_precision] if backend == "onnx" else _LITERT_MEMORY
@@ -176,7 +178,9 @@ class Store:
 
     def _learn(self, speaker: Speaker, recording: Path | None, progress: Progress) -> bytes:
         if recording is None:
-            raise RequestError(f"Indic-Mio needs a recording of {speaker.label}. Add the voice again with one.")
+            raise RequestError(
+                f"Indic-Mio needs a recording of {speaker.label}. Add the voice again with one."
+            )
         try:
             return self._encode(speaker, recording, progress)
         except ValueError as error:

@@ -9,11 +9,11 @@ from ...audio.pcm import SAMPLE_RATE, Samples, read_sound, resample
 from ...errors import RequestError
 from ...models.files import damaged
 from ...text.phrases import close_phrase
+from ..onnx.named_graph import NamedGraph
 from . import sources
 from .codes import FRAME_SAMPLES, Codes
 from .design_words import LONGEST_REFERENCE_SECONDS, LONGEST_TRANSCRIPT_CHARACTERS
 from .engine import LONGEST_PASS
-from ..onnx.named_graph import NamedGraph
 from .prompt import Prompter, plain_text
 from .reference import Reference
 from .shaping import MILLISECOND, REFERENCE_RMS, remove_silence, silent_lead

@@ -88,4 +88,6 @@ def design(
     fault = f"OmniVoice made noise or silence instead of speech in {attempts.failed} attempts at {voice}"
     if attempts.failed % MOST_ATTEMPTS:
         raise ModelError(f"{fault}.")
-    raise GaveUp(f"{fault}, and has given up. Run the checks, try another take, or clone a recording instead.")
+    raise GaveUp(
+        f"{fault}, and has given up. Run the checks, try another take, or clone a recording instead."
+    )

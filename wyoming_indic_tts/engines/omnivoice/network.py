@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from ...models.files import damaged
+from ..onnx.named_graph import NamedGraph
 from . import sources
 from .codes import CODEBOOKS, MASK, Codes, Floats
-from ..onnx.named_graph import NamedGraph
 from .store import Store
 
 _PROBE_LENGTH = 12

@@ -33,8 +33,12 @@ class Store:
         self.settings = settings
         self.folder = settings.built_dir / ENGINE
         self._backbone = sources.BACKBONES[settings.omnivoice_precision]
-        self.models = self._download("models", (sources.TOKENIZER, sources.VOCODER, sources.EMBEDDINGS, sources.HEADS))
-        self._published_backbone = self._download(f"{settings.omnivoice_precision} backbone", [self._backbone])
+        self.models = self._download(
+            "models", (sources.TOKENIZER, sources.VOCODER, sources.EMBEDDINGS, sources.HEADS)
+        )
+        self._published_backbone = self._download(
+            f"{settings.omnivoice_precision} backbone", [self._backbone]
+        )
         self.encoders = self._download("encoders", sources.ENCODERS)
         self.decoders_in_float32 = self._in_float32("decoders", (sources.VOCODER, sources.HEADS), self.models)
         self.encoders_in_float32 = self._in_float32("encoders", sources.ENCODERS, self.encoders)

@@ -13,10 +13,10 @@ from ...errors import PlainError
 from ...models.artifacts import Details
 from ...models.machine import require_disk, require_memory
 from ...progress import Progress, unreported
+from ..onnx.named_graph import NamedGraph
 from . import sources
 from .codes import CODEBOOKS, MASK, Floats
 from .design import SENTENCES
-from ..onnx.named_graph import NamedGraph
 from .network import Backbone, Embeddings
 from .precision import graph_files, read_graph
 from .prompt import Prompter
@@ -84,7 +84,9 @@ def _probe(store: Store) -> Floats:
     return Embeddings(store)(np.hstack([prompt.ids, np.full((CODEBOOKS, 60), MASK)]), prompt.text_length)
 
 
-def _repack_and_compare(store: Store, target: Path, model: ModelProto, kernel: str, progress: Progress) -> float:
+def _repack_and_compare(
+    store: Store, target: Path, model: ModelProto, kernel: str, progress: Progress
+) -> float:
     """Build the backbone for `kernel`, and return how far its hidden states are from the published one's."""
     source = store.published()
     size = sum(file.stat().st_size for file in graph_files(source))

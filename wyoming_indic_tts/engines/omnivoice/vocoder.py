@@ -5,10 +5,10 @@ import numpy as np
 from ...audio.pcm import Samples
 from ...errors import EngineError
 from ...models.files import damaged
+from ..onnx.named_graph import NamedGraph
 from ..speaking import Cancellation
 from . import sources
 from .codes import FRAME_SAMPLES, Codes
-from ..onnx.named_graph import NamedGraph
 from .precision import precision_of
 from .store import Store
 

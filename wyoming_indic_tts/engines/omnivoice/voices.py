@@ -164,7 +164,7 @@ def _is_sound(clip: Path) -> bool:
     import soundfile
 
     try:
-        return len(soundfile.read(clip, dtype="int16")[0]) == soundfile.info(clip).frames > 0
+        return bool(len(soundfile.read(clip, dtype="int16")[0]) == soundfile.info(clip).frames > 0)
     except (OSError, soundfile.SoundFileError):
         return False
 

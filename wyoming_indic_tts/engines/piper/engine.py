@@ -16,9 +16,9 @@ from ...models.files import damaged
 from ...models.requirements import verified
 from ...settings import Settings
 from ..base import Phrase
-from .sources import PiperModel, model_for
 from ..onnx.session import session_options
 from ..speaking import Cancellation
+from .sources import PiperModel, model_for
 
 LOADED_VOICES = 3
 # About 15 s of speech before the noise repeats; a prime, so that it never lines up with the channels.

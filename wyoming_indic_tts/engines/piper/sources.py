@@ -72,5 +72,3 @@ def model_for(speaker: Speaker, language: str) -> PiperModel:
         if (f"piper-{model.name}", model.language) == (speaker.name, language):
             return model
     raise EngineError(f"{speaker.name} does not speak {language!r}. Choose a voice of that language.")
-
-
