@@ -1,102 +1,172 @@
-import asyncio
+"""Prepared announcements through the real command line, server, workers and routes."""
+
+import json
 import shutil
+import signal
+import urllib.error
+import urllib.request
+
+import pytest
+from filelock import FileLock
 
 from tests.support.scripted import ScriptedServer, scripted_environment
-from tests.support.scripted_engine import ScriptedMio
 from tests.support.server import run_command, wait_for
 from tests.voices.recordings import recording
-from wyoming_indic_tts.settings import Settings
-from wyoming_indic_tts.speech import announcer as announcer_module
-from wyoming_indic_tts.speech.announcer import Announcer
+from wyoming_indic_tts.speech.prepared.store import WAV_HEADER_BYTES
 
 DINNER, DOOR = "Attention please. Dinner is at 8 PM", "Attention please. Someone is at the door"
+TANK = "The {roof|yard} tank is {0..100..25}% full."
+PAGE = ("--web-uri", "http://127.0.0.1:0")
+
+
+def command(data_dir, *arguments):
+    return run_command(data_dir, *arguments, env=scripted_environment())
 
 
 def prepare(data_dir, *lines, options=()):
     (data_dir / "list.txt").write_text("\n".join(lines))
-    return run_command(data_dir, "prepare", data_dir / "list.txt", *options, env=scripted_environment())
+    return command(data_dir, "prepare", data_dir / "list.txt", *options)
+
+
+def ask(server, route="", **fields):
+    return json.loads(server.call_page(f"api/announcements{route}", **fields))
+
+
+def refusal(server, route, **fields):
+    with pytest.raises(urllib.error.HTTPError) as raised:
+        ask(server, route, **fields)
+    with raised.value as reply:
+        assert reply.code == 400
+        return json.load(reply)["error"]
+
+
+def row_of(server, record_id):
+    listing = ask(server)
+    return next(row for row in listing["announcements"] + listing["templates"] if row["id"] == record_id)
+
+
+def listen(server, record_id, **fields):
+    return server.call_page("api/announcements/audio", id=record_id, **fields)[WAV_HEADER_BYTES:]
+
+
+@pytest.fixture(scope="module")
+def page_server(tmp_path_factory):
+    with ScriptedServer(tmp_path_factory.mktemp("prepared"), *PAGE) as server:
+        yield server
+    assert "Traceback" not in server.log
+
+
+@pytest.fixture
+def page(page_server):
+    return page_server.begin_test()
 
 
 def test_prepare_beside_a_server_then_no_model_and_no_cache_are_needed(tmp_path):
-    with ScriptedServer(tmp_path, "--cache-size", "0") as server:
-        done = prepare(tmp_path, DINNER, "...", DOOR, options=("--cache-size", "0"))
-        assert done.returncode == 1 and "Prepared 2 of 3" in done.stdout and "nothing to say" in done.stderr
+    code = "The gate code is 4921, your OTP"
+    (tmp_path / "gate-is-open").touch()
+    with ScriptedServer(tmp_path, "--mio-precision", "int4", "--seed", "5") as server:
+        done = prepare(
+            tmp_path, DINNER, "...", DOOR, TANK, code, "{0..5000}", "Tank {{ states('sensor.a') }}"
+        )
+        assert done.returncode == 1 and "Prepared 4 of 7" in done.stdout and "(10 variants)" in done.stdout
+        assert "nothing to say" in done.stderr and "Tank {0..100}" in done.stderr
+        assert done.stderr.index("5,001 variants") < done.stderr.index("Preparing")
         (tmp_path / "models-are-absent").touch()
         server.begin_test()
-        for text in (DINNER, DOOR):
+        tanks = [
+            f"The {tank} tank is {level} % full" for tank in ("roof", "yard") for level in range(0, 101, 25)
+        ]
+        for text in (DINNER, DOOR, code, *tanks):
             assert server.stream(text).is_audible
-            server.wait_for_new_log(f"Spoke {len(text)} characters as en-mio-female: .* 2 of 2")
-        assert server.texts() == [] and not server.cached()
+        assert server.stood_in() == server.texts() == [] and not server.cached()
         done = prepare(tmp_path, "Not the standby")
         assert done.returncode == 1 and "refused the download" in done.stderr
 
 
-def test_a_changed_setting_or_damaged_audio_is_rendered_again_when_idle(tmp_path):
-    prepare(tmp_path, DINNER)
-    before = set(tmp_path.glob("prepared/audio/*.wav"))
-    with ScriptedServer(tmp_path, "--seed", "5", "--cache-size", "0") as server:
-        server.wait_for_log("Rendered prepared announcement .* again")
-        after = set(tmp_path.glob("prepared/audio/*.wav"))
-        assert len(after) == 2 and not after & before
-        heard = server.say(DINNER)
-        server.wait_for_log("cache hits 2 of 2")
-    min(after).write_bytes(min(after).read_bytes()[:5000])
-    with ScriptedServer(tmp_path, "--seed", "5", "--cache-size", "0") as server:
-        server.wait_for_log("Rendered prepared announcement .* again")
-        assert server.say(DINNER).pcm == heard.pcm
-        server.wait_for_log("cache hits 2 of 2")
+def test_list_and_remove(tmp_path):
+    prepare(tmp_path, DINNER, TANK)
+    prepare(tmp_path, DINNER, options=("--voice", "en-espeak"))
+    (tmp_path / "prepared/broken.json").write_text("{")
+    lines = command(tmp_path, "prepared", "list").stdout.splitlines()
+    expected = ("take 1, ready", "take 1, ready", "10 of 10 variants", "record damaged")
+    assert [state in line for state, line in zip(expected, lines, strict=True)] == [True] * 4
+    unclear = command(tmp_path, "prepared", "remove", f"{DINNER}.")
+    assert (
+        unclear.returncode == 2 and "en-espeak and en-mio-female. Choose one with --voice" in unclear.stderr
+    )
+    for arguments in ((f"{DINNER}.", "--voice", "en-espeak"), (TANK,), ("broken",)):
+        assert command(tmp_path, "prepared", "remove", *arguments).stdout.startswith("Removed")
+    assert command(tmp_path, "prepared", "remove", TANK).returncode == 2
+    left = json.loads(command(tmp_path, "prepared", "list", "--json").stdout)
+    assert [row["voice"] for rows in left.values() for row in rows] == ["en-mio-female"]
+    assert len(list(tmp_path.rglob("*.wav"))) == 2
 
 
-def test_a_voice_replaced_beside_a_server_has_its_announcements_rendered_again(tmp_path):
+def test_a_voice_replaced_beside_a_server_has_its_announcements_rendered_again(page):
     def record(accent):
-        (tmp_path / "clip.wav").write_bytes(recording(accent))
-        adding = ("voices", "add", "Caretaker", "--language", "en", "--audio", tmp_path / "clip.wav")
-        assert run_command(tmp_path, *adding, env=scripted_environment()).returncode == 0
+        (page.data_dir / "clip.wav").write_bytes(recording(accent))
+        adding = ("voices", "add", "Caretaker", "--language", "en", "--audio", page.data_dir / "clip.wav")
+        assert command(page.data_dir, *adding).returncode == 0
 
     voice = "en-mio-caretaker"
     record("hi")
-    prepare(tmp_path, DOOR, options=("--voice", voice))
-    # Damage is mended at the first review, so the next is due only because of the voice.
-    min(tmp_path.glob("prepared/audio/*.wav")).unlink()
-    with ScriptedServer(tmp_path, "--cache-size", "0") as server:
-        server.wait_for_log("Rendered prepared announcement .* again")
-        before = server.say(DOOR, voice)
-        server.begin_test()
-        record("ta")
-        server.wait_for_new_log("Rendered prepared announcement .* again")
-        rendered, after = server.texts(), server.say(DOOR, voice)
-        assert after.is_audible and after.pcm != before.pcm and server.texts() == rendered
+    record_id = ask(page, "/prepare", text=DOOR, voice=voice)["id"]
+    before = page.say(DOOR, voice)
+    record("ta")
+    page.wait_for_new_log(f"Rendered prepared announcement {record_id} again")
+    assert page.say(DOOR, voice).pcm == listen(page, record_id) != before.pcm
 
 
-def test_idle_work_gives_way_to_a_request(tmp_path):
-    (tmp_path / "gate-is-open").touch()
-    prepare(tmp_path, "Long gate")
-    (tmp_path / "gate-is-open").unlink()
-    (tmp_path / "journal").unlink()
-    with ScriptedServer(tmp_path, "--seed", "5") as server:
-        server.wait_for_engine("Long gate")
-        assert server.say("Doorbell").is_audible and "Long gate" not in server.texts("end")
-        server.open_gate()
-        server.wait_for_log("Rendered prepared announcement .* again")
+def test_the_released_routes_wait_and_a_take_belongs_to_its_announcement(page):
+    dinner, door = (ask(page, "/prepare", text=text, voice="en-mio-male")["id"] for text in (DINNER, DOOR))
+    before = listen(page, dinner), listen(page, door)
+    rows = {row["id"]: row for row in ask(page, "/retake", id=dinner)["announcements"]}
+    assert {"text": DINNER, "voice": "en-mio-male", "take": 1, "state": "ready"}.items() <= rows[
+        dinner
+    ].items()
+    heard = [page.stream([f"{word} " for word in text.split()], "en-mio-male").pcm for text in (DINNER, DOOR)]
+    assert heard == [listen(page, dinner), before[1]] and heard[0] != before[0]
+    assert dinner not in [row["id"] for row in ask(page, "/remove", id=dinner)["announcements"]]
+    for route in ("/retake", "/remove", "/audio", "/variants"):
+        assert "no such prepared announcement" in refusal(page, route, id=dinner)
 
 
-def test_a_new_take_belongs_to_its_announcement_and_outlasts_preparing_again(tmp_path, monkeypatch):
-    for name, value in scripted_environment().items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.setattr(announcer_module, "provider_for", lambda name, settings: ScriptedMio(settings))
+def test_espeak_has_no_other_take(page):
+    record_id = ask(page, "/prepare", text=DOOR, voice="en-espeak")["id"]
+    ask(page, "/retake", id=record_id)
+    row = row_of(page, record_id)
+    assert (row["take"], row["sameTake"], row["state"]) == (0, True, "ready")
 
-    async def retake_dinner():
-        async with Announcer(Settings(tmp_path, engines=("indic-mio",), standby="off")) as announcer:
-            await announcer.retake(next(a.id for a in announcer.prepared.announcements() if a.text == DINNER))
 
-    prepare(tmp_path, DINNER, DOOR)
-    with ScriptedServer(tmp_path) as server:
-        dinner, door = server.stream(DINNER).pcm, server.stream(DOOR).pcm
-        wait_for(lambda: (tmp_path / "built/home-assistant.json").exists())
-        asyncio.run(retake_dinner())
-        server.wait_for_log("take of .* changed.*tts.clear_cache")
-        retaken = server.stream(DINNER).pcm
-        assert retaken != dinner and server.stream(DOOR).pcm == door
-        prepare(tmp_path, DINNER, DOOR)
-        shutil.rmtree(tmp_path / "cache")
-        assert server.stream(DINNER).pcm == retaken
+def test_a_template_is_made_in_idle_time_and_gives_way_to_a_request(page):
+    text = ask(page, "/ranges", text="The gate is 75% open")["template"].replace("100", "100..10")
+    assert ask(page, "/count", text=text) == {
+        "template": True,
+        "variants": 11,
+        "examples": [f"The gate is {level}% open" for level in (0, 50, 100)],
+    }
+    assert "limit is 2,000" in refusal(page, "/count", text="{0..2000}")
+    record_id = ask(page, "/prepare", text=text, voice="en-mio-female")["id"]
+    wait_for(page.texts)
+    assert page.say("Doorbell").is_audible and row_of(page, record_id)["done"] == 0
+    page.open_gate()
+    wait_for(lambda: row_of(page, record_id)["state"] == "ready")
+    (variant,) = ask(page, "/variants", id=record_id, search="70%")["variants"]
+    ordinary = listen(page, record_id, variant=variant["variant"])
+    ask(page, "/retake", id=record_id, variant=variant["variant"], background=True)
+    wait_for(lambda: row_of(page, record_id)["chosen"])
+    assert page.say("The gate is 70 percent open.").pcm == listen(page, record_id, variant=7) != ordinary
+    assert "no variant 11" in refusal(page, "/audio", id=record_id, variant=11)
+    # As after a restore from a backup.
+    shutil.rmtree(page.data_dir / "variants")
+    wait_for(lambda: len(list(page.data_dir.glob("variants/*/*.json"))) == 10)
+
+
+def test_the_server_stops_while_another_process_holds_the_lock(tmp_path):
+    with FileLock(tmp_path / "prepared/audio/.lock"), ScriptedServer(tmp_path, *PAGE) as server:
+        with pytest.raises(TimeoutError):
+            page = server.wait_for_log(r"The page is at (\S+),")[1]
+            fields = json.dumps({"text": DOOR, "voice": "en-espeak"}).encode()
+            urllib.request.urlopen(f"{page}api/announcements/prepare", fields, timeout=1)
+        server.process.send_signal(signal.SIGTERM)
+        assert server.process.wait(20) == 0

@@ -1,5 +1,6 @@
 """Announcements that are rendered ahead of time and kept."""
 
-from .store import Announcement, Prepared
+from .record import Announcement
+from .store import Prepared
 
 __all__ = ["Announcement", "Prepared"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from ...errors import RequestError
 from ...files import read_user_text
 from ...settings import LONGEST_TEXT
-from .store import tidy
+from .record import tidy
 
 LARGEST_FILE = 1_000_000
 _HEADING = re.compile(r"(announcement|message|text|phrase)s?:?", re.IGNORECASE)

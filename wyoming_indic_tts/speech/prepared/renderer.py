@@ -1,35 +1,30 @@
-"""Rendering prepared announcements, and keeping them in step with the voices and settings."""
+"""What can be asked of the prepared announcements: to prepare, retake, renew, list and remove them."""
 
 import asyncio
-import logging
-import time
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 
-from ...engines.base import Phrase
-from ...errors import PlainError, RequestError
+from ...errors import RequestError
 from ...text.pronunciations import Pronunciations
 from ...voices.catalog import Catalog, Voice
 from ..phrases import PhraseReader
 from ..synthesizer import Synthesizer
 from ..voice_setup import VoiceSetup
-from ..workers.lane import Postponed
 from ..workers.priority import Priority
+from .index import Index
+from .inventory import Inventory, Template
+from .jobs import Jobs
+from .listing import Listing, StoredAudio
+from .lock import CannotStore
 from .playback import Playback
-from .store import Announcement, Prepared, tidy
-
-_LOGGER = logging.getLogger(__name__)
-
-# Also the wait before an announcement that failed is tried again.
-REVIEW_EVERY_SECONDS = 600
-SEEDS_BETWEEN_TAKES = 1_000_003
-
-
-@dataclass(frozen=True)
-class StoredAudio:
-    text: str
-    voice: str
-    fingerprint: str
+from .reading import Readings, Wording
+from .record import Announcement, DamagedRecord, tidy
+from .renewal import Renewal
+from .store import NotPrepared, Prepared
+from .takes import Takes, check_wording
+from .templates import variants_of
+from .wording import written_form
+from .work import Target, VariantProgress, Work
 
 
 class Renderer:
@@ -42,91 +37,144 @@ class Renderer:
         pronunciations: Pronunciations,
         new_reader: Callable[[Voice], PhraseReader],
     ) -> None:
-        self._synthesizer = synthesizer
-        self._setup = setup
-        self._new_reader = new_reader
-        self._catalog = catalog
-        self._pronunciations = pronunciations
         self._prepared = prepared
-        self._reviewed: dict[str, tuple[object, float]] = {}
-        self.playback = Playback(prepared, synthesizer)
+        self._synthesizer = synthesizer
+        self._readings = readings = Readings(synthesizer, catalog, pronunciations, new_reader)
+        self._inventory = inventory = Inventory(prepared, readings, synthesizer)
+        self._index = Index(inventory, readings)
+        self._jobs = Jobs()
+        takes = Takes(synthesizer, setup, readings)
+        self._work = Work(inventory, readings, takes)
+        self._renewal = Renewal(inventory, readings, takes, self._work, self._jobs)
+        self.listing = Listing(inventory, readings, takes, self._jobs)
+        self.playback = Playback(self._index, readings)
 
     async def close(self) -> None:
-        """Stop the work in progress."""
+        await self._jobs.stop()
+
+    async def renew(self) -> None:
+        """Start rendering, in idle time, whatever is outdated, lost or unfinished."""
+        await self._renewal.renew()
 
     def fingerprints(self) -> Mapping[str, StoredAudio]:
-        return {
-            a.id: StoredAudio(a.text, a.voice, " ".join(a.phrases.values()))
-            for a in self._prepared.announcements()
-        }
+        return self.listing.fingerprints()
 
-    async def of_speakers(self, names: Collection[str]) -> list[Announcement]:
-        return [
-            a
-            for a in self._prepared.announcements()
-            if any(f"{a.voice}-".partition("-")[2].startswith(f"{name}-") for name in names)
-        ]
+    async def prepare(
+        self, text: str, voice: Voice, progress: VariantProgress = lambda done, total: None
+    ) -> Announcement:
+        """Prepare an announcement, or every variant of a template, and wait for that."""
+        if variants_of(tidy(text)) is not None:
+            template = await self._add_template(text, voice)
+            job = self._jobs.start(
+                template.record.id, lambda status: self._work.fill(template, status, Priority.PAGE, progress)
+            )
+        else:
+            target = Target(self._prepared, await self._announcement(text, voice), is_stored=False)
+            job = self._jobs.start(target.job_id, lambda _: self._work.update(target, Priority.PAGE))
+        return await self._jobs.result(job)
+
+    async def prepare_soon(self, text: str, voice: Voice) -> Announcement:
+        """Store the text, and return. The work goes on after a restart; a template's is left to `renew`."""
+        if variants_of(tidy(text)) is not None:
+            template = await self._add_template(text, voice)
+            self._jobs.allow_retries()
+            await self.renew()
+            return template.record
+        target = Target(self._prepared, await self._announcement(text, voice))
+        await self._add(self._prepared, target.announcement)
+        self._jobs.start(target.job_id, lambda _: self._work.update(target, Priority.PAGE))
+        return target.announcement
+
+    async def retake(self, record_id: str, variant: int | None = None) -> Announcement:
+        """A voice that has no other take, as eSpeak NG has none, leaves the announcement as it is."""
+        return await self._jobs.result(await self.retake_soon(record_id, variant))
+
+    async def retake_soon(self, record_id: str, variant: int | None = None) -> asyncio.Task[Announcement]:
+        target = await self.target(record_id, variant)
+        return self._jobs.start(
+            target.job_id, lambda status: self._work.retake(target, status), is_retake=True
+        )
+
+    async def target(self, record_id: str, variant: int | None = None) -> Target:
+        """An announcement, or the variant of a template that has this number."""
+        if variant is None:
+            return Target(self._prepared, await asyncio.to_thread(self._prepared.find, record_id))
+        variants = await self.variants(record_id)
+        if not 0 <= variant < len(variants):
+            raise RequestError(f"This template has no variant {variant}.")
+        return variants[variant]
+
+    async def variants(self, template_id: str) -> list[Target]:
+        template = self._inventory.template(template_id)
+        chosen, made = await template.chosen.look(), await template.made.look()
+        return [Target(*template.stored(each, chosen, made), template=template) for each in template.variants]
+
+    async def records(self) -> list[Announcement | DamagedRecord]:
+        return await self._inventory.records()
+
+    async def remove(self, record_id: str) -> None:
+        """Delete an announcement, a template or a damaged record, and stop the work on it."""
+        if not (records := [record for record in await self.records() if record.id == record_id]):
+            raise NotPrepared
+        await self._remove(records)
+
+    async def of_speakers(self, names: Collection[str]) -> list[Announcement | DamagedRecord]:
+        """What is prepared in these speakers' voices. Ask before changing one: see `Inventory.migrate`."""
+        with suppress(CannotStore):
+            await self._inventory.migrate()
+        return await self._inventory.of_speakers(names)
 
     async def remove_speakers(self, names: Collection[str]) -> None:
-        for announcement in await self.of_speakers(names):
-            await asyncio.to_thread(self._prepared.remove, announcement)
+        """Delete all that is prepared in the voices of speakers that have been deleted."""
+        if self._prepared.folder.exists():
+            await self._remove(await self._inventory.of_speakers(names))
 
-    async def prepare(self, text: str, voice: Voice) -> Announcement:
-        wanted = Announcement(tidy(text), voice.id)
-        # Preparing a list again must not undo the takes that were chosen.
-        existing = next((a for a in self._prepared.announcements() if a.id == wanted.id), wanted)
-        return await self._render(existing, urgent=True)
+    async def _remove(self, records: Sequence[Announcement | DamagedRecord]) -> None:
+        await self._inventory.remove(records)
+        await self._jobs.stop({record.id for record in records})
 
-    async def retake(self, announcement_id: str) -> Announcement:
-        former = self._prepared.find(announcement_id)
-        return await self._render(replace(former, take=former.take + 1, phrases={}), urgent=True)
+    async def _announcement(self, text: str, voice: Voice) -> Announcement:
+        """The one that this message already has, so that preparing a list again undoes no chosen take."""
+        wanted = Announcement(tidy(text), voice.base_id)
+        wording = await self._checked(wanted.text, voice)
+        same = (await self._index.of(voice)).by_message.get((wanted.voice, written_form(wanted.text)), [])
+        # A question sounds different, and a pause or a change of pace cuts the sentences elsewhere.
+        shape = [spoken.is_question for spoken in wording.spoken]
+        found = [
+            each.announcement
+            for each in same
+            if each.store is self._prepared and [spoken.is_question for spoken in each.spoken] == shape
+        ]
+        return max(found, key=lambda each: (each.id == wanted.id, each.take), default=wanted)
 
-    async def renew(self, circumstances: object = None) -> None:
-        """While idle, render again whatever a change of voice, setting or pronunciation has outdated."""
-        circumstances = (self._catalog.voices(), self._pronunciations.entries())
-        for announcement in self._prepared.announcements():
-            seen, at = self._reviewed.get(announcement.id, (None, 0.0))
-            if seen == circumstances and time.monotonic() - at < REVIEW_EVERY_SECONDS:
-                continue
-            if not self._synthesizer.is_idle:
-                return
-            try:
-                if await self._render(announcement, urgent=False) is not announcement:
-                    _LOGGER.info("Rendered prepared announcement %s again", announcement.id)
-            except Postponed:
-                continue
-            except PlainError as error:
-                _LOGGER.warning("Prepared announcement %s cannot be renewed: %s", announcement.id, error)
-            self._reviewed[announcement.id] = (circumstances, time.monotonic())
+    async def _add_template(self, text: str, voice: Voice) -> Template:
+        record = Announcement(tidy(text), voice.base_id)
+        await self._checked(max(variants_of(record.text) or [""], key=len), voice)
+        same = (
+            template.record
+            for template in self._inventory.templates()
+            if (template.record.voice, written_form(template.record.text))
+            == (record.voice, written_form(record.text))
+        )
+        record = next(same, record)
+        await self._add(self._inventory.template_records, record)
+        return self._inventory.template(record.id)
 
-    async def _render(self, announcement: Announcement, urgent: bool) -> Announcement:
-        synthesizer, voice = self._synthesizer, self._catalog.find(announcement.voice)
-        reader = self._new_reader(voice)
-        reader.feed(announcement.text)
-        reader.finish()
-        phrases = {
-            synthesizer.key(p): p
-            for p in [synthesizer.phrase(ln, voice) async for ln in reader.segments() if ln.text]
-        }
-        if not phrases:
-            raise RequestError("There is nothing to say in this text. Write some words or numbers.")
-        kept = {key: await asyncio.to_thread(self._prepared.audio, announcement, key) for key in phrases}
-        if all(kept.values()) and kept.keys() == announcement.phrases.keys():
-            return announcement
-        audio = {
-            key: kept[key] or await self._take(p, announcement.take, urgent) for key, p in phrases.items()
-        }
-        return await asyncio.to_thread(self._prepared.save, announcement, audio, only_if_unchanged=not urgent)
+    async def _add(self, store: Prepared, record: Announcement) -> None:
+        def add() -> None:
+            if store.read(record.id) is None:
+                store.describe(Announcement(record.text, record.voice))
 
-    async def _take(self, phrase: Phrase, take: int, urgent: bool) -> bytes:
-        synthesizer = self._synthesizer
-        phrase = replace(phrase, seed=phrase.seed + take * SEEDS_BETWEEN_TAKES)
-        if pcm := await synthesizer.cached(phrase):
-            return pcm
-        provider = synthesizer.provider(phrase.speaker.engine)
-        if urgent:
-            await self._setup.provide(provider, phrase.speaker, phrase.language)
-        elif not synthesizer.is_idle or self._setup.status(provider, phrase.speaker, phrase.language):
-            self._setup.start(provider, phrase.speaker, phrase.language)
-            raise Postponed("The engine is busy or not ready.")
-        return await synthesizer.synthesize(phrase, Priority.PAGE if urgent else Priority.IDLE)
+        await store.lock.run(add)
+
+    async def _checked(self, text: str, voice: Voice) -> Wording:
+        """Refuse now what could never be rendered."""
+        if "~" in voice.speaker.name:
+            raise RequestError(
+                "This voice is still on trial. Keep it first, and then prepare its announcements."
+            )
+        wording = await self._readings.of(text, voice)
+        check_wording(wording)
+        for phrases in wording.phrases:
+            self._synthesizer.phrase(phrases[0], voice)
+        return wording

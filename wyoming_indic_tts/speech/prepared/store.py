@@ -1,159 +1,246 @@
-"""Announcements rendered ahead of time. They are the user's data: versioned, and never evicted.
+"""A folder of announcements that were rendered ahead of time. Any process may change it.
 
-`prepared/<id>.json` describes one, and `prepared/audio/<id>-<checksum>.wav` holds each of its phrases.
+`<id>.json` describes one, and `audio/<id>-<checksum>.wav` holds each of its phrases.
 """
 
-import hashlib
-import json
+import asyncio
+import errno
 import logging
-import re
+import os
+import threading
 import time
-import unicodedata
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-
-from filelock import FileLock
 
 from ...audio.pcm import to_wav
 from ...errors import RequestError
 from ...files import write_file
+from .lock import StoreLock
+from .record import Announcement, DamagedRecord, checksum, from_json, tidy, to_json
 
 _LOGGER = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
 WAV_HEADER_BYTES = len(to_wav(b""))
-_ID = re.compile("[0-9a-f]{16}")
+# A second change within one tick of the file system's clock would leave a folder's time stamp as it is.
+SETTLING_SECONDS = 2
+
+_FileStamp = tuple[int, int, int]  # size, inode, time of change
 
 
-@dataclass(frozen=True)
-class Announcement:
-    text: str
-    voice: str
-    take: int = 0
-    # The checksum of each phrase's audio, by the phrase's cache key.
-    phrases: Mapping[str, str] = field(default_factory=dict)
+class NotPrepared(RequestError):
+    def __init__(self) -> None:
+        super().__init__("There is no such prepared announcement. It may have been removed: list them again.")
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    announcements: Mapping[str, Announcement] = field(default_factory=dict)
+    damaged: Sequence[DamagedRecord] = ()
+    audio_sizes: Mapping[str, int] = field(default_factory=dict)  # by file name, less those known to be bad
 
     @cached_property
-    def id(self) -> str:
-        return _checksum(json.dumps([self.voice, self.text]).encode())
-
-
-def tidy(text: str) -> str:
-    return re.sub(r"[^\S\n]+", " ", unicodedata.normalize("NFC", text)).strip()
-
-
-def _checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
+    def voices(self) -> frozenset[tuple[str, tuple[str, ...]]]:
+        """Each voice id in use, with the languages that it speaks in one announcement."""
+        return frozenset(
+            (each.voice, tuple(sorted({s.language for s in each.reading.sentences})) if each.reading else ())
+            for each in self.announcements.values()
+        )
 
 
 class Prepared:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._parsed: dict[tuple[Path, int, int], Announcement | None] = {}
-        self._by_key: dict[str, list[Announcement]] = {}
-        self._read_at: int | None = None
+    def __init__(self, folder: Path, lock: StoreLock | None = None, shares_audio: bool = False) -> None:
+        """With `shares_audio`, a phrase that many announcements have is stored once, and `sweep` deletes it."""
+        self.folder = folder
+        self.lock = lock or StoreLock(folder / "audio" / ".lock")
+        self._shares_audio = shares_audio
+        self._scanning = threading.Lock()
+        self._scanned_at: tuple[int, int] | None = None
+        self._contents = Contents()
+        self._records: dict[tuple[str, _FileStamp], Announcement | DamagedRecord] = {}
+        self._verdicts: dict[str, tuple[_FileStamp, bool]] = {}  # whether each audio file is sound
+        self._holders: dict[str, dict[str, Announcement]] = {}
 
     def announcements(self) -> list[Announcement]:
-        self._refresh()
-        return sorted(filter(None, self._parsed.values()), key=lambda a: (a.voice, a.text))
+        return sorted(self.contents().announcements.values(), key=lambda a: (a.voice, a.text))
 
     def find(self, announcement_id: str) -> Announcement:
-        for announcement in self.announcements():
-            if announcement.id == announcement_id:
-                return announcement
-        raise RequestError(
-            "There is no such prepared announcement. It may have been removed: list them again."
-        )
+        if announcement := self.contents().announcements.get(announcement_id):
+            return announcement
+        raise NotPrepared
 
-    def holders(self, key: str, message: str) -> list[Announcement]:
-        """Those that hold a phrase. They may hold different takes of it, so the one being said comes first."""
-        self._refresh()
-        holders = self._by_key.get(key, [])
-        said = tidy(message) if len(holders) > 1 else ""
-        return sorted(holders, key=lambda a: (a.text != said, -a.take, a.id))
+    def holders(self, key: str, message: str = "") -> list[Announcement]:
+        """Those that hold a phrase, the one whose text is `message` first."""
+        if not self._shares_audio:  # a scan for each of a template's variants would cost too much
+            self.contents()
+        said = tidy(message)
+        return sorted(self._holders.get(key, {}).values(), key=lambda a: (a.text != said, -a.take, a.id))
+
+    def contents(self) -> Contents:
+        """The same object until something changes."""
+        with self._scanning:
+            if (stamp := self._stamp()) != self._scanned_at:
+                with suppress(OSError):  # a passing failure must not make everything look deleted
+                    self._scan()
+                    is_settled = all(abs(time.time_ns() - each) > SETTLING_SECONDS * 1e9 for each in stamp)
+                    self._scanned_at = stamp if is_settled else None
+            return self._contents
+
+    async def look(self) -> Contents:
+        """`contents`, without holding up the event loop."""
+        return self._contents if self._stamp() == self._scanned_at else await asyncio.to_thread(self.contents)
+
+    def read(self, announcement_id: str) -> Announcement | None:
+        """The record as it is on the disk this moment."""
+        try:
+            record = from_json((self.folder / f"{announcement_id}.json").read_bytes(), announcement_id)
+        except FileNotFoundError:
+            return None
+        if isinstance(record, DamagedRecord):
+            self._scanned_at = None
+            return None
+        return record
+
+    def audio_names(self, announcement: Announcement) -> dict[str, str]:
+        prefix = "" if self._shares_audio else f"{announcement.id}-"
+        return {key: f"{prefix}{digest}.wav" for key, digest in announcement.phrases.items()}
 
     def audio(self, announcement: Announcement, key: str) -> bytes | None:
-        checksum = announcement.phrases.get(key)
+        """None if it is lost or damaged."""
+        if (name := self.audio_names(announcement).get(key)) is None:
+            return None
+        path = self.folder / "audio" / name
         try:
-            wav = self._audio_path(announcement, checksum).read_bytes() if checksum else b""
+            stamp, wav = _stamp_of(path.stat()), _readable_part(path)
         except OSError:
             return None
-        return wav[WAV_HEADER_BYTES:] if _checksum(wav) == checksum else None
+        is_sound = checksum(wav) == announcement.phrases[key]
+        self._verdicts[name] = (stamp, is_sound)
+        if is_sound != (name in self._contents.audio_sizes):
+            self._scanned_at = None
+        return wav[WAV_HEADER_BYTES:] if is_sound else None
+
+    def verify(self, only: str | None = None) -> None:
+        """Check the audio that has changed since it was last read, so that `contents` shows any damage."""
+        for announcement in [a for a in self.contents().announcements.values() if only in (None, a.id)]:
+            for key, name in self.audio_names(announcement).items():
+                with suppress(OSError):
+                    if self._verdicts.get(name, (None,))[0] != _stamp_of(
+                        (self.folder / "audio" / name).stat()
+                    ):
+                        self.audio(announcement, key)
 
     def save(
         self, wanted: Announcement, audio: Mapping[str, bytes], only_if_unchanged: bool = False
     ) -> Announcement:
         """Store `wanted` with this audio; its former audio stays whole until the new is."""
         wavs = {key: to_wav(pcm) for key, pcm in audio.items()}
-        saved = Announcement(
-            wanted.text, wanted.voice, wanted.take, {k: _checksum(w) for k, w in wavs.items()}
-        )
-        record = {"version": FORMAT_VERSION, "text": saved.text, "voice": saved.voice, "take": saved.take}
-        description = self._folder / f"{saved.id}.json"
-        try:
-            with FileLock(self._folder / "audio" / ".lock"):
-                if only_if_unchanged and self._parse(description) != wanted:
-                    return wanted
-                kept = {self._audio_path(saved, _checksum(wav)): wav for wav in wavs.values()}
-                for path, wav in kept.items():
-                    write_file(path, wav)
-                write_file(
-                    description,
-                    json.dumps({**record, "phrases": saved.phrases}, ensure_ascii=False, indent=1),
-                )
-                for path in set(self._folder.glob(f"audio/{saved.id}-*.wav")) - set(kept):
-                    path.unlink()
-        except OSError as error:
-            raise RequestError(
-                f"{self._folder} cannot be written ({error.strerror}). Free some space or make it writable."
-            ) from error
+        saved = replace(wanted, phrases={key: checksum(wav) for key, wav in wavs.items()})
+        names = self.audio_names(saved)
+        with self.lock.held():
+            if only_if_unchanged and self.read(wanted.id) != wanted:
+                return wanted
+            for key, name in names.items():
+                if self.audio(saved, key) is None:
+                    write_file(self.folder / "audio" / name, wavs[key])
+            self.describe(saved)
+            if not self._shares_audio:
+                self._delete_audio(f"{saved.id}-*.wav", keep=set(names.values()))
+        for key in saved.phrases:
+            self._holders[key] = {**self._holders.get(key, {}), saved.id: saved}
         return saved
 
-    def remove(self, announcement: Announcement) -> None:
-        known = announcement.id
-        with FileLock(self._folder / "audio" / ".lock"):
-            for path in (self._folder / f"{known}.json", *self._folder.glob(f"audio/{known}-*.wav")):
+    def describe(self, announcement: Announcement) -> None:
+        """Write the record alone."""
+        with self.lock.held():
+            write_file(self.folder / f"{announcement.id}.json", to_json(announcement))
+
+    def remove(self, record: Announcement | DamagedRecord) -> None:
+        with self.lock.held():
+            (self.folder / f"{record.id}.json").unlink(missing_ok=True)
+            self.sweep()
+
+    def sweep(self) -> None:
+        """Delete the audio that no record has, such as that left by a power cut."""
+        with self.lock.held():
+            with self._scanning:
+                self._scan()
+                contents = self._contents
+            keep = {
+                name for each in contents.announcements.values() for name in self.audio_names(each).values()
+            }
+            # A damaged record may yet be restored from a backup.
+            damaged = {record.id for record in contents.damaged}
+            keep |= {name for name in contents.audio_sizes if name.partition("-")[0] in damaged}
+            self._delete_audio("*", keep | {".lock"})
+
+    def _delete_audio(self, pattern: str, keep: set[str]) -> None:
+        for path in (self.folder / "audio").glob(pattern):
+            if path.name not in keep and path.is_file():
                 path.unlink(missing_ok=True)
 
-    def _audio_path(self, announcement: Announcement, checksum: str) -> Path:
-        return self._folder / "audio" / f"{announcement.id}-{checksum}.wav"
+    def _stamp(self) -> tuple[int, int]:
+        return _changed_at(self.folder), _changed_at(self.folder / "audio")
 
-    def _refresh(self) -> None:
-        try:
-            changed_at = self._folder.stat().st_mtime_ns
-            if changed_at == self._read_at:
-                return
-            found = [(p, (s := p.stat()).st_ino, s.st_mtime_ns) for p in self._folder.glob("*.json")]
-        except OSError:
-            changed_at, found = 0, []
-        # A second change within one tick of the file system's clock would leave the stamp as it is.
-        self._read_at = changed_at if abs(time.time_ns() - changed_at) > 2e9 else None
-        self._parsed = {f: self._parsed[f] if f in self._parsed else self._parse(f[0]) for f in found}
-        self._by_key = {}
-        for announcement in filter(None, self._parsed.values()):
+    def _scan(self) -> None:
+        records = {
+            found: self._records.get(found) or self._parse(found[0])
+            for found in _files(self.folder, ".json").items()
+        }
+        sizes = {
+            name: stamp[0]
+            for name, stamp in _files(self.folder / "audio", ".wav").items()
+            if self._verdicts.get(name) != (stamp, False)
+        }
+        if records.keys() == self._records.keys() and sizes == self._contents.audio_sizes:
+            return
+        announcements = {each.id: each for each in records.values() if isinstance(each, Announcement)}
+        holders: dict[str, dict[str, Announcement]] = {}
+        for announcement in announcements.values():
             for key in announcement.phrases:
-                self._by_key.setdefault(key, []).append(announcement)
+                holders.setdefault(key, {})[announcement.id] = announcement
+        damaged = [each for each in records.values() if isinstance(each, DamagedRecord)]
+        self._records, self._holders = records, holders
+        self._contents = Contents(announcements, damaged, sizes)
 
-    @staticmethod
-    def _parse(path: Path) -> Announcement | None:
+    def _parse(self, name: str) -> Announcement | DamagedRecord:
+        path = self.folder / name
         try:
-            record = json.loads(path.read_bytes())
-        except FileNotFoundError:
-            return None
-        except (OSError, ValueError):
-            record = None
-        match record:
-            case {
-                "version": 1,
-                "text": str(text),
-                "voice": str(voice),
-                "take": int(take),
-                "phrases": dict(phrases),
-            }:
-                announcement = Announcement(text, voice, take, phrases)
-                if announcement.id == path.stem and all(_ID.fullmatch(str(c)) for c in phrases.values()):
-                    return announcement
-        _LOGGER.warning("Skipping %s: it is damaged, edited or from a newer version. Prepare it again.", path)
-        return None
+            record = from_json(path.read_bytes(), path.stem)
+        except (FileNotFoundError, PermissionError):
+            record = DamagedRecord(path.stem)
+        if isinstance(record, DamagedRecord) and path.exists():
+            _LOGGER.warning("Skipping %s: it is damaged, edited or from a newer version.", path)
+        return record
+
+
+def _readable_part(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        if error.errno == errno.EIO:  # a bad sector is damage, where another failure may pass
+            return b""
+        raise
+
+
+def _changed_at(folder: Path) -> int:
+    try:
+        return folder.stat().st_mtime_ns
+    except OSError:
+        return 0
+
+
+def _stamp_of(status: os.stat_result) -> _FileStamp:
+    return status.st_size, status.st_ino, status.st_ctime_ns
+
+
+def _files(folder: Path, suffix: str) -> dict[str, _FileStamp]:
+    found = {}
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.endswith(suffix) and not entry.name.startswith(".") and entry.is_file():
+                with suppress(FileNotFoundError):
+                    found[entry.name] = _stamp_of(entry.stat())
+    return found
