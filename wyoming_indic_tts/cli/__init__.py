@@ -12,7 +12,7 @@ from .. import PROGRAM, __version__
 from ..errors import PlainError, RequestError
 from ..models.machine import require_supported_machine
 from ..settings import Settings
-from . import voices
+from . import prepared, voices
 from .logs import configure_logging
 from .options import common_options, settings_of
 
@@ -53,6 +53,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     commands["prepare"].add_argument("file", metavar="FILE", type=Path, help="one announcement a line")
     commands["doctor"].add_argument("--json", action="store_true", help="print JSON in place of a table")
+    prepared.add_commands(subparsers, common)
     voices.add_commands(subparsers, common_options(without=("rate", "volume")))
     return parser
 
