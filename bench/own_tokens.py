@@ -12,9 +12,10 @@ from threading import Event
 import numpy as np
 
 from wyoming_indic_tts.engines.indic_mio.backend import LanguageModel
-from wyoming_indic_tts.engines.indic_mio.generation import BadTake, generate
+from wyoming_indic_tts.engines.indic_mio.generation import generate
 from wyoming_indic_tts.engines.indic_mio.prompt import Prompt
 from wyoming_indic_tts.engines.indic_mio.store import Store
+from wyoming_indic_tts.engines.indic_mio.take_guard import BadTake
 from wyoming_indic_tts.engines.onnx import WEIGHTS_FILE
 from wyoming_indic_tts.settings import Settings
 

@@ -1,17 +1,18 @@
 """What the tests of Indic-Mio share."""
 
 import csv
+import itertools
 import unicodedata
 from dataclasses import replace
 from threading import Event
 
-import numpy as np
 from tokenizers import Tokenizer
 
 from wyoming_indic_tts.engines.base import Phrase
 from wyoming_indic_tts.engines.indic_mio import sources
 from wyoming_indic_tts.engines.indic_mio.provider import IndicMioProvider
 from wyoming_indic_tts.engines.indic_mio.tokens import END_OF_TEXT, PROMPT_HEAD, PROMPT_TAIL
+from wyoming_indic_tts.engines.speaking import Utterance
 from wyoming_indic_tts.progress import unreported
 from wyoming_indic_tts.settings import Settings
 
@@ -33,28 +34,39 @@ def provided(data_dir, **settings):
 FEMALE, MALE, BASE = IndicMioProvider(Settings(threads=1)).speakers()
 
 
-def chunks(engine, text=HINDI, language="hi", speaker=FEMALE, **fields):
-    return engine.speak(Phrase(text, language, speaker, **fields), Event())
+def say(engine, text=HINDI, language="hi", speaker=FEMALE, **fields):
+    (audio,) = engine.speak(Phrase(text, language, speaker, **fields), Event())
+    return audio
 
 
-def say(engine, *arguments, **fields):
-    return np.concatenate(list(chunks(engine, *arguments, **fields)))
+def streamed(engine, text=HINDI, speaker=FEMALE, after_steps=0):
+    """Speak for a listener who comes after so many steps, and yield the utterance after each step."""
+    utterance = Utterance(Phrase(text, "hi", speaker))
+    engine.begin(utterance)
+    for step in itertools.takewhile(lambda _: not utterance.is_over, itertools.count()):
+        utterance.wants_chunks = step >= after_steps
+        engine.step([utterance])
+        yield utterance
+    engine.forget(utterance)
 
 
 class Spy:
-    """Stands between the loop and a real language model, and notes what it is given."""
+    """Stands between the engine and a real language model, and notes what it is given."""
 
     def __init__(self, model):
-        self._model, self.prompts, self.steps = model, [], []
-        self.longest_prompt, self.context = model.longest_prompt, model.context
+        self._model, self.prompts, self.steps, self.batch_sizes = model, [], [], []
 
-    def prefill(self, ids):
+    def __getattr__(self, name):
+        return getattr(self._model, name)
+
+    def prefill(self, ids, sequence=0):
         self.prompts.append(tuple(ids))
-        return self._model.prefill(ids)
+        return self._model.prefill(ids, sequence)
 
-    def step(self, token):
-        self.steps.append(token)
-        return self._model.step(token)
+    def step_together(self, tokens):
+        self.steps += tokens.values()
+        self.batch_sizes.append(len(tokens))
+        return self._model.step_together(tokens)
 
 
 def spied(engine):

@@ -7,7 +7,7 @@ from threading import Event
 import numpy as np
 import pytest
 
-from tests.indic_mio.support import FEMALE, HINDI, MALE, chunks, say, spied
+from tests.indic_mio.support import FEMALE, HINDI, MALE, Spy, say, spied, streamed
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
 from wyoming_indic_tts.engines.base import Phrase
 from wyoming_indic_tts.engines.indic_mio.sampling import sample
@@ -30,14 +30,17 @@ class Scripted:
     def __init__(self, *takes):
         self.takes = list(takes)
 
-    def prefill(self, ids):
+    def prefill(self, ids, sequence):
         self._codes = iter(self.takes.pop(0))
-        return self.step(None)
+        return self.step_together({})[0]
 
-    def step(self, token):
-        logits = np.zeros(CODES + 2, np.float32)
-        logits[next(self._codes, CODES)] = 50
+    def step_together(self, tokens):
+        logits = np.zeros((1, CODES + 2), np.float32)
+        logits[0, next(self._codes, CODES)] = 50
         return logits
+
+    def release(self, sequence):
+        pass
 
 
 def test_sampling_has_upstreams_temperature_and_cuts():
@@ -76,15 +79,15 @@ def test_a_bad_take_is_logged_without_its_text_and_retried_once(engines, fault, 
     assert "मौसम" not in caplog.text
     twice = saying(BAD[fault], BAD[fault], GOOD)
     with pytest.raises(EngineError, match=fault):
-        next(chunks(twice))
+        say(twice)
     assert twice.model.takes == [GOOD]
 
 
 def test_the_retry_draws_other_codes(engines):
-    class StopsEarlyOnce(type(spied(engines["onnx"]).model)):
-        def step(self, token):
-            logits = super().step(token)
-            logits[-1] += 1000 * (len(self.steps) == 5)
+    class StopsEarlyOnce(Spy):
+        def step_together(self, tokens):
+            logits = super().step_together(tokens)
+            logits[0, -1] += 1000 * (len(self.steps) == 5)
             return logits
 
     engine = replace(engines["onnx"], model=StopsEarlyOnce(engines["onnx"].model))
@@ -93,9 +96,17 @@ def test_the_retry_draws_other_codes(engines):
     assert engine.model.steps[:5] != engine.model.steps[5:10]
 
 
-def test_a_pause_or_a_word_said_twice_is_no_loop(engines):
-    take = [*range(20), *[9] * 60, *range(100, 145), *range(100, 145), *[8, 9] * 25]
-    assert len(say(replace(engines["onnx"], model=Scripted(take)))) == len(take) * SAMPLES_PER_CODE
+def test_a_take_with_dead_air_is_retried(engines, caplog):
+    class SilentInTheMiddleOnce:
+        most_codes, calls = None, 0
+
+        def decode(self, codes, speaker):
+            audio, self.calls = engines["onnx"].decoder.decode(codes, speaker), self.calls + 1
+            audio[5 * SAMPLES_PER_CODE : -5 * SAMPLES_PER_CODE] *= self.calls > 1
+            return audio
+
+    engine = replace(engines["onnx"], model=Scripted(GOOD, GOOD), decoder=SilentInTheMiddleOnce())
+    assert say(engine)[10 * SAMPLES_PER_CODE] and not engine.model.takes and "fell silent" in caplog.text
 
 
 def test_it_cannot_stop_before_the_first_code(engines):
@@ -108,18 +119,17 @@ def test_a_take_too_long_for_the_bundles_decoder_is_never_cut_short(engines):
     assert not engine.model.takes
 
 
-def test_a_take_that_goes_bad_after_it_was_heard_is_not_said_again(engines):
-    engine = replace(engines["onnx"], model=Scripted(BAD["was looping"], GOOD), streaming=True)
-    with pytest.raises(EngineError, match="looping"):
-        say(engine)
-    assert engine.model.takes == [GOOD]
-    engine = replace(engine, model=Scripted(BAD["stopped after"], GOOD))
-    assert len(say(engine)) == len(GOOD) * SAMPLES_PER_CODE
+@pytest.mark.parametrize(("fault", "was_heard"), [("was looping", True), ("stopped after", False)])
+def test_the_chunks_of_a_bad_take_are_void_and_the_retry_is_as_without_streaming(engines, fault, was_heard):
+    *_, utterance = streamed(replace(engines["onnx"], model=Scripted(BAD[fault], GOOD), look_ahead=8))
+    assert utterance.chunks_are_void == was_heard
+    assert was_heard or sum(map(len, utterance.chunks)) == len(utterance.audio)
+    np.testing.assert_array_equal(utterance.audio, say(replace(engines["onnx"], model=Scripted(GOOD))))
 
 
 def test_logits_that_are_not_finite_are_an_error(engines):
     model = Scripted(GOOD)
-    model.step = lambda token: np.full(CODES + 2, np.nan, np.float32)
+    model.step_together = lambda tokens: np.full((1, CODES + 2), np.nan, np.float32)
     with pytest.raises(EngineError, match="not finite"):
         say(replace(engines["onnx"], model=model))
 

@@ -5,7 +5,7 @@ import unicodedata
 import numpy as np
 import pytest
 
-from tests.indic_mio.support import HINDI, chunks, prompt_reader, say, spied, table, words
+from tests.indic_mio.support import HINDI, prompt_reader, say, spied, table, words
 from wyoming_indic_tts.text.reader import read_aloud
 
 
@@ -18,7 +18,7 @@ def read(mio_dir):
 def given(engine, read):
     def given(*arguments, **fields):
         watched = spied(engine)
-        list(chunks(watched, *arguments, **fields))
+        say(watched, *arguments, **fields)
         return [read(prompt) for prompt in watched.model.prompts]
 
     return given
@@ -52,8 +52,10 @@ def test_an_endless_word_loses_no_letter(given):
 
 
 def test_pieces_meet_without_a_click(engines):
-    first, second, *_ = chunks(engines["onnx"], f"{HINDI} " * 8)
-    assert first[-1] == second[0] == 0
+    engine = spied(engines["litert"])
+    audio = say(engine, f"{HINDI} " * 3)
+    joints = np.flatnonzero((audio[:-1] == 0) & (audio[1:] == 0))
+    assert len(joints) == len(engine.model.prompts) - 1 > 0
 
 
 def test_text_cannot_be_a_control_token(given):

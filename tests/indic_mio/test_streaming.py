@@ -6,13 +6,12 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from tests.indic_mio.support import FEMALE, HINDI, chunks, provided, say, spied
+from tests.indic_mio.support import FEMALE, HINDI, provided, say, spied, streamed
 from wyoming_indic_tts.audio.pcm import SAMPLE_RATE
 from wyoming_indic_tts.audio.tempo import at_rate
 from wyoming_indic_tts.engines.indic_mio.streaming import (
     CROSSFADE,
     FIRST_CHUNK,
-    HELD_BACK,
     ChunkDecoder,
     decode_streaming,
 )
@@ -28,21 +27,26 @@ def streaming(mio_dir):
 
 
 def test_the_first_chunk_comes_early_and_the_chunks_grow(streaming):
-    engine = spied(streaming)
-    audio = chunks(engine, LONG)
-    lengths = [len(next(audio))]
-    assert len(engine.model.steps) < FIRST_CHUNK + HELD_BACK
-    lengths += map(len, audio)
+    engine = spied(replace(streaming, look_ahead=16))
+    steps = streamed(engine, LONG)
+    utterance = next(each for each in steps if each.chunks)
+    assert len(engine.model.steps) == FIRST_CHUNK + 16 - 1
+    list(steps)
+    lengths = list(map(len, utterance.chunks))
     assert len(lengths) > 4
     assert all(one <= next_one for one, next_one in pairwise(lengths[:-1]))
     assert lengths[-2] >= 3 * lengths[0]
 
 
-def test_streamed_audio_has_the_length_and_the_ending_of_whole_audio(streaming, engines):
-    parts, whole = list(chunks(streaming, LONG)), say(engines["onnx"], LONG)
-    assert sum(map(len, parts)) == len(whole)
-    ending = parts[-1][CROSSFADE:]
-    np.testing.assert_array_equal(ending, whole[-len(ending) :])
+@pytest.mark.parametrize(("text", "after_steps"), [(LONG, 0), (LONG, 100), (LONG * 3, 0), (LONG * 3, 560)])
+def test_chunks_have_the_length_and_the_ending_of_the_exact_audio_which_streaming_leaves_alone(
+    streaming, engines, text, after_steps
+):
+    *_, utterance = streamed(streaming, text, after_steps=after_steps)
+    np.testing.assert_array_equal(utterance.audio, say(engines["onnx"], text))
+    assert sum(map(len, utterance.chunks)) == len(utterance.audio)
+    ending = utterance.chunks[-1][CROSSFADE:]
+    np.testing.assert_array_equal(ending, utterance.audio[-len(ending) :])
 
 
 def ramp(codes):
@@ -90,7 +94,8 @@ def test_no_step_at_a_seam_however_much_the_decodings_differ():
 
 
 def test_the_bundle_decodes_whole_even_if_streaming_is_asked_for(mio_dir):
-    assert len(list(chunks(provided(mio_dir, mio_backend="litert", mio_streaming=True).load()))) == 1
+    *_, utterance = streamed(provided(mio_dir, mio_backend="litert", mio_streaming=True).load())
+    assert len(utterance.audio) and not utterance.chunks
 
 
 @pytest.mark.parametrize("rate", [0.5, 0.9, 2.0])
@@ -102,6 +107,7 @@ def test_the_rate_changes_the_length_and_not_the_pitch(rate):
 
 
 def test_a_speakers_rate_is_honoured(engine, streaming):
-    for each in (engine, streaming):
-        slow = say(each, speaker=replace(FEMALE, rate=0.8))
-        assert len(slow) == pytest.approx(len(say(each)) / 0.8, rel=0.03)
+    slow = replace(FEMALE, rate=0.8)
+    assert len(say(engine, speaker=slow)) == pytest.approx(len(say(engine)) / 0.8, rel=0.03)
+    *_, utterance = streamed(streaming, speaker=slow)
+    assert sum(map(len, utterance.chunks)) == pytest.approx(len(say(streaming)) / 0.8, rel=0.03)

@@ -256,6 +256,59 @@ def test_only_a_listener_who_streams_hears_chunks_and_only_exact_audio_is_stored
     run(scenario, mio_streaming=True)
 
 
+def test_a_listener_who_heard_part_of_a_bad_take_hears_the_new_one_from_its_start(run, monkeypatch):
+    async def scenario(rig):
+        submit, phrase = rig.synthesizer.submit, rig.phrase("This one needs a retake after the turnstile")
+        with submit(rig.phrase("The measure of its speed"), LIVE, stream=True) as job:
+            await whole(job.listen())
+        with submit(phrase, LIVE, stream=True) as job:
+            chunks = job.listen()
+            first = await anext(chunks)
+            rig.open_gate()
+            assert len(exact(phrase)) < len(first + await whole(chunks)) < 2 * len(exact(phrase))
+
+    monkeypatch.setenv("SCRIPTED_BATCH", "1")
+    monkeypatch.setenv("SCRIPTED_REAL_TIME_FACTOR", "0.1")
+    run(scenario, mio_streaming=True)
+
+
+def test_listeners_share_a_batch_that_work_ahead_joins_only_when_there_is_time(run, monkeypatch):
+    async def scenario(rig):
+        with ExitStack() as stack:
+            second, *_ = (
+                stack.enter_context(rig.synthesizer.submit(rig.phrase(text), LIVE))
+                for text in ("Second gate", "Third gate")
+            )
+            lower = rig.say("Lower gate", PAGE)
+            rooms = [rig.say(text, LIVE) for text in ("Kitchen gate", "Hall gate")]
+            await rig.wait_for("Hall gate", "resumed")
+            assert rig.texts() == ["Kitchen gate", "Hall gate"]
+            for room in rooms:
+                room.cancel()
+            heard = asyncio.create_task(whole(second.listen(time.monotonic() + 60)))
+            await rig.wait_for("Third gate", "resumed")
+            assert "Second gate" in rig.texts() and "Lower gate" not in rig.texts()
+            rig.open_gate()
+            await asyncio.gather(heard, lower)
+
+    monkeypatch.setenv("SCRIPTED_BATCH", "4")
+    run(scenario)
+
+
+def test_after_a_crash_in_a_batch_each_phrase_is_tried_alone(run, monkeypatch):
+    async def scenario(rig):
+        innocent, guilty = rig.say("Innocent gate", PAGE), rig.say("Now crash", PAGE)
+        while rig.texts().count("Innocent gate") < 2:
+            await asyncio.sleep(0.01)
+        rig.open_gate()
+        assert await innocent == exact(rig.phrase("Innocent gate"))
+        with pytest.raises(EngineError, match="crashed"):
+            await guilty
+
+    monkeypatch.setenv("SCRIPTED_BATCH", "4")
+    run(scenario)
+
+
 def test_a_phrase_that_is_not_to_be_stored_is_shared_and_never_written(run, tmp_path):
     async def scenario(rig):
         await asyncio.gather(*(rig.say("Secret", LIVE, store=False) for _ in range(2)))

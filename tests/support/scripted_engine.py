@@ -16,8 +16,10 @@ import numpy as np
 from wyoming_indic_tts.engines.base import Capabilities, CheckResult, Provider, Speaker
 from wyoming_indic_tts.engines.indic_mio.provider import IndicMioProvider
 from wyoming_indic_tts.engines.omnivoice.provider import OmniVoiceProvider
+from wyoming_indic_tts.engines.speaking import Forecast, WorkLeft
 from wyoming_indic_tts.errors import ModelError
 from wyoming_indic_tts.models.requirements import Requirement
+from wyoming_indic_tts.speech.workers.one_at_a_time import OneAtATime
 
 STEP_SECONDS = 0.01
 SECONDS_A_CHARACTER = 0.04
@@ -86,6 +88,27 @@ class ScriptedEngine:
         return True
 
 
+class ScriptedBatches(OneAtATime):
+    """With SCRIPTED_BATCH, so many phrases share each step. The cue "retake" voids a phrase's chunks."""
+
+    def __init__(self, engine, size):
+        super().__init__(engine)
+        self._size = size
+
+    def step(self, batch):
+        for utterance in batch:
+            super().step([utterance])
+            if (
+                "retake" in utterance.phrase.text
+                and (self._engine._settings.data_dir / "gate-is-open").exists()
+            ):
+                utterance.chunks_are_void = True
+
+    def forecast(self, utterances):
+        work = [WorkLeft(0, 100, 0, audio_seconds=1)] * len(utterances)
+        return Forecast(work, [STEP_SECONDS * (1 + n / 5) for n in range(self._size)], self._size)
+
+
 class Models(Requirement):
     def __init__(self, engine, data_dir):
         super().__init__(f"{engine} models", engine, "the models")
@@ -142,7 +165,8 @@ class Scripted(Provider):
         return [Models(self.name, self.settings.data_dir)]
 
     def open_engine(self):
-        return ScriptedEngine(self.settings)
+        engine, size = ScriptedEngine(self.settings), os.environ.get("SCRIPTED_BATCH")
+        return ScriptedBatches(engine, int(size)) if size else engine
 
     def examine(self):
         yield CheckResult("Scripted", "ok", "")

@@ -33,6 +33,7 @@ class Utterance:
     wants_chunks: bool = False  # may be turned on at any step, and then stays on
     # Inexact audio for a listener who cannot wait. If there is any, all of it end to end is the whole phrase.
     chunks: list["Samples"] = field(default_factory=list)
+    chunks_are_void: bool = False  # they were of a take that went bad, and no more will come
     audio: "Samples | None" = None  # exact and whole
     error: Exception | None = None
 
@@ -54,14 +55,25 @@ class WorkLeft:
 @dataclass(frozen=True)
 class Forecast:
     work: Sequence[WorkLeft]  # for each utterance asked about
-    # The time of a step for the first utterance alone, for the first two, and so on while they fit in memory.
-    step_seconds: Sequence[float]
-    audio_seconds_per_step: float
+    step_seconds: Sequence[float]  # for a batch of 1, 2, ...
+    most_together: int  # how many, from the first on, fit in one batch
+
+    @property
+    def marginal_cost(self) -> float:
+        """What one more phrase adds to a step, as a share of a step for one."""
+        others = len(self.step_seconds) - 1
+        return (self.step_seconds[-1] / self.step_seconds[0] - 1) / others if others else 1.0
 
 
 @runtime_checkable
 class BatchingEngine(Protocol):
     """What an `Engine` offers besides, if several phrases can share its steps."""
+
+    def calibrate(self) -> None:
+        """Measure what `forecast` needs."""
+
+    def begin(self, utterance: Utterance) -> None:
+        """Take it on, without a model step, or raise a `PlainError`."""
 
     def step(self, batch: Sequence[Utterance]) -> None:
         """Do one model step for some or all of `batch`. Any other utterance stays where it is."""

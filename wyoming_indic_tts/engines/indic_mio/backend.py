@@ -1,6 +1,6 @@
-"""What the generation loop needs of a back end."""
+"""What the engine needs of a back end."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -12,7 +12,7 @@ Floats = NDArray[np.float32]
 
 
 class LanguageModel(Protocol):
-    """Holds one sequence at a time. Its logits are those of `tokens.HEAD_ROWS`, in that order."""
+    """Holds sequences under names that the caller chooses. Its logits are those of `tokens.HEAD_ROWS`."""
 
     @property
     def longest_prompt(self) -> int: ...
@@ -21,10 +21,20 @@ class LanguageModel(Protocol):
     def context(self) -> int:
         """How many ids, prompt and speech together, it can hold."""
 
-    def prefill(self, ids: Sequence[int]) -> Floats:
-        """Start a new sequence."""
+    @property
+    def most_sequences(self) -> int:
+        """How many can share a step."""
 
-    def step(self, token: int) -> Floats: ...
+    def prefill(self, ids: Sequence[int], sequence: Hashable = 0) -> Floats:
+        """Start a sequence anew."""
+
+    def step_together(self, tokens: Mapping[Hashable, int]) -> Floats:
+        """Add a token to each of these sequences, and return a row of logits for each."""
+
+    def step(self, token: int) -> Floats:
+        """Add a token to the sequence 0."""
+
+    def release(self, sequence: Hashable) -> None: ...
 
 
 class Decoder(Protocol):

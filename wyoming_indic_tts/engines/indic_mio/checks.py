@@ -14,9 +14,10 @@ from ...settings import Settings
 from ..base import CheckResult, Speaker
 from .backend import Floats, LanguageModel
 from .distances import error_db, kl_divergence
-from .generation import BadTake, generate
+from .generation import generate
 from .prompt import Prompt
 from .store import BASE, Store
+from .take_guard import BadTake
 from .tokens import FIRST_SPEECH_ID, SAMPLES_PER_CODE
 
 PREFILL = "Indic-Mio prefill against step"

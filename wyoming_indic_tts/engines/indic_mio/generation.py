@@ -1,4 +1,4 @@
-"""The generation loop of both back ends, and what makes a take a bad one."""
+"""Drawing the codes of one take."""
 
 from collections.abc import Iterator
 
@@ -6,47 +6,54 @@ import numpy as np
 
 from ...errors import EngineError
 from ..speaking import Cancellation
-from .backend import LanguageModel
+from .backend import Floats, LanguageModel
 from .prompt import Prompt
 from .sampling import sample
-from .tokens import CODES, CODES_PER_SECOND, FIRST_SPEECH_ID
-
-# Loose on purpose: real takes have 1.7 to 4.5 codes a character.
-_SPARE_CODES = 50
-_MOST_CODES_PER_CHARACTER = 6
-_FEWEST_CODES_PER_CHARACTER = 0.5
-
-# A pause repeats codes too, so a loop must last for three seconds, and for three rounds.
-_SHORTEST_LOOP = 3 * CODES_PER_SECOND
-_FEWEST_ROUNDS = 3
-_LONGEST_ROUND = 4 * CODES_PER_SECOND
+from .take_guard import TakeGuard
+from .tokens import CODES, FIRST_SPEECH_ID
 
 
-class BadTake(Exception):
-    """Its text completes "The take ...", and never holds what was being said."""
+class Take:
+    """Its caller runs the model, so that takes can share a step. Its codes depend on no other take."""
 
+    def __init__(
+        self, prompt: Prompt, context: int, most_codes: int | None, random: np.random.Generator
+    ) -> None:
+        self.prompt = prompt
+        self.codes: list[int] = []
+        self.is_complete = False
+        self.positions = 0  # that the model holds: the prompt, and then codes
+        room = context - len(prompt.ids)
+        self._guard = TakeGuard(prompt, min(room, most_codes or room))
+        self._random = random
 
-class Cancelled(Exception):
-    pass
+    @property
+    def codes_read(self) -> int:
+        return max(0, self.positions - len(self.prompt.ids))
 
+    @property
+    def next_token(self) -> int:
+        return FIRST_SPEECH_ID + self.codes[self.codes_read]
 
-def stop_if(cancelled: Cancellation) -> None:
-    if cancelled.is_set():
-        raise Cancelled
+    def rewind(self) -> None:
+        """The model has let go of it. It reads the same codes again, and then goes on as it would have."""
+        self.positions = 0
 
-
-class LoopWatch:
-    def __init__(self) -> None:
-        periods = np.arange(1, _LONGEST_ROUND + 1)
-        self._needed = np.maximum(_SHORTEST_LOOP, _FEWEST_ROUNDS * periods) - periods
-        self._latest_first = np.full(_LONGEST_ROUND, -1)
-        self._repeats = np.zeros(_LONGEST_ROUND, int)  # for each period, how long the codes have kept to it
-
-    def loops_with(self, code: int) -> bool:
-        self._repeats = (self._repeats + 1) * (self._latest_first == code)
-        self._latest_first[1:] = self._latest_first[:-1]
-        self._latest_first[0] = code
-        return bool((self._repeats >= self._needed).any())
+    def advance(self, logits: Floats) -> None:
+        """Take what the model made of the prompt, or of `next_token`. Raise `BadTake` once it is one."""
+        self.positions += 1 if self.positions else len(self.prompt.ids)
+        if self.codes_read < len(self.codes):
+            return
+        if not np.isfinite(logits).all():
+            raise EngineError("Indic-Mio's language model gave values that are not finite. Run the checks.")
+        # It may not stop before it has begun.
+        code = sample(logits if self.codes else logits[:CODES], self._random)
+        if code < CODES:
+            self._guard.add(code)
+            self.codes.append(code)
+        else:
+            self._guard.finish()
+            self.is_complete = True
 
 
 def generate(
@@ -56,26 +63,10 @@ def generate(
     random: np.random.Generator,
     cancelled: Cancellation,
 ) -> Iterator[int]:
-    """Yield the codes of one take as they are drawn; raise `BadTake` as soon as it is known to be one."""
-    limit = min(_SPARE_CODES + _MOST_CODES_PER_CHARACTER * prompt.characters, model.context - len(prompt.ids))
-    limit = min(limit, most_codes or limit)
-    watch = LoopWatch()
-    count = 0
-    stop_if(cancelled)
-    logits = model.prefill(prompt.ids)[:CODES]  # it may not stop before it has begun
-    while True:
-        if not np.isfinite(logits).all():
-            raise EngineError("Indic-Mio's language model gave values that are not finite. Run `doctor`.")
-        code = sample(logits, random)
-        if code >= CODES:
-            break
-        count += 1
-        if count > limit:
-            raise BadTake(f"ran past {limit} codes for {prompt.characters} characters")
-        if watch.loops_with(code):
-            raise BadTake(f"was looping after {count} codes")
-        yield code
-        stop_if(cancelled)
-        logits = model.step(FIRST_SPEECH_ID + code)
-    if count < _FEWEST_CODES_PER_CHARACTER * prompt.characters:
-        raise BadTake(f"stopped after {count} codes for {prompt.characters} characters")
+    """Yield the codes of one take as they are drawn."""
+    take = Take(prompt, model.context, most_codes, random)
+    while not cancelled.is_set():
+        take.advance(model.step(take.next_token) if take.positions else model.prefill(prompt.ids))
+        if take.is_complete:
+            return
+        yield take.codes[-1]

@@ -1,6 +1,6 @@
 """The published LiteRT bundle, as it is."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +34,10 @@ def _is_speaker(tensor: Tensor) -> bool:
 
 
 class LiteLanguageModel:
+    """Its graphs hold one sequence. Any other is set aside, as a copy of the positions that it has filled."""
+
+    most_sequences = 1
+
     def __init__(self, prefill_path: Path, step_path: Path, threads: int) -> None:
         self._prefill = prefill = LiteGraph(prefill_path, threads)
         (self._prompt,) = prefill.inputs(1, "prompt", _is_sequence)
@@ -56,8 +60,12 @@ class LiteLanguageModel:
         # The two pairs swap roles at every step, so the cache never passes through Python.
         self._filled, self._spare = self._first_cache, self._cache_out
         self._length = 0
+        self._sequence: Hashable | None = None
+        self._set_aside: dict[Hashable, list[Floats]] = {}
 
-    def prefill(self, ids: Sequence[int]) -> Floats:
+    def prefill(self, ids: Sequence[int], sequence: Hashable = 0) -> Floats:
+        self.release(sequence)
+        self._switch_to(sequence)
         self._prompt.write([*ids, *[END_OF_TEXT] * (self.longest_prompt - len(ids))])
         self._last_index.write(len(ids) - 1)
         self._prefill.run()
@@ -66,6 +74,12 @@ class LiteLanguageModel:
         return self._first_logits.read().take(HEAD_ROWS)
 
     def step(self, token: int) -> Floats:
+        logits: Floats = self.step_together({0: token})[0]
+        return logits
+
+    def step_together(self, tokens: Mapping[Hashable, int]) -> Floats:
+        ((sequence, token),) = tokens.items()
+        self._switch_to(sequence)
         if self._length >= self.context:
             raise ValueError(f"{self._length + 1} ids do not fit in a context of {self.context}")
         self._token.write(token)
@@ -77,7 +91,22 @@ class LiteLanguageModel:
         )
         self._filled, self._spare = self._spare, self._filled
         self._length += 1
-        return self._logits.read().take(HEAD_ROWS)
+        return self._logits.read().take(HEAD_ROWS)[None]
+
+    def release(self, sequence: Hashable) -> None:
+        self._set_aside.pop(sequence, None)
+        if sequence == self._sequence:
+            self._sequence = None
+
+    def _switch_to(self, sequence: Hashable) -> None:
+        if sequence == self._sequence:
+            return
+        if self._sequence is not None:
+            self._set_aside[self._sequence] = [t.read()[..., : self._length, :].copy() for t in self._filled]
+        self._sequence = sequence
+        for tensor, saved in zip(self._filled, self._set_aside.pop(sequence, []), strict=False):
+            self._length = saved.shape[-2]
+            tensor.write(np.pad(saved, [(0, 0)] * 3 + [(0, self.context - self._length), (0, 0)]))
 
 
 class LiteDecoder:

@@ -80,6 +80,7 @@ class IndicMioProvider(Provider):
 
     def open_engine(self) -> "IndicMioEngine":
         from .engine import IndicMioEngine
+        from .streaming import HELD_BACK
 
         store, backend = self._store, self._backend
         lighter = "Set its back end to onnx, which needs far less." if backend == "litert" else ""
@@ -89,7 +90,7 @@ class IndicMioProvider(Provider):
             store.load_language_model(backend),
             store.load_decoder(backend),
             store.embedding,
-            self._streaming,
+            HELD_BACK if self._streaming else None,
         )
 
     def examine(self) -> Iterator[CheckResult]:

@@ -99,6 +99,8 @@ class Dispatcher:
                     synthesis.resume(len(numbers), bool(need and need.may_stream and need.is_first))
             case m.Chunk(number, samples):
                 self._settle(self._held[number], lambda synthesis: synthesis.add_chunk(samples))
+            case m.ChunksWithdrawn(number):
+                self._held[number].withdraw_chunks()
             case m.Ended(number, audio, error):
                 ended = self._held.pop(number)
                 self._cancelled.discard(number)

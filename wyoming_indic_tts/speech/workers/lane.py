@@ -18,8 +18,9 @@ from .pool import Pool
 from .priority import Priority
 from .synthesis import Synthesis
 
+USUAL_BATCH = 8
 # Enough to fill a batch, and to refill it without waiting for the next plan.
-LONGEST_PLAN = 16
+LONGEST_PLAN = 2 * USUAL_BATCH
 
 
 class Postponed(EngineError):
@@ -54,14 +55,11 @@ class Lane:
         marginal_cost = dispatcher.marginal_cost if dispatcher else 1.0
         before = takewhile(lambda other: self._rank(other) < rank, self._in_order())
         for place, other in enumerate(before, 1):
-            if other.provider is own.provider and self._rank(other)[0] == rank[0] and marginal_cost < 1:
-                # It shares the batch, for all of its length if the batch is full.
-                overlap = (
-                    other.seconds_left() if place >= LONGEST_PLAN / 2 else min(other.seconds_left(), alone)
-                )
-                seconds += marginal_cost * overlap
-            else:
-                seconds += other.seconds_left()
+            left = other.seconds_left()
+            if marginal_cost < 1 and other.provider is own.provider and self._rank(other)[:2] == rank[:2]:
+                # The two share steps. Beyond one batch, this one also waits for the other's steps.
+                left = marginal_cost * (min(left, alone) if place < USUAL_BATCH else left)
+            seconds += left
         return seconds
 
     @contextmanager

@@ -77,13 +77,20 @@ class Running:
     """The phrases that have the CPU from now on."""
 
     numbers: tuple[int, ...]
-    marginal_cost: float = 1.0  # what one more phrase adds to a step, as a share of a step for one
+    marginal_cost: float  # as in `Forecast`
 
 
 @dataclass(frozen=True)
 class Chunk:
     number: int
     samples: Samples
+
+
+@dataclass(frozen=True)
+class ChunksWithdrawn:
+    """The phrase is being made again, and will come whole."""
+
+    number: int
 
 
 @dataclass(frozen=True)
@@ -122,7 +129,8 @@ class Done:
 Order = Load | Provide | Examine  # each is answered by any number of results, and then `Done`
 Result = Step | CheckResult
 Instruction = Speak | Plan | Cancel
-Message = Configure | Order | Result | Done | Instruction | Running | Chunk | Ended | Alive | Log
+Report = Running | Chunk | ChunksWithdrawn | Ended
+Message = Configure | Order | Result | Done | Instruction | Report | Alive | Log
 
 
 def encode(message: Message) -> bytes:

@@ -58,6 +58,12 @@ class OneAtATime:
         self._engine = engine
         self._speaking: dict[Utterance, _Speaking] = {}
 
+    def calibrate(self) -> None:
+        pass
+
+    def begin(self, utterance: Utterance) -> None:
+        pass  # a thread is started only for a phrase that runs
+
     def step(self, batch: Sequence[Utterance]) -> None:
         (utterance,) = batch
         if utterance not in self._speaking:

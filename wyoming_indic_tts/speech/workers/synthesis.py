@@ -77,7 +77,13 @@ class Synthesis:
     def restart(self) -> None:
         """Its worker is gone. Whoever has heard its first chunks gets the rest from the exact audio."""
         self._seconds_run, self._running_since = 0.0, None
-        self._takes_chunks = not self._arrivals
+        self._takes_chunks &= not self._arrivals
+
+    def withdraw_chunks(self) -> None:
+        """They were of a bad take. Whoever has heard them hears the new take from its start."""
+        self._takes_chunks = False
+        self._arrivals.clear()
+        self._unshaped.clear()
 
     def add_chunk(self, samples: Samples) -> None:
         if self.is_over or not self._takes_chunks or not self._is_finite(samples):

@@ -1,0 +1,108 @@
+"""One phrase inside Indic-Mio: a take for each of its prompts, and their audio."""
+
+import logging
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...audio.delivery import Delivery, DeliveryFilter
+from ...audio.pcm import SAMPLE_RATE, Samples
+from ...audio.tempo import at_rate
+from ...errors import EngineError
+from ..speaking import Utterance
+from .backend import Decoder, Floats
+from .generation import Take
+from .prompt import Prompt
+from .streaming import ChunkDecoder
+from .take_guard import BadTake, check_audio
+
+_LOGGER = logging.getLogger(__name__)
+
+ATTEMPTS = 2
+_JOINT = np.linspace(0, 1, SAMPLE_RATE // 200, dtype=np.float32)  # a fade of 5 ms
+
+
+class Rendition:
+    def __init__(
+        self,
+        utterance: Utterance,
+        prompts: Sequence[Prompt],
+        context: int,
+        decoder: Decoder,
+        embedding: Floats,
+        look_ahead: int | None,
+    ) -> None:
+        self.utterance = utterance
+        self.later_prompts = deque(prompts)
+        self.characters = sum(prompt.characters for prompt in prompts)
+        self._context = context
+        self._decoder = decoder
+        self._embedding = embedding
+        self._look_ahead = look_ahead
+        self._pieces: list[Samples] = []  # the exact audio of the takes that are done
+        self._unsent: list[Samples] = []  # what a listener who streams has yet to get of them
+        self._has_streamed = False
+        rate = utterance.phrase.speaker.rate
+        self._tempo = None if rate == 1 else DeliveryFilter(Delivery(rate))
+        self._begin_take(self.later_prompts.popleft(), attempt=1)
+
+    @property
+    def has_audio_due(self) -> bool:
+        return self.take.is_complete or bool(self._streams and self._chunks.is_due(len(self.take.codes)))
+
+    def decode(self) -> None:
+        """Make the audio that is due: a chunk, or a complete take."""
+        if not self.take.is_complete:
+            self._unsent.append(self._chunks.next_chunk(self.take.codes))
+            self._send(last=False)
+            return
+        exact = self._decode(self.take.codes)
+        check_audio(exact)
+        self._pieces.append(exact)
+        self._unsent.append(self._chunks.rest(exact))
+        if self._streams and (self._has_streamed or self.later_prompts):
+            self._send(last=not self.later_prompts)
+        if self.later_prompts:
+            self._begin_take(self.later_prompts.popleft(), attempt=1)
+        else:
+            self.utterance.audio = np.concatenate(
+                [*at_rate(self._pieces, self.utterance.phrase.speaker.rate)]
+            )
+
+    def retry(self, fault: BadTake) -> None:
+        if self._attempt == ATTEMPTS:
+            raise EngineError(f"Indic-Mio's take {fault}. Reword the text or try another seed.") from None
+        _LOGGER.warning("Indic-Mio's take %s; trying again with another seed", fault)
+        if self._has_streamed:
+            self.utterance.chunks_are_void = True
+        self._begin_take(self.take.prompt, self._attempt + 1)
+
+    @property
+    def _streams(self) -> bool:
+        utterance = self.utterance
+        return self._look_ahead is not None and utterance.wants_chunks and not utterance.chunks_are_void
+
+    def _begin_take(self, prompt: Prompt, attempt: int) -> None:
+        _LOGGER.debug("Indic-Mio reads %r as %s", prompt.text, list(prompt.ids))
+        random = np.random.default_rng([self.utterance.phrase.seed % 2**64, attempt, *prompt.ids])
+        self.take = Take(prompt, self._context, self._decoder.most_codes, random)
+        self._attempt = attempt
+        self._chunks = ChunkDecoder(self._decode, self._look_ahead or 0)
+
+    def _decode(self, codes: Sequence[int]) -> Samples:
+        audio = self._decoder.decode(codes, self._embedding)
+        # Two takes do not meet at the same level, and the step would click.
+        if self._pieces:
+            audio[: len(_JOINT)] *= _JOINT
+        if self.later_prompts:
+            audio[-len(_JOINT) :] *= _JOINT[::-1]
+        return audio
+
+    def _send(self, last: bool) -> None:
+        chunk = np.concatenate(self._unsent)
+        self._unsent.clear()
+        if tempo := self._tempo:
+            chunk = np.concatenate([tempo.feed(chunk), *([tempo.finish()] if last else [])])
+        self.utterance.chunks.append(chunk)
+        self._has_streamed = True
