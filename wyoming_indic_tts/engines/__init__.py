@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 _PROVIDERS = {
     "indic-mio": (".indic_mio.provider", "IndicMioProvider"),
     "omnivoice": (".omnivoice.provider", "OmniVoiceProvider"),
-    "espeak": (".espeak", "EspeakProvider"),
+    "espeak": (".espeak.provider", "EspeakProvider"),
     "piper": (".piper.provider", "PiperProvider"),
 }
 ENGINE_NAMES = _PROVIDERS.keys()

@@ -1,0 +1,1 @@
+"""eSpeak NG: robotic, but instant and with nothing to download."""
