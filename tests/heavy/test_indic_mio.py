@@ -1,5 +1,6 @@
 """Indic-Mio against its outside judges, and at full size."""
 
+import hashlib
 import json
 import re
 import shutil
@@ -10,18 +11,23 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from huggingface_hub import snapshot_download
 
 from tests.indic_mio.support import BACKENDS, HINDI, prompt_reader, table, words
 from tests.support.paths import ROOT, tool
 from tests.support.server import COMMAND, Server, environment
-from tests.twins import mio, vocabulary
+from tests.support.smollm import smollm_folder
+from tests.twins import mio, mio_weights, vocabulary
+from wyoming_indic_tts.engines.indic_mio import sources
 from wyoming_indic_tts.engines.indic_mio.checkpoint import Checkpoint
 from wyoming_indic_tts.engines.indic_mio.distances import kl_divergence
+from wyoming_indic_tts.engines.indic_mio.exact import run_exactly
+from wyoming_indic_tts.engines.indic_mio.int8 import build_checked_int8
 from wyoming_indic_tts.engines.indic_mio.lm_builder import build_language_model
 from wyoming_indic_tts.engines.indic_mio.lm_session import OnnxLanguageModel
+from wyoming_indic_tts.engines.indic_mio.material import Material
 from wyoming_indic_tts.engines.indic_mio.prompt import Prompter
-from wyoming_indic_tts.engines.indic_mio.tokens import CODES, PROMPT_HEAD, PROMPT_TAIL
+from wyoming_indic_tts.engines.indic_mio.tokens import PROMPT_HEAD, PROMPT_TAIL
+from wyoming_indic_tts.progress import unreported
 from wyoming_indic_tts.text.reader import read_aloud
 
 PROSE = """\
@@ -69,12 +75,16 @@ def test_our_graph_matches_transformers_qwen3(tmp_path):
 
 
 def test_int8_stays_close_on_real_weights(tmp_path):
-    folder = Path(
-        snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=["*.json", "*.safetensors"])
-    )
+    folder = smollm_folder()
     ((ids, expected),) = judge("text", folder, tmp_path, PROSE)
     checkpoint = Checkpoint(folder)
-    build_language_model(checkpoint, tmp_path, np.arange(checkpoint.config.vocabulary), "int8")
+    material = Material(np.arange(checkpoint.config.vocabulary), [0, 2], [], [ids[:20], ids[90:110]], 0)
+    record = build_checked_int8(checkpoint, tmp_path, material, 1, unreported)
+    print(record)
+    assert len(record["divergences"]) == 1 and 0.001 < record["divergences"][0] <= 0.01
+    # The build's own reference is the checkpoint as Transformers runs it.
+    exact = run_exactly(checkpoint, [ids[:1]], [ids], material.head_rows).logits
+    assert kl_divergence(expected, exact) < 1e-6
     # Prompts and single tokens go through different kernels.
     model = OnnxLanguageModel(checkpoint, tmp_path, 1)
     found = np.array([*model.extend([ids[:-50]], every_position=True)[0], *map(model.step, ids[-50:])])
@@ -83,10 +93,19 @@ def test_int8_stays_close_on_real_weights(tmp_path):
     assert divergence <= 0.01
 
 
-def test_prompt_ids_match_the_real_tokenizers(shared, tmp_path):
-    path = tmp_path / "tokenizer.json"
-    path.write_text(json.dumps(vocabulary.qwen_tokenizer([f"<|s_{code}|>" for code in range(CODES)])))
-    prompter = Prompter(path)
+@pytest.fixture(scope="module")
+def real_tokenizer(tmp_path_factory):
+    path = tmp_path_factory.mktemp("tokenizer") / "tokenizer.json"
+    path.write_text(vocabulary.file_text(mio_weights.tokenizer(mio_weights.FULL)), "utf-8")
+    return path
+
+
+def test_the_full_size_twins_tokenizer_is_the_published_file(real_tokenizer):
+    assert hashlib.sha256(real_tokenizer.read_bytes()).hexdigest() == sources.TOKENIZER.sha256
+
+
+def test_prompt_ids_match_the_real_tokenizers(shared, real_tokenizer):
+    prompter = Prompter(real_tokenizer)
     *plain, framed = json.loads((shared / "data/speech-core/indic_mio_tokenizer_fixtures.json").read_bytes())[
         "cases"
     ]
@@ -135,7 +154,8 @@ def test_memory_at_full_size(full_size):
     command = [sys.executable, "-c", measure, *COMMAND, "download", "--engine", "indic-mio"]
     building = 1024 * int(subprocess.check_output(command, env=environment(full_size)))
     with Server(full_size, "--engine", "indic-mio", "--standby", "off") as server:
-        assert server.say("ꯃꯤꯇꯩꯂꯣꯟ " * 7, "mni-mio-female").is_audible
+        heard = server.say("ꯃꯤꯇꯩꯂꯣꯟ " * 7, "mni-mio-female")
+        assert heard.is_audible and heard.seconds == pytest.approx(56 * 2.1 / 25, abs=0.6)
         serving = sum(map(peak_memory, [psutil.Process(server.process.pid), *server.workers("indic-mio")]))
     print(f"building {building / 1e9:.2f} GB, serving {serving / 1e9:.2f} GB")
     assert building < 2e9

@@ -1,19 +1,16 @@
-"""int4 on real weights. SmolLM2 is Qwen3 less the Q/K norm, and small enough to be hurt by rounding."""
-
-from pathlib import Path
+"""int4 on real weights."""
 
 import numpy as np
-from huggingface_hub import snapshot_download
 from tokenizers import Tokenizer
 
+from tests.support.smollm import smollm_folder
 from wyoming_indic_tts.engines.indic_mio.checkpoint import Checkpoint
 from wyoming_indic_tts.engines.indic_mio.distances import kl_divergence
 from wyoming_indic_tts.engines.indic_mio.int4.build import build_int4
-from wyoming_indic_tts.engines.indic_mio.int4.fidelity import Fidelity
-from wyoming_indic_tts.engines.indic_mio.int4.takes import Material
 from wyoming_indic_tts.engines.indic_mio.int4.workshop import Workshop
 from wyoming_indic_tts.engines.indic_mio.lm_builder import build_language_model
 from wyoming_indic_tts.engines.indic_mio.lm_session import OnnxLanguageModel
+from wyoming_indic_tts.engines.indic_mio.material import Material
 from wyoming_indic_tts.progress import unreported
 
 OPENINGS = (
@@ -46,15 +43,16 @@ Why do owls turn their heads so far? Their eyes are tubes, fixed in the skull, a
 
 
 def test_int4_keeps_a_real_model_close_to_fp32(tmp_path):
-    files = ["config.json", "model.safetensors", "tokenizer.json"]
-    source = Path(snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=files))
+    source = smollm_folder()
     checkpoint = Checkpoint(source)
     tokenizer = Tokenizer.from_file(source / "tokenizer.json").compile()
     rows = np.arange(checkpoint.config.vocabulary)
     prompts = [list(tokenizer.encode(word).ids) for word in OPENINGS.split()]
     material = Material(rows, [0, 2], prompts[:29], prompts[29:], longest_take=128)
 
-    build_int4(checkpoint, tmp_path / "fitted", Workshop(tmp_path / "work", "job"), material, 2, unreported)
+    own = build_int4(
+        checkpoint, tmp_path / "fitted", Workshop(tmp_path / "work", "job"), material, 2, unreported
+    )
     for precision in ("fp32", "int4"):
         build_language_model(checkpoint, tmp_path / precision, rows, precision)
 
@@ -63,10 +61,9 @@ def test_int4_keeps_a_real_model_close_to_fp32(tmp_path):
         OnnxLanguageModel(checkpoint, tmp_path / name, 2).extend([ids], every_position=True)[0]
         for name in ("fp32", "int4", "fitted")
     )
-    own = Fidelity.read(tmp_path / "fitted")
     sizes = [(tmp_path / name / "weights.bin").stat().st_size for name in ("int4", "fitted")]
     print(len(ids), "tokens", kl_divergence(exact, plain), kl_divergence(exact, fitted), own, sizes)
     assert kl_divergence(exact, plain) > 0.15
     assert kl_divergence(exact, fitted) <= 0.10
-    assert 0.01 < own.divergence <= 0.10
+    assert 0.01 < own["divergence"] <= 0.10
     assert sizes[1] < 1.2 * sizes[0], "the fidelity must not come from keeping 8 bits"

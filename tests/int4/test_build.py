@@ -9,14 +9,14 @@ from wyoming_indic_tts.engines.indic_mio import sources
 from wyoming_indic_tts.engines.indic_mio.checkpoint import Checkpoint
 from wyoming_indic_tts.engines.indic_mio.distances import kl_divergence
 from wyoming_indic_tts.engines.indic_mio.int4 import fitting
-from wyoming_indic_tts.engines.indic_mio.int4.build import speech_material
-from wyoming_indic_tts.engines.indic_mio.int4.fidelity import Fidelity
-from wyoming_indic_tts.engines.indic_mio.int4.layers import Layers
 from wyoming_indic_tts.engines.indic_mio.int4.takes import BATCH, generate_together
 from wyoming_indic_tts.engines.indic_mio.int4.workshop import Workshop
+from wyoming_indic_tts.engines.indic_mio.layers import Layers
 from wyoming_indic_tts.engines.indic_mio.lm_builder import build_language_model
 from wyoming_indic_tts.engines.indic_mio.lm_session import OnnxLanguageModel
+from wyoming_indic_tts.engines.indic_mio.material import speech_material
 from wyoming_indic_tts.engines.indic_mio.prompt import Prompter
+from wyoming_indic_tts.engines.indic_mio.store import Store
 from wyoming_indic_tts.engines.indic_mio.tokens import CODES, FIRST_SPEECH_ID, HEAD_ROWS
 from wyoming_indic_tts.errors import ModelError
 from wyoming_indic_tts.progress import unreported
@@ -102,21 +102,6 @@ def test_takes_made_together_each_follow_their_own_prompt(checkpoint, fp32, mate
         assert ((alone > alone[np.arange(len(codes)), codes, None]).sum(axis=1) < 50).all()
 
 
-def test_the_numpy_layers_agree_with_the_graph(checkpoint, fp32, takes):
-    layers = Layers(checkpoint, [len(take) for take in takes])
-    x = np.concatenate([checkpoint.embed(take) for take in takes])
-    for layer in range(checkpoint.config.layers):
-        for norm, reader, mix, writer in (
-            ("input_layernorm", "qkv", layers.attention, "o"),
-            ("post_attention_layernorm", "gate_up", layers.swiglu, "down"),
-        ):
-            inner = layers.normed(x, layers.gain(layer, norm)) @ checkpoint.matrix(layer, reader).T
-            x = x + mix(layer, inner) @ checkpoint.matrix(layer, writer).T
-    ours = layers.normed(x, checkpoint.tensor("model.norm.weight")) @ checkpoint.head(HEAD_ROWS).T
-    theirs = np.concatenate([logits(checkpoint, fp32, take) for take in takes])
-    np.testing.assert_allclose(ours, theirs, atol=2e-3)
-
-
 def test_all_but_the_first_layer_and_the_head_have_four_bits(finished, checkpoint, fp32, takes):
     nodes = onnx.load(finished / GRAPH / "graph.onnx", load_external_data=False).graph.node
     bits = [field.i for node in nodes for field in node.attribute if field.name == "bits"]
@@ -131,22 +116,16 @@ def test_a_matrix_that_meets_massive_activations_keeps_eight_bits(checkpoint, ta
         return inner
 
     monkeypatch.setattr(Layers, "swiglu", spiking)
-    workshop = Workshop(tmp_path, "job")
-    fitting.fit(checkpoint, takes, workshop, unreported)
-    bits = [fitting.fitted_matrix(checkpoint, workshop, 1, name).bits for name in ("gate_up", "down")]
+    fit = fitting.Fit(checkpoint, Workshop(tmp_path, "job"), 32)
+    fit.run(takes, unreported)
+    bits = [fit.matrix(1, name).bits for name in ("gate_up", "down")]
     assert bits == [4, 8]
 
 
-def test_doctor_shows_the_measured_divergence(finished):
-    fidelity = Fidelity.read(finished / GRAPH)
-    assert 0 < fidelity.divergence < 0.1 and fidelity.tokens > 100
-    (row,) = (finding for finding in provider(finished).examine() if "fidelity" in finding.name)
-    assert row.status == "ok" and f"{fidelity.divergence:.3f}" in row.detail
-
-
-def test_a_poor_build_is_a_warning_with_a_remedy():
-    finding = Fidelity(0.3, 0.5, 400).finding()
-    assert finding.status == "warning" and "--mio-precision int8" in finding.detail
+def test_the_record_keeps_what_was_measured(finished):
+    record = Store(provider(finished).settings).language_model.details
+    assert 0 < record["divergence"] < 0.1 and record["positions"] > 100
+    assert f"{record['divergence']:.3f}" in record["summary"] and record["int4_gain"] > 0
 
 
 def test_a_stopped_build_goes_on_and_gives_the_same_graph(stopped, finished):
@@ -154,7 +133,7 @@ def test_a_stopped_build_goes_on_and_gives_the_same_graph(stopped, finished):
     steps = []
     build(stopped, lambda *step: steps.append(step))
     assert steps[0] == (fitting.TASK, 1, 2)
-    for name in ("graph.onnx", "weights.bin", "fidelity.json"):
+    for name in ("graph.onnx", "weights.bin"):
         assert (stopped / GRAPH / name).read_bytes() == (finished / GRAPH / name).read_bytes()
     assert not (stopped / WORKSHOP).exists()
 
@@ -164,7 +143,8 @@ def test_steps_made_from_other_weights_are_not_used(stopped):
     config.write_text(config.read_text().replace("1000000.0", "5000.0"))
 
     def first_step(task, done, _total):
-        raise PowerCut(task, done)
+        if task.startswith(("Building", "Fitting")):
+            raise PowerCut(task, done)
 
     with pytest.raises(PowerCut, match="int8"):
         build(stopped, first_step)

@@ -4,6 +4,7 @@ Tiny or full-size, a twin says about 2.1 codes for each character of its text, a
 """
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import soundfile
@@ -47,6 +48,12 @@ def fill(data_dir, full_size=False, language_graphs=True):
     mio_litert.reference_encoder().write(path(sources.REFERENCE_ENCODER))
 
 
+def make_streamable(data_dir, reach=8):
+    """Replace a tiny twin's decoder, for the ONNX back end, by one that looks only `reach` codes ahead."""
+    config = codec_config(replace(mio_weights.TINY, reach=reach))
+    sources.CODEC_CONFIG.path(data_dir / "models").write_text(yaml.safe_dump(config))
+
+
 def hum(pitch, seconds, rate=24_000):
     """A stand-in for a recording: harmonics of `pitch`, in four syllables a second."""
     time = np.arange(round(seconds * rate)) / rate
@@ -76,7 +83,7 @@ def lm_config(size):
 def codec_config(size):
     def transformer(stack):
         sizes = {"dim": stack.width, "n_layers": stack.layers, "n_heads": stack.heads}
-        positions = {"window_size": 2 * mio_weights.REACH + 1, "rope_theta": mio_weights.CODEC_THETA}
+        positions = {"window_size": 2 * size.reach + 1, "rope_theta": mio_weights.CODEC_THETA}
         return {"init_args": sizes | positions}
 
     sound = {"sample_rate": 24_000, "n_fft": 1920, "hop_length": 480}

@@ -143,7 +143,7 @@ def audio_decoder(size, tensors, style=PUBLISHED):
         angles = np.outer(places, _speeds(mio_weights.CODEC_THETA, head))
         rotation = model.constant(np.cos(angles)), model.constant(np.sin(angles))
         distance = (model.constant(places[:, None]) - places).op("ABS")
-        mask = ((distance - mio_weights.REACH).clamp() - validity(length).reshape(1, length) + 1) * _NEVER
+        mask = ((distance - size.reach).clamp() - validity(length).reshape(1, length) + 1) * _NEVER
         # With each head's even channels first, adjacent pairs become halves; q times k is the same.
         halves = np.arange(stack.width).reshape(heads, -1, 2).transpose(0, 2, 1).reshape(-1)
         for layer in (f"{name}.layers.{number}" for number in range(stack.layers)):

@@ -28,9 +28,10 @@ from wyoming_indic_tts.engines.indic_mio.tokens import (
 )
 
 CODES_PER_CHARACTER = 2.1
+MASSIVE_CHANNEL = 2  # of a small twin: it is the same in every token
 LEVELS = (8, 8, 8, 5, 5)
 PHASES = LEVELS[-1]
-LM_THETA, LM_EPS, CODEC_THETA, REACH = 1e6, 1e-6, 1e4, 32
+LM_THETA, LM_EPS, CODEC_THETA = 1e6, 1e-6, 1e4
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,12 @@ class Size:
     prenet: Stack
     decoder: Stack
     groups: int
+    reach: int  # of the decoder's attention, each way
 
 
-TINY = Size(Stack(32, 2, 4, 64), 2, 16, Stack(48, 1, 1, 64), Stack(32, 2, 1, 64), 4)
-FULL = Size(Stack(1024, 28, 16, 3072), 8, 128, Stack(768, 6, 12, 2048), Stack(512, 8, 8, 1536), 32)
+# A tiny twin's sound hangs on codes so far ahead that it does not stream; with less reach, it does.
+TINY = Size(Stack(32, 2, 4, 64), 2, 16, Stack(48, 1, 1, 64), Stack(32, 2, 1, 64), 4, 128)
+FULL = Size(Stack(1024, 28, 16, 3072), 8, 128, Stack(768, 6, 12, 2048), Stack(512, 8, 8, 1536), 32, 32)
 
 
 def noise(name, *shape):
@@ -61,7 +64,7 @@ def noise(name, *shape):
 
 @cache
 def tokenizer(size):
-    if size is TINY:
+    if size is not FULL:
         return vocabulary.tiny_tokenizer()
     return vocabulary.qwen_tokenizer([f"<|s_{code}|>" for code in range(CODES)])
 
@@ -78,7 +81,7 @@ def language_model(size):
 
     # A tiny twin repeats its text rows, which lets its LiteRT graphs be small.
     same_as = np.arange(VOCABULARY)
-    if size is TINY:
+    if size is not FULL:
         same_as[:END_OF_TEXT] %= 2039
     ids, places = np.unique(same_as, return_inverse=True)
     is_speech = (ids >= FIRST_SPEECH_ID) & (ids < FIRST_SPEECH_ID + CODES)
@@ -144,11 +147,29 @@ def language_model(size):
         weights |= {name: gain(f"{prefix}.{name}", length) for name, length in norms.items()}
         tensors |= {f"{prefix}.{name}.weight": w.astype(ml_dtypes.bfloat16) for name, w in weights.items()}
     # With the head tied to the embeddings, a wide model would say each code again and again.
-    final = gain("norm", width) * (2 if size is TINY else np.sign(noise("signs", width)))
+    final = gain("norm", width) * (np.sign(noise("signs", width)) if size is FULL else 2)
     final[:free] = 96 * unit
     final[tally] = final[average] = 0
     tensors["model.norm.weight"] = final.astype(ml_dtypes.bfloat16)
     return tensors, same_as
+
+
+def plant_massive_activation(tensors, norms, unread):
+    """Make one channel 3,000 times larger behind each (layer, norm), as real models' channels can be.
+
+    The next matrix ignores the channels `unread`, which include it. So the model means the same at any size
+    of that channel, and all harm comes from rounding it together with its neighbours. For small twins.
+    """
+    readers = {
+        "input_layernorm": ("self_attn.q", "self_attn.k", "self_attn.v"),
+        "post_attention_layernorm": ("mlp.gate", "mlp.up"),
+    }
+    for layer, norm in norms:
+        tensors[f"model.layers.{layer}.{norm}.weight"][MASSIVE_CHANNEL] *= 3000
+        for name in readers[norm]:
+            matrix = tensors[f"model.layers.{layer}.{name}_proj.weight"]
+            matrix[:, unread] = 0
+            matrix *= 2  # so that the other channels matter
 
 
 def decoder_shapes(size):
@@ -196,12 +217,15 @@ def decoder(size):
         if name.split(".")[-2] in ("wo", "w2", "conv2"):
             values *= 0.5
             values[0] = 0
-    tensors["local_quantizer.proj_out.weight"][0] = [0, 0, 0, 0, 3]
+        # Sharp attention in the prenet makes each code's sound depend on a few others, anywhere in its reach.
+        if size is not FULL and name.startswith("wave_prenet") and name.split(".")[-2] in ("wq", "wo"):
+            values *= 6
+    tensors["local_quantizer.proj_out.weight"][0] = [0, 0, 0, 0, 3 if size is FULL else 9]
     tensors["wave_prenet.output_proj.weight"][0] = 1.5 * (np.arange(size.prenet.width) == 0)
     tensors["wave_conv_upsample.weight"][:, 0] = (np.arange(size.decoder.width) == 0)[:, None]
     tensors["wave_decoder.norm.condition_proj.1.weight"][:: size.decoder.width] = 0
     head = tensors["istft_head.out.weight"]
-    head[:BINS] *= 0.3
+    head[:BINS] *= 0.3 if size is FULL else 0.7
     head[BINS:] *= 3
     head[:BINS, 0] = 0.8
     bias = tensors["istft_head.out.bias"]

@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import ml_dtypes  # noqa: F401  (teaches NumPy, and so safetensors, BF16)
 import numpy as np
@@ -18,6 +18,7 @@ from .backend import Floats
 
 # A layer's four matrices, as the graph multiplies them: those that share an input are stacked.
 MatrixName = Literal["qkv", "o", "gate_up", "down"]
+MATRIX_NAMES: tuple[MatrixName, ...] = get_args(MatrixName)
 EMBEDDINGS = "model.embed_tokens.weight"
 
 

@@ -27,7 +27,7 @@ Matrices = Callable[[int, MatrixName], Matrix]
 POSITIONS = 2048
 # Each block adds 8 bytes to read, but its activations share a scale too. The residual stream has a few large
 # channels, so the matrices that read it get the smaller blocks.
-_INT8_BLOCKS: dict[MatrixName, int] = {"qkv": 64, "o": 128, "gate_up": 64, "down": 128}
+INT8_BLOCKS: dict[MatrixName, int] = {"qkv": 64, "o": 128, "gate_up": 64, "down": 128}
 
 
 def build_language_model(
@@ -37,8 +37,9 @@ def build_language_model(
     precision: str,
     progress: Progress = unreported,
     matrices: Matrices | None = None,
+    float_head: bool = False,
 ) -> None:
-    """Write the graph into `folder`. Unless `precision` is fp32, the head is int8.
+    """Write the graph into `folder`. The head is int8, unless `precision` is fp32 or `float_head` is set.
 
     `matrices` supplies the layers' weights in place of rounding them to the nearest code.
     """
@@ -47,7 +48,7 @@ def build_language_model(
     def rounded(layer: int, name: MatrixName) -> Matrix:
         weights = checkpoint.matrix(layer, name)
         if precision == "int8":
-            return round_to_nearest(weights, 8, _INT8_BLOCKS[name])
+            return round_to_nearest(weights, 8, INT8_BLOCKS[name])
         return weights if precision == "fp32" else round_to_nearest(weights, 4)
 
     with writing_graph(folder) as graph:
@@ -58,7 +59,7 @@ def build_language_model(
             network.add_attention(layer)
             network.add_feed_forward(layer)
         head = checkpoint.head(head_rows)
-        network.add_head(head if precision == "fp32" else round_to_nearest(head))
+        network.add_head(head if precision == "fp32" or float_head else round_to_nearest(head))
     progress(f"Building the {precision} language model", config.layers + 1, config.layers + 1)
 
 

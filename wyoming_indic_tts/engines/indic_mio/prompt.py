@@ -7,7 +7,6 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
-from ...errors import EngineError
 from ...models.files import damaged
 from ...text.emotions import emotions_of
 from ...text.phrases import close_phrase, split_to_fit
@@ -40,9 +39,7 @@ class Prompter:
     def text_ids(self, text: str) -> list[int]:
         ids = list(self._tokenizer.encode(text, add_special_tokens=False, padding=None, truncation=None).ids)
         if any(token >= END_OF_TEXT for token in ids):
-            raise EngineError(
-                f"{self._path} reads plain text as a control token. Delete it to fetch it again."
-            )
+            raise damaged(self._path, "it reads plain text as a control token")
         return ids
 
     def prompts(

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from .prompt import Prompter
 
 # Raise one of these when a change to the code changes what it builds. Every machine then builds that again.
-LANGUAGE_MODEL_VERSION = 1
+LANGUAGE_MODEL_VERSION = 2
 DECODER_VERSION = 1
 EMBEDDING_VERSION = 1
 
@@ -31,7 +31,7 @@ BASE = "mio-base"  # the speaker whose embedding is all zeros
 _EMBEDDING_FILE = "embedding.npz"
 
 # Bytes for each byte of the source files, so that these follow a checkpoint of another size.
-_LM_DISK = {"int4": 0.7, "int8": 0.5, "fp32": 1.5}  # int4 is calibrated on an int8 build
+_LM_DISK = {"int4": 0.8, "int8": 0.75, "fp32": 1.5}  # int4 is calibrated on an int8 build
 _LM_BUILD_MEMORY = {"int4": 1.1, "int8": 0.72, "fp32": 0.4}
 _DECODER_DISK = 0.65
 _ENCODER_MEMORY = 5
@@ -149,20 +149,23 @@ class Store:
 
     def _build_language_model(self, folder: Path, progress: Progress) -> Details | None:
         from .checkpoint import Checkpoint
-        from .int4.build import build_int4, speech_material
+        from .int4.build import build_int4
         from .int4.workshop import Workshop
+        from .int8 import build_checked_int8
         from .lm_builder import build_language_model
+        from .material import speech_material
         from .tokens import HEAD_ROWS
 
         precision, threads = self._settings.mio_precision, self._settings.threads
         checkpoint = Checkpoint(self.path(sources.LM_WEIGHTS).parent)
-        if precision == "int4":
-            material = speech_material(self.load_prompter("onnx"))
-            workshop = Workshop(self.language_model.unfinished, self.language_model.identity())
-            build_int4(checkpoint, folder, workshop, material, threads, progress)
-        else:
+        if precision == "fp32":
             build_language_model(checkpoint, folder, HEAD_ROWS, precision, progress)
-        return None
+            return None
+        material = speech_material(self.load_prompter("onnx"))
+        if precision == "int8":
+            return build_checked_int8(checkpoint, folder, material, threads, progress)
+        workshop = Workshop(self.language_model.unfinished, self.language_model.identity())
+        return build_int4(checkpoint, folder, workshop, material, threads, progress)
 
     def _build_decoder(self, folder: Path, progress: Progress) -> None:
         from .codec_builder import build_decoder

@@ -1,9 +1,9 @@
-"""The int4 build from end to end: hear int8, fit the matrices, write the graph and measure it."""
+"""The int4 build from end to end: hear int8, choose a block, fit the matrices, write the graph, measure it."""
 
 import shutil
-import tomllib
 from collections.abc import Sequence
 from functools import cache, partial
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -12,29 +12,21 @@ from numpy.typing import NDArray
 
 from ....progress import Progress
 from ..backend import Floats
-from ..checkpoint import Checkpoint
+from ..checkpoint import MATRIX_NAMES, Checkpoint
 from ..distances import kl_divergence
+from ..exact import Place, run_exactly
+from ..int8 import prove_int8
 from ..lm_builder import build_language_model
 from ..lm_session import OnnxLanguageModel
-from ..prompt import Prompter
-from ..tokens import CODES, CODES_PER_SECOND, HEAD_ROWS, PROMPT_HEAD, PROMPT_TAIL
-from .fidelity import Fidelity
-from .fitting import fit, fitted_matrix
-from .takes import BATCH, Ids, Material, generate_together
+from ..material import Ids, Material
+from .fitting import Fit
+from .takes import BATCH, generate_together
+from .timing import blocks_to_try, speed_record, time_int4
 from .workshop import Arrays, Workshop
 
-_SENTENCES = Path(__file__).with_name("sentences.toml")
+LARGEST_DIVERGENCE = 0.10  # Kullback-Leibler, in nats a token
+
 _LISTENING = "Sampling int8 speech to calibrate int4"
-_LONGEST_TAKE = 5 * CODES_PER_SECOND
-
-
-def speech_material(prompter: Prompter) -> Material:
-    sentences = tomllib.loads(_SENTENCES.read_text("utf-8"))
-    calibration, held_out = (
-        [(*PROMPT_HEAD, *prompter.text_ids(text), *PROMPT_TAIL) for text in sentences[part]]
-        for part in ("calibration", "held_out")
-    )
-    return Material(HEAD_ROWS, HEAD_ROWS[CODES:].tolist(), calibration, held_out, _LONGEST_TAKE)
 
 
 def build_int4(
@@ -44,21 +36,46 @@ def build_int4(
     material: Material,
     threads: int,
     progress: Progress,
-) -> None:
+) -> dict[str, Any]:
+    """Write the graph into `folder`, and return what was measured."""
     int8 = workshop.folder / "int8"
     heard = workshop.once("heard", lambda: _hear(checkpoint, int8, workshop, material, threads, progress))
     shutil.rmtree(int8, ignore_errors=True)
     calibration, held_out = _takes(heard, material.calibration), _takes(heard, material.held_out)
-
-    fit(checkpoint, calibration, workshop, progress)
-    matrices = partial(fitted_matrix, checkpoint, workshop)
-    build_language_model(checkpoint, folder, material.head_rows, "int4", progress, matrices)
-
+    gains = {int(block): gain for block, gain in heard["gains"].tolist()}
+    in_float = set(compress(_all_places(checkpoint), heard["in_float"]))
+    float_head = (checkpoint.config.layers, "head") in in_float
     expected = heard["predictions"]
-    found = _predictions(checkpoint, folder, held_out, material, threads)
-    agreement = float(np.mean(expected.argmax(axis=1) == found.argmax(axis=1)))
-    Fidelity(kl_divergence(expected, found), agreement, len(found)).write(folder)
+
+    for block in blocks_to_try(gains):
+        fit = Fit(checkpoint, workshop, block, in_float)
+        fit.run(calibration, progress)
+        build_language_model(checkpoint, folder, material.head_rows, "int4", progress, fit.matrix, float_head)
+        found = _predictions(checkpoint, folder, held_out, material, threads)
+        divergence = kl_divergence(expected, found)
+        if divergence <= LARGEST_DIVERGENCE:
+            break
     workshop.clear()
+    agreement = float(np.mean(expected.argmax(axis=1) == found.argmax(axis=1)))
+    return int4_record(block, gains[block], divergence, agreement, len(found))
+
+
+def int4_record(
+    block: int, gain: float, divergence: float, agreement: float, positions: int
+) -> dict[str, Any]:
+    record = {"block": block, "divergence": divergence, "positions": positions} | speed_record(gain)
+    summary = (
+        f"KL divergence from the checkpoint is {divergence:.3f} (the limit is {LARGEST_DIVERGENCE}), with the "
+        f"same best token at {agreement:.0%} of {positions} positions that calibration did not see. "
+        f"In blocks of {block}, it was timed at {gain:.2f} times int8's speed on this CPU."
+    )
+    if not divergence <= LARGEST_DIVERGENCE:
+        advice = "If speech suffers, set Indic-Mio's precision to int8."
+    elif not record["int4_is_faster"]:
+        advice = "It only saves memory here: if there is enough, set Indic-Mio's precision to int8."
+    else:
+        return record | {"summary": summary}
+    return record | {"summary": f"{summary} {advice}", "warning": True}
 
 
 def _hear(
@@ -69,13 +86,15 @@ def _hear(
     threads: int,
     progress: Progress,
 ) -> Arrays:
-    """int8's take of every prompt, and its predictions along those that are held out."""
+    """What the int8 build teaches, its take of every prompt, and the exact predictions along those held out."""
 
     def build() -> Arrays:
-        build_language_model(checkpoint, int8, material.head_rows, "int8", progress)
-        return {}
+        scheme = prove_int8(checkpoint, int8, material, threads, progress).scheme
+        gains = time_int4(checkpoint, int8, material.head_rows, scheme.blocks, threads, progress)
+        in_float = [place in scheme.in_float for place in _all_places(checkpoint)]
+        return {"gains": np.array([*gains.items()]), "in_float": np.array(in_float)}
 
-    workshop.once("int8", build)
+    heard: dict[str, NDArray[Any]] = dict(workshop.once("int8", build))
     # Prompts of like length end at about the same time.
     prompts = sorted((*material.calibration, *material.held_out), key=len)
     context = len(prompts[-1]) + material.longest_take
@@ -85,14 +104,19 @@ def _hear(
         takes = generate_together(model(), batch, material)
         return {_key(prompt): np.array(take) for prompt, take in zip(batch, takes, strict=True)}
 
-    heard: dict[str, NDArray[Any]] = {}
     for start in range(0, len(prompts), BATCH):
         progress(_LISTENING, start, len(prompts))
         heard.update(workshop.once(f"takes-{start}", partial(takes_of, prompts[start : start + BATCH])))
     model.cache_clear()
-    heard["predictions"] = _predictions(checkpoint, int8, _takes(heard, material.held_out), material, threads)
     progress(_LISTENING, len(prompts), len(prompts))
-    return heard
+    held_out = _takes(heard, material.held_out)
+    exact = run_exactly(checkpoint, material.held_out, held_out, material.head_rows, progress)
+    return heard | {"predictions": exact.logits}
+
+
+def _all_places(checkpoint: Checkpoint) -> list[Place]:
+    count = checkpoint.config.layers
+    return [*((layer, name) for layer in range(count) for name in MATRIX_NAMES), (count, "head")]
 
 
 def _key(prompt: Ids) -> str:

@@ -5,16 +5,19 @@ inputs that it will really get, and one that writes to the residual stream also 
 drift so far.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ....progress import Progress
 from ..backend import Floats
 from ..checkpoint import Checkpoint, MatrixName
+from ..exact import Place
+from ..graph_writer import Matrix
+from ..layers import Layers
 from ..quantise import Quantised, round_to_nearest
-from .layers import Layers
-from .rounding import BLOCK, round_compensated, weights_of
+from .rounding import round_compensated, weights_of
 from .workshop import Workshop
 
 TASK = "Fitting the int4 language model"
@@ -24,38 +27,46 @@ LAYERS_FOR_EACH_LAST = 14
 MASSIVE = 30
 
 _PARTS = ("packed", "scales")
-_STREAMS = "streams"
 
 
-def fit(
-    checkpoint: Checkpoint, sequences: Sequence[Sequence[int]], workshop: Workshop, progress: Progress
-) -> None:
-    """Leave each layer's int4 matrices in the workshop, going on from where an earlier call was stopped."""
-    count = checkpoint.config.layers
-    if (saved := workshop.load(_STREAMS)) is None:
-        embedded = np.concatenate([checkpoint.embed(sequence) for sequence in sequences])
-        saved = {"done": np.array(0), "exact": embedded, "rounded": embedded.copy()}
-    lengths = [len(sequence) for sequence in sequences]
-    streams = _Streams(checkpoint, Layers(checkpoint, lengths), saved["exact"], saved["rounded"])
-    for layer in range(int(saved["done"]), count):
-        progress(TASK, layer, count)
-        matrices = streams.pass_through(layer)
-        arrays = {f"{name}.{part}": getattr(m, part) for name, m in matrices.items() for part in _PARTS}
-        workshop.save(f"layer-{layer}", arrays)
-        workshop.save(_STREAMS, {"done": np.array(layer + 1), **streams.arrays()})
-    progress(TASK, count, count)
+@dataclass(frozen=True)
+class Fit:
+    checkpoint: Checkpoint
+    workshop: Workshop
+    block: int
+    in_float: Collection[Place] = ()  # the matrices whose activations may not be rounded
 
+    def run(self, sequences: Sequence[Sequence[int]], progress: Progress) -> None:
+        """Leave each layer's int4 matrices in the workshop, going on from where an earlier run was stopped."""
+        checkpoint, workshop = self.checkpoint, self.workshop
+        count, streams_step = checkpoint.config.layers, f"streams-{self.block}"
+        if (saved := workshop.load(streams_step)) is None:
+            embedded = np.concatenate([checkpoint.embed(sequence) for sequence in sequences])
+            saved = {"done": np.array(0), "exact": embedded, "rounded": embedded.copy()}
+        lengths = [len(sequence) for sequence in sequences]
+        streams = _Streams(self, Layers(checkpoint, lengths), saved["exact"], saved["rounded"])
+        for layer in range(int(saved["done"]), count):
+            progress(TASK, layer, count)
+            matrices = streams.pass_through(layer)
+            arrays = {f"{name}.{part}": getattr(m, part) for name, m in matrices.items() for part in _PARTS}
+            workshop.save(self._step(layer), arrays)
+            workshop.save(streams_step, {"done": np.array(layer + 1), **streams.arrays()})
+        progress(TASK, count, count)
 
-def fitted_matrix(checkpoint: Checkpoint, workshop: Workshop, layer: int, name: MatrixName) -> Quantised:
-    arrays = workshop.require(f"layer-{layer}")
-    if f"{name}.packed" not in arrays:
-        return round_to_nearest(checkpoint.matrix(layer, name))
-    return Quantised(4, BLOCK, *(arrays[f"{name}.{part}"] for part in _PARTS))
+    def matrix(self, layer: int, name: MatrixName) -> Matrix:
+        arrays = self.workshop.require(self._step(layer))
+        if f"{name}.packed" in arrays:
+            return Quantised(4, self.block, *(arrays[f"{name}.{part}"] for part in _PARTS))
+        weights = self.checkpoint.matrix(layer, name)
+        return weights if (layer, name) in self.in_float else round_to_nearest(weights)
+
+    def _step(self, layer: int) -> str:
+        return f"layer-{layer}-{self.block}"
 
 
 class _Streams:
-    def __init__(self, checkpoint: Checkpoint, layers: Layers, exact: Floats, rounded: Floats) -> None:
-        self._checkpoint, self._layers = checkpoint, layers
+    def __init__(self, fit: Fit, layers: Layers, exact: Floats, rounded: Floats) -> None:
+        self._fit, self._layers = fit, layers
         self._exact, self._rounded = exact, rounded
 
     def arrays(self) -> dict[str, Floats]:
@@ -77,29 +88,31 @@ class _Streams:
         mix: Callable[[int, Floats], Floats],
         writer: MatrixName,
     ) -> dict[MatrixName, Quantised]:
-        reading, writing = (self._checkpoint.matrix(layer, name) for name in (reader, writer))
+        reading, writing = (self._fit.checkpoint.matrix(layer, name) for name in (reader, writer))
         gain = self._layers.gain(layer, norm)
         self._exact += mix(layer, self._layers.normed(self._exact, gain) @ reading.T) @ writing.T
 
         fitted = {}
         inputs = self._layers.normed(self._rounded, gain)
-        if self._may_round(layer, inputs):
-            fitted[reader] = round_compensated(reading, inputs)
+        if self._may_round(layer, reader, inputs):
+            fitted[reader] = round_compensated(reading, inputs, block=self._fit.block)
             reading = weights_of(fitted[reader])
         inputs = mix(layer, inputs @ reading.T)
-        if self._may_round(layer, inputs):
+        if self._may_round(layer, writer, inputs):
             # The next norm divides by a token's length, and so it does that token's error.
             lengths = np.linalg.norm(self._exact, axis=1, keepdims=True)
             worth = np.median(lengths) / np.maximum(lengths, 1e-12)
             shortfall = self._exact - self._rounded - inputs @ writing.T
-            fitted[writer] = round_compensated(writing, inputs * worth, shortfall * worth)
+            fitted[writer] = round_compensated(writing, inputs * worth, shortfall * worth, self._fit.block)
             writing = weights_of(fitted[writer])
         self._rounded += inputs @ writing.T
         return fitted
 
-    def _may_round(self, layer: int, inputs: Floats) -> bool:
-        count = self._checkpoint.config.layers
-        if not 0 < layer < count - count // LAYERS_FOR_EACH_LAST or inputs.shape[1] % BLOCK:
+    def _may_round(self, layer: int, name: MatrixName, inputs: Floats) -> bool:
+        count = self._fit.checkpoint.config.layers
+        if not 0 < layer < count - count // LAYERS_FOR_EACH_LAST or inputs.shape[1] % self._fit.block:
+            return False
+        if (layer, name) in self._fit.in_float:
             return False
         peaks = np.maximum(inputs.max(axis=1), -inputs.min(axis=1))
         return bool(peaks.max() < MASSIVE * np.median(peaks))

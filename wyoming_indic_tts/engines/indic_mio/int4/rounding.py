@@ -10,10 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..backend import Floats
-from ..quantise import Quantised, pack
+from ..quantise import SMALLEST_BLOCK, Quantised, pack
 
-# ONNX Runtime has a one-row kernel for this size alone on x86, so larger blocks are no faster.
-BLOCK = 32
 LOWEST, HIGHEST = -8, 7
 # Added to the covariance's diagonal, relative to its mean: a few thousand tokens only estimate it.
 DAMPING = 0.6
@@ -24,7 +22,9 @@ PANEL = 64
 SEARCH_ROWS = 32
 
 
-def round_compensated(weights: Floats, inputs: Floats, shortfall: Floats | None = None) -> Quantised:
+def round_compensated(
+    weights: Floats, inputs: Floats, shortfall: Floats | None = None, block: int = SMALLEST_BLOCK
+) -> Quantised:
     """Round `weights` [outputs, channels] for `inputs` [tokens, channels].
 
     `shortfall` [tokens, outputs] is what the outputs should gain to undo the errors of earlier matrices.
@@ -35,21 +35,21 @@ def round_compensated(weights: Floats, inputs: Floats, shortfall: Floats | None 
     order = np.argsort(-energy, kind="stable")
     covariance[np.diag_indices_from(covariance)] += DAMPING * _typical(energy)
     factor = _upper_factor(covariance, order)
-    scales = _search_scales(weights, covariance.diagonal())
+    scales = _search_scales(weights, covariance.diagonal(), block)
 
     wanted = np.zeros_like(weights.T) if shortfall is None else inputs.T @ shortfall
     owed = wanted if shortfall is None else _solve_upper(factor, wanted[order])
     levels = np.empty(weights.shape, np.float32)
-    levels.T[order] = _nearest_plane(weights.T[order], owed, factor, scales.T.copy(), order // BLOCK)
-    wanted += covariance @ (weights - levels * scales.repeat(BLOCK, axis=1)).T
-    scales += _scale_corrections(levels, covariance, wanted.T)
-    codes = (levels - LOWEST).astype(np.uint8).reshape(*scales.shape, BLOCK)
-    return Quantised(4, BLOCK, np.ascontiguousarray(pack(codes, 4)), scales)
+    levels.T[order] = _nearest_plane(weights.T[order], owed, factor, scales.T.copy(), order // block)
+    wanted += covariance @ (weights - levels * scales.repeat(block, axis=1)).T
+    scales += _scale_corrections(levels, covariance, wanted.T, block)
+    codes = (levels - LOWEST).astype(np.uint8).reshape(*scales.shape, block)
+    return Quantised(4, block, np.ascontiguousarray(pack(codes, 4)), scales)
 
 
 def weights_of(matrix: Quantised) -> Floats:
     """The weights that a result of `round_compensated` stands for."""
-    blocks = np.empty((*matrix.scales.shape, BLOCK), np.float32)
+    blocks = np.empty((*matrix.scales.shape, matrix.block), np.float32)
     blocks[..., ::2], blocks[..., 1::2] = matrix.packed & 0xF, matrix.packed >> 4
     blocks += LOWEST
     blocks *= matrix.scales[..., None]
@@ -76,16 +76,16 @@ def _solve_upper(factor: Floats, right: Floats) -> Floats:
     return right
 
 
-def _search_scales(weights: Floats, importance: Floats) -> Floats:
+def _search_scales(weights: Floats, importance: Floats, block: int) -> Floats:
     """For each block, the scale that loses least where the inputs are largest."""
-    importance = np.sqrt(importance / importance.mean()).reshape(-1, BLOCK).T[:, None, :]
+    importance = np.sqrt(importance / importance.mean()).reshape(-1, block).T[:, None, :]
     starts = range(0, len(weights), SEARCH_ROWS)
     return np.concatenate([_search_rows(weights[at : at + SEARCH_ROWS], importance) for at in starts])
 
 
 def _search_rows(rows: Floats, importance: Floats) -> Floats:
     # With the place in the block as the first axis, every operation runs along long rows.
-    blocks = rows.reshape(len(rows), -1, BLOCK).transpose(2, 0, 1).copy()
+    blocks = rows.reshape(len(rows), -1, len(importance)).transpose(2, 0, 1).copy()
     low, high = blocks.min(axis=0), blocks.max(axis=0)
     # The scale's sign puts the largest weight on the side that has one level more.
     largest = np.where(high > -low, np.maximum(high, 1e-12), np.minimum(low, -1e-12))
@@ -121,12 +121,12 @@ def _nearest_plane(
     return levels
 
 
-def _scale_corrections(levels: Floats, covariance: Floats, wanted: Floats) -> Floats:
+def _scale_corrections(levels: Floats, covariance: Floats, wanted: Floats, size: int) -> Floats:
     """With the levels fixed, the best scales of a row are a small least-squares problem.
 
     `wanted` [outputs, channels] is the product of the outputs' remaining error with each input.
     """
-    blocks = levels.reshape(len(levels), -1, BLOCK)
+    blocks = levels.reshape(len(levels), -1, size)
     count = blocks.shape[1]
     normal = np.empty((len(levels), count, count), np.float32)
     for block, rows in enumerate(np.split(covariance, count)):

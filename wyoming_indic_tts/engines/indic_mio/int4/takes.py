@@ -1,29 +1,15 @@
 """Sequences that a model generates itself, several at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..lm_session import OnnxLanguageModel
+from ..material import Ids, Material
 from ..sampling import sample
-
-Ids = Sequence[int]
 
 # Sequences that share each reading of the weights. More would be little faster, and each needs its cache.
 BATCH = 8
-
-
-@dataclass(frozen=True)
-class Material:
-    """What a model is to be fitted on and measured with."""
-
-    head_rows: NDArray[np.integer]
-    stop_ids: Sequence[int]
-    calibration: Sequence[Ids]  # prompts
-    held_out: Sequence[Ids]
-    longest_take: int  # ids after a prompt
 
 
 def generate_together(

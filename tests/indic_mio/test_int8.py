@@ -1,0 +1,131 @@
+"""The int8 build measures itself against the checkpoint, and steps down as far as it must."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import onnx
+import pytest
+from safetensors.numpy import save_file
+
+from tests.twins import mio, mio_weights
+from wyoming_indic_tts.engines.indic_mio import int8, sources
+from wyoming_indic_tts.engines.indic_mio.checkpoint import Checkpoint
+from wyoming_indic_tts.engines.indic_mio.distances import kl_divergence
+from wyoming_indic_tts.engines.indic_mio.exact import run_exactly
+from wyoming_indic_tts.engines.indic_mio.int4.build import build_int4
+from wyoming_indic_tts.engines.indic_mio.int4.workshop import Workshop
+from wyoming_indic_tts.engines.indic_mio.lm_builder import build_language_model
+from wyoming_indic_tts.engines.indic_mio.lm_session import OnnxLanguageModel
+from wyoming_indic_tts.engines.indic_mio.material import speech_material
+from wyoming_indic_tts.engines.indic_mio.prompt import Prompter
+from wyoming_indic_tts.engines.indic_mio.store import Store
+from wyoming_indic_tts.engines.indic_mio.tokens import FIRST_SPEECH_ID, HEAD_ROWS
+from wyoming_indic_tts.progress import unreported
+from wyoming_indic_tts.settings import Settings
+
+# Two blocks of 32 wide, so that the size of a block matters.
+SIZE = replace(mio_weights.TINY, lm=mio_weights.Stack(64, 3, 4, 64))
+ATTENTION, FEED_FORWARD = "input_layernorm", "post_attention_layernorm"
+EVERYWHERE = [(layer, norm) for layer in (1, 2) for norm in (ATTENTION, FEED_FORWARD)]
+
+
+@pytest.fixture(scope="module")
+def material(mio_dir):
+    whole = speech_material(Prompter(sources.TOKENIZER.path(mio_dir / "models")))
+    return replace(whole, calibration=whole.calibration[:5], held_out=whole.held_out[:3])
+
+
+@pytest.fixture
+def twin(tmp_path):
+    def twin(norms=(), unread=mio_weights.MASSIVE_CHANNEL, size=SIZE):
+        tensors, _ = mio_weights.language_model(size)
+        mio_weights.plant_massive_activation(tensors, norms, unread)
+        save_file(tensors, tmp_path / "model.safetensors")
+        (tmp_path / "config.json").write_text(json.dumps(mio.lm_config(size)))
+        return Checkpoint(tmp_path)
+
+    return twin
+
+
+def built(checkpoint, material):
+    return int8.build_checked_int8(checkpoint, checkpoint.path.parent / "built", material, 1, unreported)
+
+
+def forms(checkpoint):
+    """The block of each matrix in the built graph, or None for one in float."""
+    graph = onnx.load(checkpoint.path.parent / "built/graph.onnx", load_external_data=False).graph
+    products = [node for node in graph.node if node.op_type.startswith("MatMul")]
+    return [next((a.i for a in node.attribute if a.name == "block_size"), None) for node in products]
+
+
+def divergence_from_fp32(checkpoint, material):
+    """Measured apart from the build: on other ids, and against the fp32 graph."""
+    folder = checkpoint.path.parent
+    build_language_model(checkpoint, folder / "fp32", HEAD_ROWS, "fp32")
+    ids = [*material.calibration[0], *range(FIRST_SPEECH_ID, FIRST_SPEECH_ID + 12_000, 300)]
+    exact, found = (
+        OnnxLanguageModel(checkpoint, folder / name, 1).extend([ids], every_position=True)[0]
+        for name in ("fp32", "built")
+    )
+    np.testing.assert_allclose(run_exactly(checkpoint, [ids[:1]], [ids], HEAD_ROWS).logits, exact, atol=2e-3)
+    return kl_divergence(exact, found)
+
+
+def test_ordinary_weights_keep_the_fastest_form(twin, material):
+    checkpoint = twin()
+    record = built(checkpoint, material)
+    (divergence,) = record["divergences"]
+    assert 0 < divergence < 0.02 and f"{divergence:.4f}" in record["summary"] and "warning" not in record
+    assert set(forms(checkpoint)[:-1]) == {64, 128}
+    assert {path.name for path in (checkpoint.path.parent / "built").iterdir()} == {
+        "graph.onnx",
+        "weights.bin",
+    }
+
+
+def test_a_massive_activation_that_smaller_blocks_contain_steps_down_to_them(twin, material):
+    checkpoint = twin(EVERYWHERE, unread=slice(32))
+    first, last = built(checkpoint, material)["divergences"]
+    assert first > 0.02 > last
+    assert set(forms(checkpoint)) == {32}
+    assert divergence_from_fp32(checkpoint, material) < 0.02
+
+
+@pytest.mark.parametrize(("norms", "steps"), [([(1, FEED_FORWARD)], 3), (EVERYWHERE, 4)])
+def test_one_that_drowns_its_block_gets_float_activations_where_it_is(twin, material, norms, steps):
+    checkpoint = twin(norms)
+    record = built(checkpoint, material)
+    *before, last = record["divergences"]
+    assert min(before) > 0.02 > last and len(before) + 1 == steps
+    places = [4 * layer + 2 * (norm == FEED_FORWARD) for layer, norm in norms]
+    assert [place for place, block in enumerate(forms(checkpoint)) if block is None] == places
+    assert "float activations" in record["summary"] and "warning" not in record
+    assert divergence_from_fp32(checkpoint, material) < 0.02
+
+
+def test_when_no_form_will_do_it_is_full_precision_or_a_warning(twin, material, monkeypatch):
+    size = replace(SIZE, lm=replace(SIZE.lm, layers=6))
+    checkpoint = twin(
+        [(layer, norm) for layer in range(1, 6) for norm in (ATTENTION, FEED_FORWARD)], size=size
+    )
+    record = built(checkpoint, material)
+    assert min(record["divergences"]) > 0.02 and record["warning"] and record["precision"] == "fp32"
+    assert set(forms(checkpoint)) == {None}
+
+    monkeypatch.setattr(int8, "available_memory", lambda: 1000)
+    record = built(checkpoint, material)
+    assert record["warning"] and "too little memory" in record["summary"]
+    assert set(forms(checkpoint)) == {32, None}
+
+
+def test_int4_keeps_the_float_activations_that_int8_needed(twin, material, tmp_path):
+    checkpoint = twin([(1, FEED_FORWARD)])
+    build_int4(checkpoint, tmp_path / "built", Workshop(tmp_path / "work", "job"), material, 1, unreported)
+    assert forms(checkpoint).index(None) == 6
+    assert divergence_from_fp32(checkpoint, material) < 0.1
+
+
+def test_the_servers_build_keeps_the_figure_for_doctor(mio_dir):
+    details = Store(Settings(data_dir=mio_dir)).language_model.details
+    assert "from the checkpoint is 0.00" in details["summary"]

@@ -1,0 +1,80 @@
+"""The block is chosen by timing, within the limit on divergence, and the gain over int8 is recorded."""
+
+import json
+from dataclasses import replace
+
+import onnx
+import pytest
+from safetensors.numpy import save_file
+
+from tests.twins import mio, mio_weights
+from wyoming_indic_tts.engines.indic_mio import sources
+from wyoming_indic_tts.engines.indic_mio.checkpoint import Checkpoint
+from wyoming_indic_tts.engines.indic_mio.int4 import build, timing
+from wyoming_indic_tts.engines.indic_mio.int4.workshop import Workshop
+from wyoming_indic_tts.engines.indic_mio.lm_builder import INT8_BLOCKS
+from wyoming_indic_tts.engines.indic_mio.material import speech_material
+from wyoming_indic_tts.engines.indic_mio.prompt import Prompter
+from wyoming_indic_tts.engines.indic_mio.tokens import HEAD_ROWS
+from wyoming_indic_tts.progress import unreported
+
+SIZE = replace(mio_weights.TINY, lm=mio_weights.Stack(128, 2, 8, 128))
+
+
+@pytest.fixture(scope="module")
+def checkpoint(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wide")
+    save_file(mio_weights.language_model(SIZE)[0], folder / "model.safetensors")
+    (folder / "config.json").write_text(json.dumps(mio.lm_config(SIZE)))
+    return Checkpoint(folder)
+
+
+@pytest.fixture
+def built_on(checkpoint, tiny_twins, tmp_path, monkeypatch):
+    whole = speech_material(Prompter(sources.TOKENIZER.path(tiny_twins / "models")))
+    material = replace(whole, calibration=whole.calibration[:6], held_out=whole.held_out[:2])
+
+    def built_on(*step_times):
+        """As on a CPU with these times for int8, and for int4 in blocks of 32, 64 and 128."""
+        monkeypatch.setattr(timing, "_step_seconds", lambda models: step_times[: len(models)])
+        workshop = Workshop(tmp_path / "work", "job")
+        record = build.build_int4(checkpoint, tmp_path, workshop, material, 1, unreported)
+        nodes = onnx.load(tmp_path / "graph.onnx", load_external_data=False).graph.node
+        fields = [{field.name: field.i for field in node.attribute} for node in nodes]
+        assert {each["block_size"] for each in fields if each.get("bits") == 4} == {record["block"]}
+        return record
+
+    return built_on
+
+
+@pytest.mark.parametrize(
+    ("times", "block", "gain"),
+    [((20, 20, 16, 12.5), 128, 1.6), ((40, 25, 35, 35), 32, 1.6), ((20, 20, 19.8, 19.6), 32, 1.0)],
+    ids=["large blocks are faster", "small blocks are faster", "nothing is faster"],
+)
+def test_the_fastest_block_is_built_and_only_a_gain_is_called_one(built_on, times, block, gain):
+    record = built_on(*times)
+    assert (record["block"], record["int4_gain"]) == (block, gain)
+    assert 0 < record["divergence"] < 0.1
+    assert record["int4_is_faster"] == (gain > 1) == ("warning" not in record)
+    assert f"{gain:.2f} times int8" in record["summary"]
+
+
+def test_a_fast_block_that_diverges_gives_way_to_a_smaller_one(built_on, monkeypatch):
+    fast = built_on(20, 16, 16, 10)
+    monkeypatch.setattr(build, "LARGEST_DIVERGENCE", 0.99 * fast["divergence"])
+    careful = built_on(20, 16, 16, 10)
+    assert (fast["block"], careful["block"], careful["int4_gain"]) == (128, 32, 1.25)
+    assert careful["divergence"] < fast["divergence"] and "warning" not in careful
+
+
+def test_a_poor_build_is_a_warning_with_a_remedy():
+    record = build.int4_record(32, 1.5, 0.3, 0.5, 400)
+    assert record["warning"] and "precision to int8" in record["summary"]
+
+
+def test_a_gain_that_only_one_timing_shows_is_none(checkpoint, tmp_path, monkeypatch):
+    timings = iter([(45, 20, 20, 12), (20, 20, 20, 12), (21, 20, 20, 12)])
+    monkeypatch.setattr(timing, "_step_seconds", lambda models: next(timings))
+    gains = timing.time_int4(checkpoint, tmp_path, HEAD_ROWS, INT8_BLOCKS, 1, unreported)
+    assert gains == {32: 1, 64: 1, 128: 20 / 12}
