@@ -6,6 +6,7 @@ from pathlib import Path
 import platformdirs
 
 from . import PROGRAM
+from .engines import default_engines
 from .models.machine import usable_threads
 
 DEFAULT_LANGUAGE = "hi"
@@ -19,7 +20,7 @@ LOUDEST_DB = 20.0
 class Settings:
     data_dir: Path = field(default_factory=lambda: platformdirs.user_data_path(PROGRAM))
     uri: str = "tcp://127.0.0.1:10200"
-    engines: tuple[str, ...] = ("indic-mio", "omnivoice", "espeak")
+    engines: tuple[str, ...] = field(default_factory=default_engines)
     voice: str | None = None
     languages: tuple[str, ...] = ()  # codes such as "hi"; none means all
     mio_backend: str = "onnx"

@@ -138,7 +138,7 @@ def test_describe_with_no_model_lists_what_voices_list_does(tmp_path):
     voices = {voice["name"]: voice for voice in program["voices"]}
     assert program["supports_synthesize_streaming"] and program["installed"]
     assert {f"ta-mio-male-{emotion}" for emotion in EMOTIONS} <= set(voices)
-    assert {"hi-espeak", "sat-mio-base", "bn-omni-female"} <= set(voices) and "sat-espeak" not in voices
+    assert {"hi-espeak", "sat-mio-base", "bn-omni-female"} <= set(voices) and "sat-espeak" in voices
     assert voices["hi-mio-female"]["languages"] == ["hi", "hi-IN"]
     assert all(voice["installed"] and voice["attribution"]["url"] for voice in voices.values())
     listed = json.loads(run_command(tmp_path, "voices", "list", "--json").stdout)

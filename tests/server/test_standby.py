@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests.support.scripted import ScriptedServer
-from tests.support.server import run_command, wait_for
+from tests.support.server import Server, run_command, wait_for
+from wyoming_indic_tts.engines.indic_mio.sources import REFERENCE_ENCODER
 
 
 @pytest.mark.parametrize(
@@ -50,6 +51,17 @@ def test_an_urgent_message_does_not_wait_for_a_slow_voice_and_has_it_next_time(s
     start = len(server.log)
     assert server.say(f"<urgent>{alarm}").pcm == server.say(alarm).pcm
     assert server.stood_in(start) == []
+
+
+def test_until_the_female_voice_can_be_learnt_the_base_voice_is_its_standby(twins_dir):
+    (twins_dir / "models" / REFERENCE_ENCODER.repository.name / REFERENCE_ENCODER.name).unlink()
+    with Server(twins_dir, "--engine", "indic-mio") as server:
+        server.wait_until_ready("hi-mio-base")
+        start = len(server.log)
+        heard = server.say("दरवाज़ा खुला है।", "hi-mio-female")
+        server.wait_for_log(r"standby \(Untuned Indic-Mio\) speaks in place of hi-mio-female", start)
+        assert heard.pcm == server.say("दरवाज़ा खुला है।", "hi-mio-base").pcm
+        server.wait_for_log("as hi-mio-base: .* cache hits 0 of 1", start)
 
 
 def test_a_phrase_with_a_code_is_never_stored_or_listed(tmp_path):

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from .. import PROGRAM, __version__
-from ..engines import ENGINE_NAMES
+from ..engines import ENGINE_NAMES, standby_engines
 from ..errors import RequestError
 from ..settings import FASTEST_RATE, LOUDEST_DB, SLOWEST_RATE, Settings
 
@@ -122,7 +122,7 @@ OPTIONS = (
     Option(
         "engine",
         "NAME",
-        _one_of(*ENGINE_NAMES),
+        lambda value: _one_of(*ENGINE_NAMES)(value),
         f"{', '.join(ENGINE_NAMES)} (all but piper)",
         "list",
         "engines",
@@ -140,7 +140,12 @@ OPTIONS = (
     ),
     Option("omnivoice-precision", "NAME", _one_of("int4", "fp32"), "int4 or fp32 (int4)"),
     Option("omnivoice-steps", "N", _number(int, 1, 128), "fewer is faster and rougher (16)"),
-    Option("standby", "NAME", _one_of("espeak", "piper", "off"), "espeak, piper or off (espeak)"),
+    Option(
+        "standby",
+        "NAME",
+        lambda value: _one_of(*standby_engines(), "off")(value),
+        "espeak, piper or off (espeak)",
+    ),
     Option("max-wait", "SECONDS", _number(float, 0), "use the standby when first speech would come later"),
     Option(
         "romanised", "WHEN", _one_of("auto", "off"), "read Hindi typed in Latin letters: auto or off (auto)"

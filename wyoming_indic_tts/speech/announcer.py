@@ -6,7 +6,7 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ..engines import provider_for
+from ..engines import engines_in_use, provider_for, standby_chain
 from ..engines.base import Speaker
 from ..errors import RequestError
 from ..progress import Progress, unreported
@@ -40,13 +40,9 @@ class Rendering:
 class Announcer:
     def __init__(self, settings: Settings, progress: Progress = unreported) -> None:
         self.settings = settings
-        # Piper has few languages and needs a download, so eSpeak NG stands behind it.
-        standbys = {"piper": ["piper", "espeak"], "espeak": ["espeak"], "off": []}[settings.standby]
-        self._all = {
-            name: provider_for(name, settings) for name in dict.fromkeys([*settings.engines, *standbys])
-        }
+        self._all = {name: provider_for(name, settings) for name in engines_in_use(settings)}
         self.providers = {name: self._all[name] for name in settings.engines}
-        self.standbys = [self._all[name] for name in standbys]
+        self.standbys = [self._all[name] for name in standby_chain(settings.standby)]
         self.catalog = Catalog(settings, self.providers)
         self.pronunciations = Pronunciations(settings.pronunciations_file)
         self.sounds = Sounds(settings.sounds_dir)
@@ -54,6 +50,7 @@ class Announcer:
         self.pool = Pool(settings)
         self.setup = VoiceSetup(settings, self.pool, progress)
         self.cache = PhraseCache(settings.cache_dir, settings.cache_size)
+        self.setup.on_damage.append(self.cache.forget_engine)
         self.synthesizer = Synthesizer(settings, self._all, self.pool, self.cache)
         self.prepared = Prepared(settings.prepared_dir)
         self.renderer = Renderer(

@@ -36,7 +36,7 @@ def phrase_key(phrase: Phrase, provider: Provider) -> str:
         provider.name,
         provider.sound_settings(),
         speaker.name,
-        speaker.content,
+        provider.voice_content(speaker, phrase.language),
         speaker.rate,
     ]
     parts += [phrase.text, phrase.language, phrase.emotion, phrase.seed]

@@ -55,9 +55,17 @@ class HomeAssistantCache:
     def outdated(self) -> list[Outdated]:
         return list(self._outdated)
 
+    @property
+    def heard_voices(self) -> set[str]:
+        return set(self._heard.values())
+
+    def note_damage(self, engine: str) -> None:
+        if voice_id := self._heard.get(engine):
+            self.note_outdated(voice_id, "a model's files were damaged")
+
     def note_clip(self, voice: Voice) -> None:
-        scopes = (EVERY_VOICE, voice.speaker.engine, voice.speaker.name, voice.id, voice.base_id)
-        if new := {scope: voice.id for scope in scopes if scope not in self._heard}:
+        scopes = (EVERY_VOICE, voice.speaker.engine, voice.speaker.name, voice.base_id)
+        if new := {scope: voice.base_id for scope in scopes if scope not in self._heard}:
             self._heard |= new
             self._save()
 

@@ -2,14 +2,14 @@
 
 import hashlib
 import operator
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from .. import __version__
 from ..engines.base import Provider
 from ..settings import Settings
 from ..text.pronunciations import Pronunciations
-from ..voices.catalog import Catalog
+from ..voices.catalog import Catalog, Voice
 from ..voices.names import shown
 from .home_assistant_cache import EVERY_VOICE, Influence
 from .prepared.renderer import Renderer
@@ -35,18 +35,25 @@ class Influences:
         self._renderer = renderer
         self._lists: tuple[object, ...] = ()
         self._sounds_changed_at = 0
+        self._takes: dict[str, int] = {}
         self._current: dict[str, Influence] = {}
 
-    def current(self) -> Mapping[str, Influence]:
+    def current(self, heard: Iterable[Voice]) -> Mapping[str, Influence]:
         """By their names for the user: the same object until something changes."""
         # Each of these is also the same object until it changes, so an idle server does no work for each entry.
         lists = (self._pronunciations.state(), self._catalog.own_voices(), self._renderer.fingerprints())
         sounds_changed_at = 0
         with suppress(OSError):
             sounds_changed_at = self._settings.sounds_dir.stat().st_mtime_ns
-        is_same = all(map(operator.is_, lists, self._lists)) and sounds_changed_at == self._sounds_changed_at
-        if not (self._current and is_same):
-            self._lists, self._sounds_changed_at = lists, sounds_changed_at
+        takes = {
+            voice.id: take
+            for voice in heard
+            if (take := self._providers[voice.speaker.engine].take_of(voice.speaker, voice.language))
+            is not None
+        }
+        is_same = (sounds_changed_at, takes) == (self._sounds_changed_at, self._takes)
+        if not (self._current and is_same and all(map(operator.is_, lists, self._lists))):
+            self._lists, self._sounds_changed_at, self._takes = lists, sounds_changed_at, takes
             self._current = self._collect()
         return self._current
 
@@ -66,6 +73,8 @@ class Influences:
             found[f"{provider.title}'s settings"] = _influence(provider.name, provider.sound_settings())
         for voice in self._catalog.own_voices():
             found[f"the voice {voice.speaker.name}"] = _influence(voice.speaker.name, voice.speaker.content)
+        for voice_id, take in self._takes.items():
+            found[f"the voice {voice_id}"] = _influence(voice_id, take)
         for stored in self._renderer.fingerprints().values():
             # Long texts are shortened, so two can have one name.
             what = f"the announcement {shown(stored.text)} in {stored.voice}"

@@ -61,6 +61,7 @@ class Maintenance:
         self.home_assistant = HomeAssistantCache(
             self._settings.built_dir / "home-assistant.json", clear_cache
         )
+        self._setup.on_damage.append(self.home_assistant.note_damage)
         self._requests: WeakSet[Request] = WeakSet()
         self._last_outdated_clip = 0.0
 
@@ -150,7 +151,8 @@ class Maintenance:
             self._late.remove(voice_id, segment)
 
     async def _mind_home_assistant(self) -> None:
-        self.home_assistant.compare(self._influences.current())
+        heard = filter(None, map(self._find, self.home_assistant.heard_voices))
+        self.home_assistant.compare(self._influences.current(heard))
         # Home Assistant stores a clip when it has ended, so clearing any sooner would miss it.
         has_settled = time.monotonic() - self._last_outdated_clip > ROUND_SECONDS / 2
         if has_settled and not any(request.standby_reason for request in self._requests):

@@ -6,12 +6,19 @@ players allow, and from then on the audio never falls behind real time.
 """
 
 import asyncio
+import logging
 import time
 from collections.abc import AsyncGenerator, AsyncIterator
 
 from ..audio.delivery import Delivery, DeliveryFilter
 from ..audio.pcm import from_pcm, pcm_seconds, silent_pcm, to_pcm
 from ..errors import PlainError
+from ..settings import Settings
+from ..voices.catalog import Voice
+from ..voices.sounds import Sounds
+from .phrases import Segment
+
+_LOGGER = logging.getLogger(__name__)
 
 # The strictest player, ESPHome's audio_http source, gives up 7 s after it asks for a clip.
 LONGEST_FIRST_WAIT = 6.0
@@ -27,19 +34,31 @@ CHUNKS_AHEAD = 8
 
 
 class Output:
-    def __init__(self, lead_in: float) -> None:
+    def __init__(self, settings: Settings, sounds: Sounds, voice: Voice, speed: float) -> None:
+        self._sounds = sounds
+        self._delivery = Delivery(settings.rate * speed, settings.volume).combined(voice.rate, voice.volume)
+        self._chime = voice.chime
         self.ends_at = 0.0  # when a listener who plays it as it comes runs out of audio
         self.filled_seconds = 0.0
         self._queue: asyncio.Queue[bytes | PlainError | None] = asyncio.Queue(CHUNKS_AHEAD)  # None ends it
         self._failure: PlainError | None = None
-        self._opening_silence = lead_in
+        self._opening_silence = settings.lead_in
         self._is_mid_phrase = False
 
-    async def pause(self, seconds: float) -> None:
+    async def lead_up_to(self, segment: Segment) -> Delivery:
+        """Send a segment's pause and sound, and return the delivery of its speech."""
+        delivery = self._delivery.combined(segment.rate, segment.volume)
+        # A message that opens with a sound of its own does without the voice's.
+        if self._chime and segment.sound is None:
+            await self._play_sound(self._chime, delivery.volume)
+        self._chime = None
         if self.ends_at:
-            await self._put(silent_pcm(seconds))
+            await self._put(silent_pcm(segment.pause))
         else:
-            self._opening_silence += seconds
+            self._opening_silence += segment.pause
+        if segment.sound is not None:
+            await self._play_sound(segment.sound, delivery.volume)
+        return delivery
 
     async def play(self, chunks: AsyncIterator[bytes], delivery: Delivery) -> None:
         """Send one phrase or sound."""
@@ -87,11 +106,22 @@ class Output:
                 yield item
         raise self._failure
 
+    async def _play_sound(self, name: str, volume: float) -> None:
+        samples = await asyncio.to_thread(self._sounds.samples, name)
+        if samples is None:
+            _LOGGER.warning("No sound is called %r, so it is left out. Add it on the page.", name[:80])
+        else:
+            await self.play(_whole(to_pcm(samples)), Delivery(volume=volume))
+
     async def _put(self, pcm: bytes) -> None:
         if pcm:
             pcm, self._opening_silence = silent_pcm(self._opening_silence) + pcm, 0.0
             self.ends_at = max(self.ends_at, time.monotonic()) + pcm_seconds(pcm)
             await self._queue.put(pcm)
+
+
+async def _whole(pcm: bytes) -> AsyncIterator[bytes]:
+    yield pcm
 
 
 async def _delivered(chunks: AsyncIterator[bytes], delivery: Delivery) -> AsyncIterator[bytes]:

@@ -3,6 +3,8 @@
 - A phrase comes from a prepared announcement, else from the cache, else from the voice's engine.
 - A standby says it if the voice is unknown or not ready, if its engine fails, or if it is the first phrase and
   would miss the deadline that `--max-wait` or `<urgent>` sets.
+- The standbys are tried in order: a plainer speaker of the same engine if that one is ready (as `mio-base` is
+  before `mio-female`), then the engine that `--standby` names, then the last resort behind it.
 - From then on the standby says the rest, so that the voice changes only once. Nothing of it is cached.
 - A request that is refused as one too many gets its error, and so does any failure with `--standby off`.
 """
@@ -14,10 +16,10 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
 
-from ..audio.delivery import Delivery
-from ..audio.pcm import pcm_seconds, to_pcm
+from ..audio.pcm import pcm_seconds
 from ..engines.base import Phrase, Provider, Speaker
 from ..errors import EngineError, ModelError, PlainError
+from ..models.files import DamagedFile
 from ..settings import Settings
 from ..voices.catalog import Voice
 from ..voices.sounds import Sounds
@@ -84,10 +86,11 @@ class Request:
         self.outcome = Outcome(was_voice_unknown=unknown_voice is not None)
         self._services = services
         self._on_end = on_end
-        self._output = Output(services.settings.lead_in)
+        self._output = Output(services.settings, services.sounds, voice, manner.speed)
         self._segments = services.playback.segments(reader, voice)
         self._phrases = PhraseQueue(self._segments, voice, services.synthesizer, stream=not manner.exact)
         self._fault = unknown_voice  # why the voice does not speak
+        self._same_engine: Speaker | None = None  # a standby, for as long as it does well
         self._began = 0.0
 
     @property
@@ -132,28 +135,12 @@ class Request:
         await self._output.end(failure)
 
     async def _play(self, entry: Entry) -> None:
-        settings, voice, segment = self._services.settings, self.voice, entry.segment
-        delivery = Delivery(settings.rate * self.manner.speed, settings.volume).combined(
-            voice.rate, voice.volume
-        )
-        if not self._began:
-            self._began = time.monotonic()
-            if voice.chime and not segment.sound:
-                await self._play_sound(voice.chime, delivery.volume + segment.volume)
-        delivery = delivery.combined(segment.rate, segment.volume)
-        await self._output.pause(segment.pause)
-        if segment.sound is not None:
-            await self._play_sound(segment.sound, delivery.volume)
-        elif segment.text or segment.audio:
+        self._began = self._began or time.monotonic()
+        segment = entry.segment
+        delivery = await self._output.lead_up_to(segment)
+        if segment.text or segment.audio:
             async with aclosing(self._speech(entry)) as speech:
                 await self._output.play(self._measured(speech), delivery)
-
-    async def _play_sound(self, name: str, volume: float) -> None:
-        samples = await asyncio.to_thread(self._services.sounds.samples, name)
-        if samples is None:
-            _LOGGER.warning("No sound is called %r, so it is left out. Add it on the page.", name[:80])
-        else:
-            await self._output.play(_whole(to_pcm(samples)), Delivery(volume=volume))
 
     async def _measured(self, speech: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
         outcome, since, filled = self.outcome, time.monotonic(), self._output.filled_seconds
@@ -170,26 +157,37 @@ class Request:
     async def _speech(self, entry: Entry) -> AsyncGenerator[bytes, None]:
         if not self._fault:
             try:
-                if phrase := await self._phrases.look_up(entry):
-                    await self._wait_for_voice(phrase)
-                    self._submit(entry, phrase)
-                if entry.job:
-                    await self._submit_ahead()
-                    async with aclosing(self._listen(entry.job)) as chunks:
-                        async for chunk in chunks:
-                            yield chunk
-                    return
+                async with aclosing(self._by_voice(entry, may_mend=self.manner.patient)) as chunks:
+                    async for chunk in chunks:
+                        yield chunk
+                return
             except Exception as error:
                 if isinstance(error, TooBusy) or not self._services.standbys:
                     raise
                 self._give_up_voice(error)
-        if entry.pcm:
-            self.outcome.hits += 1
-            yield entry.pcm
-        else:
-            yield await self._by_standby(entry.segment)
+        self.outcome.hits += bool(entry.pcm)
+        yield entry.pcm or await self._by_standby(entry.segment)
 
     # The voice itself
+
+    async def _by_voice(self, entry: Entry, may_mend: bool) -> AsyncGenerator[bytes, None]:
+        if phrase := await self._phrases.look_up(entry):
+            await self._wait_for_voice(phrase)
+            self._submit(entry, phrase)
+        if entry.job is None:
+            self.outcome.hits += 1
+            yield entry.pcm or b""
+            return
+        await self._submit_ahead()
+        try:
+            async for chunk in self._listen(entry.job):
+                yield chunk
+        except DamagedFile:  # found as the engine loads, before any audio
+            if not may_mend:
+                raise
+            self._phrases.withdraw()
+            async for chunk in self._by_voice(entry, may_mend=False):
+                yield chunk
 
     def _submit(self, entry: Entry, phrase: Phrase) -> None:
         self._require_ready(phrase)
@@ -263,43 +261,57 @@ class Request:
         self._fault = error
         self.outcome.was_late = isinstance(error, Late)
         self._phrases.withdraw()
+        provider, speaker = self._provider(self.voice.speaker), self.voice.speaker
+        if isinstance(error, DamagedFile):
+            self._services.setup.start(provider, speaker, self.voice.language)
+        elif isinstance(error, NotReady):
+            self._same_engine = provider.stand_in(speaker)
 
     async def _by_standby(self, segment: Segment) -> bytes:
         reason, failures = str(self._fault), []
+        if speaker := self._same_engine:
+            with suppress(PlainError):
+                provider = self._provider(speaker)
+                pcm = await self._ask_standby(provider, segment, self._seconds_left(), speaker)
+                self._note_standby(provider.label(speaker), segment)
+                return pcm
+            self._same_engine = None
         for provider in self._services.standbys:
+            must_hurry = self.reader.is_urgent and provider is not self._services.standbys[-1]
             try:
-                pcm = await self._ask_standby(provider, segment)
+                left = self._seconds_left(URGENT_STANDBY_SECONDS) if must_hurry else None
+                pcm = await self._ask_standby(provider, segment, left)
+                self._note_standby(provider.title, segment)
+                return pcm
             except PlainError as error:
                 failures.append(str(error))
-                continue
-            if self.standby_reason is None:
-                _LOGGER.warning(
-                    "The standby (%s) speaks in place of %s: %s", provider.title, self.voice.id, reason
-                )
-                self.outcome.standby_reason = reason
-            if isinstance(self._fault, Late | NotReady) and not segment.has_code:
-                self.outcome.late.append(segment)
-            return pcm
         failure = f"The standby cannot speak either: {' '.join(failures)}"
         raise EngineError(failure if reason in failure else f"{reason} {failure}")
 
-    async def _ask_standby(self, provider: Provider, segment: Segment) -> bytes:
+    async def _ask_standby(
+        self, provider: Provider, segment: Segment, seconds: float | None, wanted: Speaker | None = None
+    ) -> bytes:
         services = self._services
-        speaker, language = choose_speaker(provider, segment)
+        speaker, language = choose_speaker(provider, segment, wanted)
         phrase = Phrase(segment.text, language, speaker, seed=services.settings.seed)
         services.setup.start(provider, speaker, language)
         self._require_ready(phrase)
-        must_hurry = self.reader.is_urgent and provider is not services.standbys[-1]
         try:
-            async with asyncio.timeout(self._seconds_left(URGENT_STANDBY_SECONDS) if must_hurry else None):
-                try:
+            async with asyncio.timeout(seconds):
+                with suppress(EngineError):
                     return await services.synthesizer.synthesize(phrase, self._priority, store=False)
-                except EngineError:
-                    # A second try, in a new process if the first was lost.
-                    phrase = replace(phrase, seed=phrase.seed + 1)
-                    return await services.synthesizer.synthesize(phrase, self._priority, store=False)
+                # A second try, in a new process if the first was lost.
+                phrase = replace(phrase, seed=phrase.seed + 1)
+                return await services.synthesizer.synthesize(phrase, self._priority, store=False)
         except TimeoutError:
             raise Late(f"{provider.title} would be too slow.") from None
+
+    def _note_standby(self, title: str, segment: Segment) -> None:
+        if self.standby_reason is None:
+            _LOGGER.warning("The standby (%s) speaks in place of %s: %s", title, self.voice.id, self._fault)
+            self.outcome.standby_reason = str(self._fault)
+        if isinstance(self._fault, Late | NotReady) and not segment.has_code:
+            self.outcome.late.append(segment)
 
     @property
     def _priority(self) -> Priority:
@@ -308,7 +320,3 @@ class Request:
 
     def _provider(self, speaker: Speaker) -> Provider:
         return self._services.synthesizer.provider(speaker.engine)
-
-
-async def _whole(pcm: bytes) -> AsyncIterator[bytes]:
-    yield pcm
