@@ -1,1 +1,1 @@
-"""The benchmark behind script/bench. docs/performance.md describes its method."""
+"""The benchmark behind script/bench. README.md in this folder describes it."""

@@ -12,7 +12,7 @@ from wyoming.tts import Synthesize, SynthesizeVoice
 
 from .errors import BenchError
 
-PATIENCE_SECONDS = 900
+TIMEOUT_SECONDS = 900
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def figures(arrivals: Sequence[Arrival]) -> dict[str, float]:
 def listen(port: int, text: str, voice: str) -> list[Arrival]:
     arrivals: list[Arrival] = []
     with (
-        socket.create_connection(("127.0.0.1", port), PATIENCE_SECONDS) as connection,
+        socket.create_connection(("127.0.0.1", port), TIMEOUT_SECONDS) as connection,
         connection.makefile("rb") as reader,
         connection.makefile("wb") as writer,
     ):

@@ -1,6 +1,7 @@
 """llama.cpp's time for a token, on random weights of Indic-Mio's shape. It runs in llama.cpp's environment.
 
-Each line of input, {"prompt": ids, "tokens": count}, is answered with {"token_ms": mean}.
+Each line of input, {"prompts": [ids, ...], "steps": count}, is answered with {"token_ms": mean}. The prompts
+are continued together, so a step makes a token for each.
 """
 
 import argparse
@@ -84,10 +85,9 @@ class Generator:
         model = llama.llama_model_load_from_file(bytes(path), llama.llama_model_default_params())
         if not model:
             sys.exit(f"llama.cpp could not load {path}")
-        options = llama.llama_context_default_params()
-        options.n_ctx = CONTEXT
-        options.n_threads = options.n_threads_batch = threads
-        self._context = llama.llama_init_from_model(model, options)
+        self._model, self._threads = model, threads
+        self._contexts: dict[int, llama.llama_context_p] = {}
+        self._batch = llama.llama_batch_init(CONTEXT, 0, 1)
         self._sampler = llama.llama_sampler_chain_init(llama.llama_sampler_chain_default_params())
         for stage in (
             llama.llama_sampler_init_top_k(50),
@@ -97,19 +97,39 @@ class Generator:
         ):
             llama.llama_sampler_chain_add(self._sampler, stage)
 
-    def token_ms(self, prompt: list[int], tokens: int) -> float:
-        llama.llama_memory_clear(llama.llama_get_memory(self._context), False)
-        token = self._next(prompt)
+    def token_ms(self, prompts: list[list[int]], steps: int) -> float:
+        context = self._context_for(len(prompts))
+        llama.llama_memory_clear(llama.llama_get_memory(context), False)
+        tokens = [self._next(context, {number: (0, ids)})[0] for number, ids in enumerate(prompts)]
         start = time.perf_counter()
-        for _ in range(tokens):
-            token = self._next([token])
-        return (time.perf_counter() - start) * 1000 / tokens
+        for step in range(steps):
+            tokens = self._next(context, {n: (len(prompts[n]) + step, [t]) for n, t in enumerate(tokens)})
+        return (time.perf_counter() - start) * 1000 / (steps * len(prompts))
 
-    def _next(self, ids: list[int]) -> int:
-        array = (llama.llama_token * len(ids))(*ids)
-        if llama.llama_decode(self._context, llama.llama_batch_get_one(array, len(ids))):
+    def _context_for(self, sequences: int) -> "llama.llama_context_p":
+        if sequences not in self._contexts:
+            options = llama.llama_context_default_params()
+            options.n_ctx, options.n_seq_max = CONTEXT * sequences, sequences
+            options.n_threads = options.n_threads_batch = self._threads
+            self._contexts[sequences] = llama.llama_init_from_model(self._model, options)
+        return self._contexts[sequences]
+
+    def _next(
+        self, context: "llama.llama_context_p", additions: dict[int, tuple[int, list[int]]]
+    ) -> list[int]:
+        """Add ids to sequences, each from a position, in one pass, and sample each one's next token."""
+        batch, ends = self._batch, []
+        batch.n_tokens = 0
+        for sequence, (position, ids) in additions.items():
+            for offset, token in enumerate(ids):
+                row, batch.n_tokens = batch.n_tokens, batch.n_tokens + 1
+                batch.token[row], batch.pos[row] = token, position + offset
+                batch.n_seq_id[row], batch.seq_id[row][0] = 1, sequence
+                batch.logits[row] = offset == len(ids) - 1
+            ends.append(batch.n_tokens - 1)
+        if llama.llama_decode(context, batch):
             sys.exit("llama.cpp could not decode")
-        return int(llama.llama_sampler_sample(self._sampler, self._context, -1))
+        return [int(llama.llama_sampler_sample(self._sampler, context, row)) for row in ends]
 
 
 def main() -> None:

@@ -1,32 +1,33 @@
-"""Our time for a token, by the engine's own loop. It answers the same lines as `llama_peer`."""
+"""Our time for a token, by the engine's own model and sampling. It answers the same lines as `llama_peer`."""
 
 import argparse
 import json
 import sys
 import time
-from contextlib import suppress
-from itertools import islice
 from pathlib import Path
-from threading import Event
 
 import numpy as np
 
 from wyoming_indic_tts.engines.indic_mio.backend import LanguageModel
-from wyoming_indic_tts.engines.indic_mio.generation import generate
-from wyoming_indic_tts.engines.indic_mio.prompt import Prompt
+from wyoming_indic_tts.engines.indic_mio.sampling import sample
 from wyoming_indic_tts.engines.indic_mio.store import Store
-from wyoming_indic_tts.engines.indic_mio.take_guard import BadTake
+from wyoming_indic_tts.engines.indic_mio.tokens import CODES, FIRST_SPEECH_ID
 from wyoming_indic_tts.engines.onnx import WEIGHTS_FILE
 from wyoming_indic_tts.settings import Settings
 
 
-def token_ms(model: LanguageModel, prompt: list[int], tokens: int) -> float:
-    codes = generate(model, Prompt("", tuple(prompt), len(prompt)), None, np.random.default_rng(0), Event())
-    times = []
-    with suppress(BadTake):
-        for _ in islice(codes, tokens + 1):
-            times.append(time.perf_counter())
-    return (times[-1] - times[0]) * 1000 / (len(times) - 1)
+def token_ms(model: LanguageModel, prompts: list[list[int]], steps: int) -> float:
+    """No sequence may stop, so that every step is of them all."""
+    random = np.random.default_rng(0)
+    rows = np.array([model.prefill(prompt, sequence) for sequence, prompt in enumerate(prompts)])
+    began = time.perf_counter()
+    for _ in range(steps):
+        tokens = [FIRST_SPEECH_ID + sample(logits[:CODES], random) for logits in rows]
+        rows = model.step_together(dict(enumerate(tokens)))
+    seconds = time.perf_counter() - began
+    for sequence in range(len(prompts)):
+        model.release(sequence)
+    return 1000 * seconds / (steps * len(prompts))
 
 
 def main() -> None:

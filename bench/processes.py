@@ -1,4 +1,4 @@
-"""The contenders' processes: starting them, asking them, weighing them and ending them."""
+"""The processes under test: starting them, asking them, measuring their memory and ending them."""
 
 import json
 import os
@@ -39,7 +39,7 @@ class Process:
         self.log.seek(0)
         return BenchError(f"{self.popen.args!r} {what}:\n{self.log.read()[-2000:].decode(errors='replace')}")
 
-    def family(self) -> list[psutil.Process]:
+    def tree(self) -> list[psutil.Process]:
         if self.popen.poll() is not None:
             raise self.failure("has ended")
         parent = psutil.Process(self.popen.pid)
@@ -48,7 +48,7 @@ class Process:
     def peak_megabytes(self) -> float:
         """The sum of the highest resident sizes that it and its living children have had."""
         total = 0
-        for member in self.family():
+        for member in self.tree():
             with suppress(psutil.Error):
                 total += _peak_bytes(member)
         return total / 1e6
@@ -65,7 +65,7 @@ class Process:
 
     def wait_for_port(self, port: int) -> None:
         for _ in range(LONGEST_START_SECONDS * 10):
-            self.family()
+            self.tree()
             with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
                 return
             time.sleep(0.1)
@@ -78,11 +78,11 @@ class Process:
             earlier, before = before, self._cpu_seconds()
             if abs(before - earlier) < IDLE_SHARE * IDLE_SECONDS:
                 return
-        raise self.failure("never came to rest")
+        raise self.failure("never became idle")
 
     def _cpu_seconds(self) -> float:
         total = 0.0
-        for member in self.family():
+        for member in self.tree():
             with suppress(psutil.Error):
                 total += sum(member.cpu_times()[:4])
         return total
@@ -109,7 +109,7 @@ def running(command: Command, environment: Mapping[str, str] = os.environ) -> It
             yield process
         finally:
             with suppress(BenchError, psutil.Error):
-                for member in process.family():
+                for member in process.tree():
                     with suppress(psutil.Error):
                         member.kill()
 
@@ -122,15 +122,26 @@ def output_of(command: Command, show_errors: bool = False) -> str:
     return done.stdout
 
 
+def number_in(output: str, pattern: str) -> float:
+    if not (found := re.search(pattern, output)):
+        raise BenchError(f"Nothing matches {pattern!r} in:\n{output}")
+    return float(found[1])
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
 
 
-def confine_to(cores: int) -> None:
-    """Keep this process and all that it starts on so many cores, so that a busy one cannot be avoided."""
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+@contextmanager
+def confined_to(cores: int) -> Iterator[None]:
+    """What is started in this block stays on so many cores, so that a busy one cannot be avoided."""
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(before)[:cores])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 
-from .heat import Results
+from .scenario import Results
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,25 @@ RATIOS = {
     "int8_vs_litert": Ratio("litert", "int8", "real_time_factor", least=3.5),
     "int4_vs_litert": Ratio("litert", "int4", "real_time_factor", least=5),
     "first_audio_vs_litert": Ratio("litert", "int4 streaming", "gapless_start", least=12),
+    "first_audio_streamed_vs_exact": Ratio(
+        "60 characters exact", "60 characters streamed", "gapless_start", least=4
+    ),
+    "prepare_vs_unbatched": Ratio("prepare unbatched", "prepare", "seconds", least=2.2),
+    "four_rooms_vs_unbatched": Ratio("four rooms unbatched", "four rooms", "first_speech", least=1.8),
+    "one_core_briefing_vs_unbatched": Ratio(
+        "one-core briefing unbatched", "one-core briefing", "seconds", least=1.5
+    ),
+    "one_core_briefing_first_audio": Ratio(
+        "one-core briefing", "one-core briefing unbatched", "first_speech", most=1.1
+    ),
+    "batch_vs_llama": Ratio(
+        "llama.cpp Q8_0, four sequences", "int8 token, four sequences", "token_ms", least=1.2
+    ),
     "int8_vs_llama": Ratio("llama.cpp Q8_0", "int8 token", "token_ms", least=1.3),
     "int4_vs_llama": Ratio("llama.cpp Q4_0", "int4 token", "token_ms", least=1.3),
     "omnivoice_vs_upstream": Ratio("omnivoice package", "omnivoice", "seconds", least=1.5),
     "cached_vs_piper": Ratio("wyoming-piper", "cache hit", "first_speech", least=10),
+    "romanised_over_piper": Ratio("romanised sentence", "wyoming-piper", "first_speech", most=0.1),
     "busy_vs_idle": Ratio("int8 busy", "int8", "real_time_factor", most=2.5),
     "int8_over_probe": Ratio("int8 token", "probe", "token_ms", most=1.15),
     "tenfold_text_time": Ratio("10x text", "1x text", "seconds", most=11),
@@ -40,7 +55,12 @@ RATIOS = {
     "int4_over_floor": Ratio("int4 token", "int4 floor", "token_ms"),
     "wyoming_bench_over_own": Ratio("int8 by wyoming-bench", "int8", "seconds"),
 }
-NOTE = "llama.cpp computes the full head of 164,480 rows: a third more weights than ours, with 12,802."
+# What a baseline really is. Each note goes wherever that case's figures do.
+_NOTES = {
+    "litert": "On twins, the LiteRT baseline is this project's own export, and not the published bundle.",
+    "llama.cpp Q8_0": "llama.cpp computes the full head of 164,480 rows: a third more weights than ours, with 12,802.",
+    "omnivoice package": "OmniVoice's ratio compares our 4-bit backbone with the package's fp32.",
+}
 
 _LABELS = {
     "first_speech": "first speech, s",
@@ -50,6 +70,9 @@ _LABELS = {
     "token_ms": "token, ms",
     "gb_per_second": "read, GB/s",
     "peak_mb": "peak memory, MB",
+    "first_use": "first use, s",
+    "added_mb": "added memory, MB",
+    "growth": "growth, 1 = linear",
 }
 
 
@@ -73,6 +96,10 @@ def ratios(results: Results) -> dict[str, float]:
         for name, ratio in RATIOS.items()
         if ratio.above in results.rounds and ratio.below in results.rounds
     }
+
+
+def notes(results: Results) -> list[str]:
+    return [note for case, note in _NOTES.items() if case in results.rounds]
 
 
 def summaries(results: Results) -> dict[str, dict[str, dict[str, float]]]:
@@ -102,8 +129,7 @@ def lines(results: Results) -> Iterator[str]:
     found = ratios(results)
     for name, ratio in RATIOS.items():
         if name in found:
-            yield f"{name:26}{found[name]:7.2f}   {ratio.verdict(found[name])}".rstrip()
+            yield f"{name:32}{found[name]:7.2f}   {ratio.verdict(found[name])}".rstrip()
         elif {ratio.above, ratio.below} & results.missing.keys():
-            yield f"{name:26}missing"
-    if found.keys() & {"int8_vs_llama", "int4_vs_llama"}:
-        yield NOTE
+            yield f"{name:32}missing"
+    yield from notes(results)

@@ -1,10 +1,20 @@
+import re
+
 import pytest
 
 from bench import report
 from bench.errors import BenchError, Missing
-from bench.heat import Heat, Results
 from bench.listening import Arrival, figures
-from bench.sentences import LANGUAGES, announcements, three_seconds_each
+from bench.scenario import Results, Scenario
+from bench.sentences import (
+    BRIEFING,
+    FOUR_ROOMS,
+    LANGUAGES,
+    SIXTY_CHARACTERS,
+    TO_PREPARE,
+    announcements,
+    three_seconds_each,
+)
 
 
 def speech(at, seconds):
@@ -36,19 +46,21 @@ def test_a_reply_of_silence_is_no_result():
         figures([silence(0.1)])
 
 
-def test_contenders_take_turns_and_an_absent_one_is_reported():
+def test_cases_take_turns_and_an_absent_one_is_reported():
     results, order = Results(), []
-    with Heat(results) as heat:
-        with heat.admitting("cache hit", "other", "wyoming-piper"):
+    with Scenario(results) as scenario:
+        with scenario.starting("cache hit", "other", "wyoming-piper"):
             for name in ("cache hit", "other"):
-                heat.turns[name] = lambda number, name=name: order.append(name) or {"first_speech": number}
+                scenario.cases[name] = lambda number, name=name: (
+                    order.append(name) or {"first_speech": number}
+                )
             raise Missing("run script/tools wyoming-piper")
-        heat.run(2)
+        scenario.run(2)
     assert order == ["cache hit", "other", "other", "cache hit"]
     assert report.ratios(results) == {}
     text = "\n".join(report.lines(results))
-    assert (
-        "wyoming-piper is missing: run script/tools" in text and "cached_vs_piper           missing" in text
+    assert "wyoming-piper is missing: run script/tools" in text and re.search(
+        "cached_vs_piper +missing", text
     )
 
 
@@ -58,6 +70,17 @@ def test_ratios_pair_the_rounds_and_are_judged_in_their_own_direction():
     assert report.ratios(results) == {"int8_vs_litert": 4, "busy_vs_idle": 3}
     assert report.summaries(results)["litert"]["real_time_factor"] == {"median": 8, "least": 4, "most": 9}
     assert [line.split()[-1] for line in report.lines(results) if "_vs_" in line] == ["met", "MISSED"]
+
+
+def test_a_baseline_is_named_for_what_it_is_wherever_its_figure_appears():
+    results = Results({"litert": [{"seconds": 1}], "omnivoice package": [{"seconds": 1}]})
+    text = "\n".join(report.lines(results))
+    assert "own export" in text and "4-bit backbone with the package's fp32" in text and "llama" not in text
+
+
+def test_the_texts_are_what_their_ratios_say():
+    assert {len(text) for text in SIXTY_CHARACTERS} == {60}
+    assert (len(set(TO_PREPARE)), len(set(FOUR_ROOMS)), BRIEFING.count("।")) == (24, 4, 6)
 
 
 def test_the_floor_is_the_weights_over_the_bandwidth():

@@ -3,10 +3,14 @@ import os
 import subprocess
 import sys
 
+import pytest
+
+from bench.testbed import server_environment
 from tests.support.paths import ROOT
+from wyoming_indic_tts.speech.workers import child
 
 
-def test_a_heat_runs_the_real_server_and_leaves_the_users_data_alone(twins_dir, tmp_path):
+def test_a_scenario_runs_the_real_server_and_leaves_the_users_data_alone(twins_dir, tmp_path):
     command = [
         sys.executable,
         "-m",
@@ -29,3 +33,10 @@ def test_a_heat_runs_the_real_server_and_leaves_the_users_data_alone(twins_dir, 
     hit = run["figures"]["cache hit"]
     assert hit["audio_seconds"]["median"] > 1 and hit["peak_mb"]["median"] > 50
     assert {path.name for path in twins_dir.iterdir()} == {"models", "built"}
+
+
+@pytest.mark.parametrize(("batched", "most"), [(True, 8), (False, 1)])
+def test_unbatched_holds_a_worker_to_one_sequence(batched, most):
+    code = "from wyoming_indic_tts.engines.indic_mio import lm_session; print(lm_session.MOST_SEQUENCES)"
+    as_a_worker = [sys.executable, "-c", code, child.__name__, "indic-mio"]
+    assert int(subprocess.check_output(as_a_worker, env=server_environment(batched))) == most

@@ -1,4 +1,4 @@
-"""What the contenders of a run share: models, sentences, peers and a number of threads."""
+"""What the scenarios of a run share: models, peers, a number of threads, and how our server is started."""
 
 import os
 import sys
@@ -12,6 +12,7 @@ from wyoming_indic_tts.engines import provider_for
 from wyoming_indic_tts.engines.indic_mio import sources
 from wyoming_indic_tts.engines.omnivoice import sources as omni_sources
 from wyoming_indic_tts.files import sha256_of
+from wyoming_indic_tts.models.download import RECORDS_FOLDER
 from wyoming_indic_tts.models.files import ModelFile
 from wyoming_indic_tts.settings import Settings
 
@@ -20,11 +21,13 @@ from .listening import figures, listen
 from .processes import Process, free_port, output_of, running
 
 ROOT = Path(__file__).resolve().parents[1]
-SHARED = ROOT.parent / "shared"
 TOOLS = Path(os.environ.get("TOOLS_DIR") or Path.home() / ".cache/wyoming-indic-tts-tools")
 PROGRAM = (sys.executable, "-m", "wyoming_indic_tts")
 
-_ENGINE_FOLDERS = ("indic-mio", "omnivoice")
+INT8 = ("--mio-precision", "int8")
+EXACT = "--no-mio-streaming"
+
+_BUILT_FOLDERS = ("indic-mio", "omnivoice", RECORDS_FOLDER)
 
 
 def peer(name: str) -> Path:
@@ -48,6 +51,11 @@ def choose_models(given: Path | None) -> Path:
     return twins
 
 
+def server_environment(batched: bool) -> dict[str, str]:
+    folders = [ROOT] if batched else [ROOT / "bench/unbatched", ROOT]
+    return os.environ | {"PYTHONPATH": os.pathsep.join(map(str, folders))}
+
+
 def _kind_of(file: ModelFile, path: Path) -> str:
     if path.stat().st_size < file.size / 2:
         return "tiny twins, which make the figures meaningless"
@@ -64,10 +72,15 @@ class Server:
 
 
 @dataclass(frozen=True)
-class Arena:
+class Testbed:
     data_dir: Path
     threads: int
     rounds: int
+
+    @property
+    def long_rounds(self) -> int:
+        """For a case that lasts about a minute, and so is an average already."""
+        return max(1, self.rounds // 3)
 
     @property
     def models_dir(self) -> Path:
@@ -75,8 +88,8 @@ class Arena:
 
     def weights(self) -> dict[str, str]:
         """What each engine runs on, judged by one file of its weights."""
-        witnesses = {"indic-mio": sources.LM_WEIGHTS, "omnivoice": omni_sources.HEADS.copies[0][0]}
-        present = {engine: file for engine, file in witnesses.items() if file.is_present(self.models_dir)}
+        files = {"indic-mio": sources.LM_WEIGHTS, "omnivoice": omni_sources.HEADS.copies[0][0]}
+        present = {engine: file for engine, file in files.items() if file.is_present(self.models_dir)}
         return {engine: _kind_of(file, file.path(self.models_dir)) for engine, file in present.items()}
 
     def require(self, engine: str, backend: str = "onnx") -> None:
@@ -91,9 +104,9 @@ class Arena:
             folder = Path(name)
             (folder / "models").symlink_to(self.models_dir)
             (folder / "built").mkdir()
-            for engine in _ENGINE_FOLDERS:
-                (self.data_dir / "built" / engine).mkdir(parents=True, exist_ok=True)
-                (folder / "built" / engine).symlink_to(self.data_dir / "built" / engine)
+            for shared in _BUILT_FOLDERS:
+                (self.data_dir / "built" / shared).mkdir(parents=True, exist_ok=True)
+                (folder / "built" / shared).symlink_to(self.data_dir / "built" / shared)
             yield folder
 
     def options(self, data_dir: Path, engine: str) -> list[str]:
@@ -107,17 +120,21 @@ class Arena:
             output_of([*PROGRAM, "download", *self.options(folder, "indic-mio"), *choices], show_errors=True)
 
     @contextmanager
-    def mio_server(self, *choices: str) -> Iterator[Server]:
+    def mio_server(self, *choices: str, batched: bool = True) -> Iterator[Server]:
         self.build_mio(*choices)
-        with self.scratch_data() as folder, self.server(folder, "indic-mio", *choices) as server:
+        with (
+            self.scratch_data() as folder,
+            self.server(folder, "indic-mio", *choices, batched=batched) as server,
+        ):
             yield server
 
     @contextmanager
-    def server(self, data_dir: Path, engine: str, *choices: str) -> Iterator[Server]:
+    def server(self, data_dir: Path, engine: str, *choices: str, batched: bool = True) -> Iterator[Server]:
         """Ours, once it has loaded its engine and warmed it up. The cache is off unless `choices` says so."""
         port = free_port()
         options = [*self.options(data_dir, engine), "--cache-size", "0", *choices]
-        with running([*PROGRAM, "serve", "--uri", f"tcp://127.0.0.1:{port}", *options]) as process:
+        command = [*PROGRAM, "serve", "--uri", f"tcp://127.0.0.1:{port}", *options]
+        with running(command, server_environment(batched)) as process:
             process.wait_for_port(port)
             process.wait_until_idle()
             yield Server(process, port)
