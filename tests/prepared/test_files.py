@@ -18,11 +18,22 @@ LINES = ["खाना तैयार है, आ जाइए।", 'He said "c
         "\r".join(LINES).encode("utf-16"),
         f"Announcements\n# for the kitchen\n {LINES[0]}\t\t\n;;\n{LINES[1]};;\n{LINES[0]}\n".encode(),
         f'sep=,\r\n"{LINES[0]}",\r\n"He said ""come"" twice",\r\n,\r\n'.encode(),
+        f'Room,Message,Remarks\nhall,"{LINES[0]}",daily\n,,\nall,"He said ""come"" twice"\n'.encode(),
+        f"```text\n{LINES[0]}\n{LINES[1]}\n```\n".encode(),
     ],
 )
 def test_a_list_reads_the_same_however_it_was_saved(tmp_path, content):
     (tmp_path / "list").write_bytes(content)
     assert read_announcements(tmp_path / "list") == LINES
+
+
+def test_a_cell_may_have_several_lines_and_a_message_may_begin_like_a_heading(tmp_path):
+    (tmp_path / "list").write_bytes(b'Message, sir\r\n"Lights off.\r\nGood night."\r\n"Go" he said\r\n')
+    assert read_announcements(tmp_path / "list") == [
+        "Message, sir",
+        "Lights off.\nGood night.",
+        '"Go" he said',
+    ]
 
 
 @pytest.mark.parametrize(

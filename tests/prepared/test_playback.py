@@ -71,6 +71,12 @@ async def test_preparing_again_finds_the_chosen_take_but_a_question_is_its_own(d
             assert await home.say(text) == await home.stream(text) == await home.listen(meant.id)
 
 
+async def test_one_message_that_is_prepared_twice_at_once_is_one_announcement(data):
+    async with home_in(data) as home:
+        await asyncio.gather(home.prepare("The door is shut."), home.prepare("The door is shut"))
+        assert len(await home.rows()) == 1
+
+
 async def test_each_of_those_that_begin_alike_plays_its_own_take_when_streamed(data):
     async with home_in(data) as home:
         prepared = [

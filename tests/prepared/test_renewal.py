@@ -161,7 +161,11 @@ async def test_an_idle_round_looks_at_no_announcement(data, monkeypatch):
         await home.prepare("Room {1..5} is free.")
         await home.settle()
         fingerprints = home.renderer.fingerprints()
-        for owner, name in ((store, "_files"), (inventory.Inventory, "need"), (store.Prepared, "verify")):
+        for owner, name in (
+            (store, "file_stamps"),
+            (inventory.Inventory, "need"),
+            (store.Prepared, "verify"),
+        ):
             monkeypatch.setattr(owner, name, None)
         await home.renderer.renew()
         assert home.renderer.fingerprints() is fingerprints

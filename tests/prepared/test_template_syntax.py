@@ -89,11 +89,11 @@ def test_jinja_is_refused_with_a_form_that_works(jinja, form):
     ("message", "offered"),
     [
         ("टंकी 75% भरी है।", "टंकी {0..100}% भरी है।"),
-        ("It is 21.5 degrees.", "It is {0..71.5..0.5} degrees."),
+        ("It is 21.5 degrees.", "It is {11.5..31.5..0.5} degrees."),
         ("It is -3 outside", "It is {-53..47} outside"),
         ("The bus comes at 07:30.", "The bus comes at {00:00..23:55..5}."),
         ("It is 7:31 PM", "It is {12:00 AM..11:59 PM..1}"),
-        ("Tank 75, battery 40", "Tank {55..95}, battery {20..60}"),
+        ("Tank 85, battery 40", "Tank {65..100}, battery {20..60}"),
         ("Tank 1 has 2, 3, 4, 5, 6, 7, 8, 9, 10 or 11", None),
         ('<break time="2s"/>PM2.5 on 12/03/2026 cost 1,200; call 9876543210', "the same"),
     ],

@@ -63,6 +63,22 @@ async def test_a_backup_needs_only_the_text_and_the_chosen_takes(data):
         assert await home.listen(template.id, 6) == chosen and "Room seven is free." not in home.made
 
 
+async def test_a_chosen_take_whose_record_is_damaged_is_listed_and_can_be_deleted_alone(data):
+    async with home_in(data) as home:
+        template = await home.prepare("Room {1..2} is free.")
+        await home.renderer.retake(template.id, 1)
+        plain = await home.prepare("Room 2 is free.")
+    (record,) = data.glob("prepared/templates/*/*.json")
+    record.write_text(record.read_text()[:100])
+    async with home_in(data) as home:
+        (damaged,) = await home.listing.damaged()
+        assert damaged.text == plain.text
+        await home.renderer.remove(damaged.id)
+        assert await home.states() == [("ready", None)] * 2 and not list(
+            data.glob("prepared/templates/**/*.wav")
+        )
+
+
 async def test_a_changed_pronunciation_renews_the_variants_that_have_it(data):
     async with home_in(data) as home:
         await home.prepare("{Siobhan|Ravi} is in room {1..2}.")

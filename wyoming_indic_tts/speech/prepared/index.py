@@ -1,15 +1,15 @@
 """Finding stored audio by what it says."""
 
+import asyncio
 import itertools
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-from ...voices.catalog import Voice
 from .inventory import Inventory
 from .reading import Readings, Wording
 from .record import Announcement, Clip, speaker_of
-from .store import Contents, Prepared
+from .store import Prepared
 from .wording import Spoken, spoken_form, written_form
 
 
@@ -38,78 +38,159 @@ class Playable:
             cuts |= dict(zip(itertools.accumulate(map(len, forms)), clip_counts, strict=True))
         return cls(store, announcement, spoken, clips, cuts)
 
+    @cached_property
+    def starts(self) -> list[tuple[int, Spoken]]:
+        """The sentences at which it can begin, each with the number of those before it."""
+        return [(start, self.spoken[start]) for start in self.pieces]
 
-@dataclass
+    @cached_property
+    def pieces(self) -> dict[int, str]:
+        """The files from each cut to the next, by the number of sentences before it."""
+        names = self.store.audio_names(self.announcement)
+        return {
+            start: " ".join(names[clip.key] for clip in self.clips[self.cuts[start] : self.cuts[end]])
+            for start, end in itertools.pairwise(sorted(self.cuts))
+        }
+
+
+@dataclass(frozen=True)
+class _Entry:
+    source: Announcement
+    playable: Playable
+    message: tuple[str, str]  # the voice id and the written form
+
+
+class StoreIndex:
+    """One speaker's audio in one store, in all languages and emotions, since a sentence says which it is in."""
+
+    def __init__(self, store: Prepared, speaker: str, inventory: Inventory, readings: Readings) -> None:
+        self.store = store
+        self.entries: dict[str, _Entry] = {}
+        # The ids of those that have a sentence where they can be cut.
+        self.by_sentence: dict[Spoken, set[str]] = {}
+        self.by_message: dict[tuple[str, str], set[str]] = {}
+        self._speaker = speaker
+        self._inventory = inventory
+        self._readings = readings
+        self._state: object = None
+        self._updating = asyncio.Lock()
+
+    async def update(self, must_read: bool) -> None:
+        """Without `must_read`, what has not yet been read afresh is found by the wording that it was made from."""
+        async with self._updating:
+            contents, known = await self.store.look(), self._readings.known()
+            state = (contents, self._readings.pronunciations(), must_read or len(known))
+            if state == self._state:
+                return
+            for gone in self.entries.keys() - contents.announcements.keys():
+                self._drop(gone)
+            voices = {
+                each: self._readings.voice(each)
+                for each, _ in contents.voices
+                if speaker_of(each) == self._speaker
+            }
+            for each in contents.announcements.values():
+                if not each.phrases or (voice := voices.get(each.voice)) is None:
+                    continue
+                wording = known.get((each.voice, each.text))
+                if wording is None and must_read:
+                    wording = await self._readings.of(each.text, voice)
+                if not self._is_current(each, wording):
+                    playable = Playable.of(
+                        self.store, await self._inventory.with_reading(each, voice), wording
+                    )
+                    self._put(_Entry(each, playable, (each.voice, written_form(each.text))))
+                    await asyncio.sleep(0)
+            self._state = state
+
+    def _is_current(self, announcement: Announcement, wording: Wording | None) -> bool:
+        entry = self.entries.get(announcement.id)
+        if entry is None or entry.source is not announcement:
+            return False
+        return wording is None or wording.spoken == entry.playable.spoken
+
+    def _put(self, entry: _Entry) -> None:
+        known = entry.source.id
+        if known in self.entries:
+            self._drop(known)
+        self.entries[known] = entry
+        self.by_message.setdefault(entry.message, set()).add(known)
+        for _, spoken in entry.playable.starts:
+            self.by_sentence.setdefault(spoken, set()).add(known)
+
+    def _drop(self, known: str) -> None:
+        entry = self.entries.pop(known)
+        self.by_message[entry.message].discard(known)
+        for _, spoken in entry.playable.starts:
+            self.by_sentence[spoken].discard(known)
+
+
+@dataclass(frozen=True)
 class SpeakerIndex:
-    state: object = None
-    # Each playable that has a sentence where it can be cut, and the number of sentences before that.
-    by_sentence: dict[Spoken, list[tuple[Playable, int]]] = field(default_factory=lambda: defaultdict(list))
-    by_message: dict[tuple[str, str], list[Playable]] = field(default_factory=lambda: defaultdict(list))
-    # Kept from one index to the next, since a template that is being made changes with every variant.
-    built: dict[tuple[str, str, Wording | None], tuple[Playable, str]] = field(default_factory=dict)
+    # Each with the ids in it that a chosen take stands in for.
+    stores: Sequence[tuple[StoreIndex, Collection[str]]]
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(index.entries for index, _ in self.stores)
+
+    def by_sentence(self, wanted: Spoken) -> list[tuple[Playable, int]]:
+        """Each that has this sentence where it can be cut, with the number of sentences before it."""
+        found = [
+            (playable, start)
+            for playable in self._found(lambda index: index.by_sentence.get(wanted, ()))
+            for start, spoken in playable.starts
+            if spoken == wanted
+        ]
+        # Thousands of variants may begin with one sentence, from one file, and any of them will do.
+        is_one_audio = len({playable.pieces[start] for playable, start in found}) == 1
+        return found[:1] if is_one_audio else found
+
+    def by_message(self, voice_id: str, written: str) -> list[Playable]:
+        return self._found(lambda index: index.by_message.get((voice_id, written), ()))
+
+    def _found(self, ids: Callable[[StoreIndex], Iterable[str]]) -> list[Playable]:
+        return [
+            index.entries[each].playable
+            for index, hidden in self.stores
+            for each in sorted(ids(index))
+            if each not in hidden
+        ]
 
 
 class Index:
     def __init__(self, inventory: Inventory, readings: Readings) -> None:
         self._inventory = inventory
         self._readings = readings
-        self._indexes: dict[str, SpeakerIndex] = {}
+        self._indexes: dict[tuple[Prepared, str], StoreIndex] = {}
 
-    async def of(self, voice: Voice) -> SpeakerIndex:
-        """The speaker's audio in all languages and emotions, since a sentence says which it is in."""
-        name, inventory = voice.speaker.name, self._inventory
-        kept = {inventory.prepared: await inventory.prepared.look()}
-        made = {}
-        for template in inventory.templates():
-            if speaker_of(template.record.voice) == name:
-                kept[template.chosen] = await template.chosen.look()
-                made[template.made] = await template.made.look()
-        former = self._indexes.get(name) or SpeakerIndex()
-        if former.state != self._state(kept, made):
-            self._indexes[name] = former = await self._build(name, kept, made, former)
-        return former
+    async def of(self, speaker: str) -> SpeakerIndex:
+        templates = self._inventory.templates()
+        stores: list[tuple[StoreIndex, Collection[str]]] = [
+            (await self._of(self._inventory.prepared, speaker), ())
+        ]
+        for template in templates:
+            if speaker_of(template.record.voice) == speaker:
+                chosen = await self._of(template.chosen, speaker)
+                # Reading thousands of variants would keep a request waiting, so that is left to their review.
+                stores += [
+                    (chosen, ()),
+                    (await self._of(template.made, speaker, must_read=False), chosen.entries),
+                ]
+        return SpeakerIndex(stores)
 
-    def _state(self, kept: Mapping[Prepared, Contents], made: Mapping[Prepared, Contents]) -> object:
-        return kept, made, self._readings.pronunciations(), len(self._readings.known()) if made else 0
+    async def refresh(self) -> None:
+        """Do now what the next request would otherwise wait for."""
+        inventory = self._inventory
+        stores = {*inventory.kept_stores(), *(template.made for template in inventory.templates())}
+        self._indexes = {key: index for key, index in self._indexes.items() if key[0] in stores}
+        for speaker in {speaker_of(record.voice) for record in await inventory.records()}:
+            await self.of(speaker)
 
-    async def _build(
-        self,
-        name: str,
-        kept: Mapping[Prepared, Contents],
-        made: Mapping[Prepared, Contents],
-        former: SpeakerIndex,
-    ) -> SpeakerIndex:
-        index, known = SpeakerIndex(self._state(kept, made)), self._readings.known()
-        voices: dict[str, Voice | None] = {}
-        chosen = {
-            each
-            for store in kept
-            if store is not self._inventory.prepared
-            for each in kept[store].announcements
-        }
-        for store, contents in {**kept, **made}.items():
-            for each in contents.announcements.values():
-                if (
-                    speaker_of(each.voice) != name
-                    or not each.phrases
-                    or (store in made and each.id in chosen)
-                ):
-                    continue
-                if each.voice not in voices:
-                    voices[each.voice] = self._readings.voice(each.voice)
-                if (voice := voices[each.voice]) is None:
-                    continue
-                # Reading thousands of variants would keep the request waiting: the review of them does that.
-                wording = known.get((each.voice, each.text))
-                if wording is None and store in kept:
-                    wording = await self._readings.of(each.text, voice)
-                key = (each.id, each.fingerprint, wording)
-                built = former.built.get(key)
-                if built is None or built[0].store is not store or built[0].announcement != each:
-                    read = await self._inventory.with_reading(each, voice)
-                    built = (Playable.of(store, read, wording), written_form(each.text))
-                playable, written = index.built[key] = built
-                index.by_message[each.voice, written].append(playable)
-                for start in playable.cuts.keys() - {len(playable.spoken)}:
-                    index.by_sentence[playable.spoken[start]].append((playable, start))
+    async def _of(self, store: Prepared, speaker: str, must_read: bool = True) -> StoreIndex:
+        if (index := self._indexes.get((store, speaker))) is None:
+            index = self._indexes[store, speaker] = StoreIndex(
+                store, speaker, self._inventory, self._readings
+            )
+        await index.update(must_read)
         return index

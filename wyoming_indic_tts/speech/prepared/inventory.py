@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 from ...errors import RequestError
@@ -25,12 +26,22 @@ VARIANTS_FOLDER = "variants"
 Need = Change | Literal["audio", "repair"]
 
 
+@dataclass
+class _Review:
+    """Kept, since the page asks again and again about a template in which few variants have changed."""
+
+    state: object = None
+    sources: object = None
+    needs: dict[str, Need] = field(default_factory=dict)
+    current: dict[str, Announcement] = field(default_factory=dict)
+
+
 @dataclass(eq=False)
 class Template:
     record: Announcement  # which has no audio
     chosen: Prepared
     made: Prepared
-    reviewed: tuple[object, dict[str, Need]] | None = field(default=None, repr=False)
+    review: _Review = field(default_factory=_Review)
 
     @cached_property
     def variants(self) -> Sequence[Announcement]:
@@ -80,26 +91,36 @@ class Inventory:
         for store in (self.prepared, self.template_records):
             contents = await store.look()
             found += [*contents.announcements.values(), *contents.damaged]
+        for template in self.templates():
+            damaged = (await template.chosen.look()).damaged
+            found += [replace(each, id=f"{template.record.id}/{each.id}") for each in damaged]
         return found
 
     async def of_speakers(self, names: Collection[str]) -> list[Announcement | DamagedRecord]:
         return [record for record in await self.records() if speaker_of(record.voice) in names]
 
     async def remove(self, records: Sequence[Announcement | DamagedRecord]) -> None:
+        stores, templates = self.kept_stores(), self.template_records.folder
+
         def delete() -> None:
             for record in records:
-                for store in (self.prepared, self.template_records):
-                    (store.folder / f"{record.id}.json").unlink(missing_ok=True)
-            self.sweep()
+                for folder in (self.prepared.folder, templates):
+                    (folder / f"{record.id}.json").unlink(missing_ok=True)
+            for store in stores:
+                store.sweep()
+            self._delete_leftovers(templates)
+            self._delete_leftovers(self._variants_folder)
 
         await self.prepared.lock.run(delete)
 
-    def sweep(self) -> None:
-        """Delete what no record accounts for. The caller holds the lock."""
-        self.prepared.sweep()
-        records = self.template_records.folder
-        for folder in (*records.glob("*/"), *self._variants_folder.glob("*/")):
-            if folder.is_dir() and not (records / f"{folder.name}.json").exists():
+    async def delete_stray_variants(self) -> None:
+        """A restored backup may lack a template whose variants are still here."""
+        if self._variants_folder.exists():
+            await self.prepared.lock.run(lambda: self._delete_leftovers(self._variants_folder))
+
+    def _delete_leftovers(self, parent: Path) -> None:
+        for folder in parent.glob("*"):
+            if folder.is_dir() and not (self.template_records.folder / f"{folder.name}.json").exists():
                 shutil.rmtree(folder, ignore_errors=True)
 
     async def with_reading(self, announcement: Announcement, voice: Voice) -> Announcement:
@@ -141,7 +162,7 @@ class Inventory:
     ) -> Need | None:
         if (reading := (await self.with_reading(announcement, voice)).reading) is None:
             return "audio"
-        if not all(name in contents.audio_sizes for name in store.audio_names(announcement).values()):
+        if not store.is_whole(announcement, contents):
             return "repair"
         wording = await self._readings.of(announcement.text, voice)
         return self._readings.change(reading, announcement.take > 0, wording, voice)
@@ -152,17 +173,27 @@ class Inventory:
         fingerprints = [
             self._readings.fingerprint(voice, languages) for _, languages in chosen.voices | made.voices
         ]
-        state = (chosen, made, self._readings.pronunciations(), fingerprints)
-        if template.reviewed is None or template.reviewed[0] != state:
-            needs = {}
-            for variant in template.variants:
-                store, stored = template.stored(variant, chosen, made)
-                if need := await self.need(stored, store, made if store is template.made else chosen, voice):
-                    needs[variant.id] = need
-            template.reviewed = (state, needs)
-        return template.reviewed[1]
+        sources = (self._readings.pronunciations(), fingerprints)
+        former = template.review
+        if former.state == (chosen, made, sources):
+            return former.needs
+        review = _Review((chosen, made, sources), sources)
+        for variant in template.variants:
+            store, stored = template.stored(variant, chosen, made)
+            contents = made if store is template.made else chosen
+            was_current = former.sources == sources and former.current.get(variant.id) is stored
+            if was_current and store.is_whole(stored, contents):
+                review.current[variant.id] = stored
+            elif need := await self.need(stored, store, contents, voice):
+                review.needs[variant.id] = need
+            else:
+                review.current[variant.id] = stored
+        template.review = review
+        return review.needs
 
     def _template(self, record: Announcement) -> Template:
         lock = self.prepared.lock
         chosen = Prepared(self.template_records.folder / record.id, lock)
-        return Template(record, chosen, Prepared(self._variants_folder / record.id, lock, shares_audio=True))
+        return Template(
+            record, chosen, Prepared(self._variants_folder / record.id, lock, holds_variants=True)
+        )

@@ -23,6 +23,7 @@ class Status:
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     retakes: int = 0  # asked for, and not yet over
     is_same_take: bool = False  # another take came out as the very same audio
+    was_retake: bool = False
     problem: str | None = None
     retry_at: float = 0.0
     # When the work on a template began, and how many variants it lacked then.
@@ -50,9 +51,11 @@ class Jobs:
 
         async def run() -> Announcement:
             async with status.turn:
-                status.problem, status.is_same_take = None, False
+                status.problem, status.is_same_take, status.was_retake = None, False, is_retake
                 try:
                     return await work(status)
+                except Withdrawn:
+                    raise
                 except PlainError as error:
                     failure = error
                 except Exception:

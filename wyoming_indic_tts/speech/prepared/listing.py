@@ -170,7 +170,8 @@ class Listing:
             state=state,
             why=why,
             is_waiting=state != "ready" and await self._is_waiting(announcement.text, voice),
-            problem=status.problem,
+            # Another process may since have made what failed here.
+            problem=status.problem if state != "ready" or status.was_retake else None,
             size=sum(sizes),
             take=announcement.take,
             is_same_take=status.is_same_take,

@@ -42,9 +42,16 @@ class _Message:
         self.played: tuple[Spoken, ...] = ()
         self.waiting: list[_Sentence] = []
         self.has_ended = False
+        self._written = (0, "")
         self._emotion = emotion
         self._sentences = sentences_of(reader)
         self._next: asyncio.Future[Phrases | None] | None = None
+
+    def written(self) -> str:
+        """The written form of the text so far."""
+        if self._written[0] != len(self.reader.text):
+            self._written = (len(self.reader.text), written_form(self.reader.text))
+        return self._written[1]
 
     async def read(self) -> None:
         coming, self._next = self._next or anext(self._sentences, None), None
@@ -140,11 +147,11 @@ class Playback:
     async def _candidates(
         self, message: _Message, voice: Voice, as_written: dict[Playable, Playable]
     ) -> list[tuple[Playable, int, bool]]:
-        index = await self._index.of(voice)
-        found = [(*each, False) for each in index.by_sentence.get(message.waiting[0].spoken[0], ())]
-        if index.by_message:
+        index = await self._index.of(voice.speaker.name)
+        found = [(*each, False) for each in index.by_sentence(message.waiting[0].spoken[0])]
+        if not index.is_empty:
             # Other spacing can make other sentences, so the same message is laid against its own reading.
-            for playable in index.by_message.get((voice.base_id, written_form(message.reader.text)), ()):
+            for playable in index.by_message(voice.base_id, message.written()):
                 if playable not in as_written:
                     wording = await self._readings.read(message.reader.text, voice)
                     as_written[playable] = Playable.of(playable.store, playable.announcement, wording)

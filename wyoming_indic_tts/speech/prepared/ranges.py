@@ -12,6 +12,7 @@ _VALUE = re.compile(
     r"|(?P<number>(?:(?<!\S)-)?\d{1,5}(?:\.\d{1,2})?))(?!\d|[:.,/-]\d)",
     re.IGNORECASE,
 )
+_MOST_RANGES = 4
 _TIME_STEPS = (1, 5, 15, 30, 60)
 
 # A range as it is written, and how many values it has.
@@ -20,7 +21,7 @@ _Offer = tuple[str, int]
 
 def offer_ranges(message: str) -> str:
     """A template of which `message` is one variant. Ranges narrow, or are left out, to keep within the limit."""
-    values = [found for found in _VALUE.finditer(message) if found["hour"] or found["number"]]
+    values = [found for found in _VALUE.finditer(message) if found["hour"] or found["number"]][:_MOST_RANGES]
     offers = [
         [*(_for_time(found) if found["hour"] else _for_number(found)), (found[0], 1)] for found in values
     ]
@@ -46,10 +47,13 @@ def _for_number(found: re.Match[str]) -> list[_Offer]:
     step = Decimal(10) ** -len(f"{value:f}".partition(".")[2])
     if step == Decimal("0.1") and value % Decimal("0.5") == 0:
         step = Decimal("0.5")
-    ends = [(Decimal(0), Decimal(100))] if 0 <= value <= 100 and step == 1 else []
-    for reach in (100 if step < 1 else 50, 20, 10, 5, 2):
-        low = value - reach * step
-        ends.append((max(low, Decimal(0)) if value >= 0 else low, value + reach * step))
+    # A number from 0 to 100 is most likely a level, which stays within those.
+    floor, ceiling = (0, 100) if 0 <= value <= 100 else (0 if value > 0 else -math.inf, math.inf)
+    widest = 100 if step == 1 and ceiling == 100 else 20 if step == Decimal("0.5") else 50
+    ends = [
+        (max(value - reach * step, Decimal(floor)), min(value + reach * step, Decimal(ceiling)))
+        for reach in (widest, 20, 10, 5, 2)
+    ]
     ending = "" if step == 1 else f"..{step}"
     offers = [
         (f"{{{low.normalize():f}..{high.normalize():f}{ending}}}", int((high - low) / step) + 1)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from weakref import WeakValueDictionary
 
 from ...errors import RequestError
 from ...text.pronunciations import Pronunciations
@@ -43,9 +44,11 @@ class Renderer:
         self._inventory = inventory = Inventory(prepared, readings, synthesizer)
         self._index = Index(inventory, readings)
         self._jobs = Jobs()
+        # Those that are being made, so that a list with one message twice gives one announcement.
+        self._begun: WeakValueDictionary[object, Announcement] = WeakValueDictionary()
         takes = Takes(synthesizer, setup, readings)
         self._work = Work(inventory, readings, takes)
-        self._renewal = Renewal(inventory, readings, takes, self._work, self._jobs)
+        self._renewal = Renewal(inventory, self._index, readings, takes, self._work, self._jobs)
         self.listing = Listing(inventory, readings, takes, self._jobs)
         self.playback = Playback(self._index, readings)
 
@@ -137,7 +140,8 @@ class Renderer:
         """The one that this message already has, so that preparing a list again undoes no chosen take."""
         wanted = Announcement(tidy(text), voice.base_id)
         wording = await self._checked(wanted.text, voice)
-        same = (await self._index.of(voice)).by_message.get((wanted.voice, written_form(wanted.text)), [])
+        message = (wanted.voice, written_form(wanted.text))
+        same = (await self._index.of(voice.speaker.name)).by_message(*message)
         # A question sounds different, and a pause or a change of pace cuts the sentences elsewhere.
         shape = [spoken.is_question for spoken in wording.spoken]
         found = [
@@ -145,7 +149,9 @@ class Renderer:
             for each in same
             if each.store is self._prepared and [spoken.is_question for spoken in each.spoken] == shape
         ]
-        return max(found, key=lambda each: (each.id == wanted.id, each.take), default=wanted)
+        if found:
+            return max(found, key=lambda each: (each.id == wanted.id, each.take))
+        return self._begun.setdefault((message, *shape), wanted)
 
     async def _add_template(self, text: str, voice: Voice) -> Template:
         record = Announcement(tidy(text), voice.base_id)

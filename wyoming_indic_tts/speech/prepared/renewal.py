@@ -11,6 +11,7 @@ from functools import partial
 from ...errors import PlainError
 from ...voices.catalog import Voice
 from ..workers.priority import Priority
+from .index import Index
 from .inventory import Inventory, Template
 from .jobs import Jobs, Status
 from .lock import CannotStore
@@ -25,9 +26,10 @@ _LOGGER = logging.getLogger(__name__)
 
 class Renewal:
     def __init__(
-        self, inventory: Inventory, readings: Readings, takes: Takes, work: Work, jobs: Jobs
+        self, inventory: Inventory, index: Index, readings: Readings, takes: Takes, work: Work, jobs: Jobs
     ) -> None:
         self._inventory = inventory
+        self._index = index
         self._readings = readings
         self._takes = takes
         self._work = work
@@ -48,12 +50,16 @@ class Renewal:
             self._jobs.allow_retries()
         state = (contents, self._jobs.changes)
         if state == self._reviewed and time.monotonic() < self._retry_at and not self._has_a_voice_come():
+            if len(resting) < len(inventory.templates()):
+                await self._index.refresh()
             return
-        if self._reviewed is None and inventory.prepared.folder.exists():
+        if self._reviewed is None:
             with suppress(CannotStore):
-                await inventory.prepared.lock.run(inventory.sweep)
+                await inventory.delete_stray_variants()
         self._reviewed, self._sources, self._retry_at, self._awaited = state, sources, math.inf, set()
+        await self._index.refresh()
         await self._review()
+        await self._index.refresh()  # the review has read the variants afresh
 
     def _sources_of(self, contents: list[Contents]) -> object:
         """The pronunciations and the voices, as far as they are used."""

@@ -6,7 +6,6 @@
 import asyncio
 import errno
 import logging
-import os
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -17,7 +16,8 @@ from pathlib import Path
 
 from ...audio.pcm import to_wav
 from ...errors import RequestError
-from ...files import write_file
+from ...files import PARTIAL_SUFFIX, write_file
+from .folder import FileStamp, changed_at, file_stamps, stamp_of
 from .lock import StoreLock
 from .record import Announcement, DamagedRecord, checksum, from_json, tidy, to_json
 
@@ -26,8 +26,6 @@ _LOGGER = logging.getLogger(__name__)
 WAV_HEADER_BYTES = len(to_wav(b""))
 # A second change within one tick of the file system's clock would leave a folder's time stamp as it is.
 SETTLING_SECONDS = 2
-
-_FileStamp = tuple[int, int, int]  # size, inode, time of change
 
 
 class NotPrepared(RequestError):
@@ -51,16 +49,17 @@ class Contents:
 
 
 class Prepared:
-    def __init__(self, folder: Path, lock: StoreLock | None = None, shares_audio: bool = False) -> None:
-        """With `shares_audio`, a phrase that many announcements have is stored once, and `sweep` deletes it."""
+    def __init__(self, folder: Path, lock: StoreLock | None = None, holds_variants: bool = False) -> None:
+        """A template's variants are many, and share phrases: each is stored once, and only `sweep` deletes it."""
         self.folder = folder
         self.lock = lock or StoreLock(folder / "audio" / ".lock")
-        self._shares_audio = shares_audio
+        self._holds_variants = holds_variants
         self._scanning = threading.Lock()
         self._scanned_at: tuple[int, int] | None = None
         self._contents = Contents()
-        self._records: dict[tuple[str, _FileStamp], Announcement | DamagedRecord] = {}
-        self._verdicts: dict[str, tuple[_FileStamp, bool]] = {}  # whether each audio file is sound
+        self._records: dict[tuple[str, FileStamp], Announcement | DamagedRecord] = {}
+        self._trusted: dict[str, FileStamp] = {}
+        self._verdicts: dict[str, tuple[FileStamp, bool]] = {}  # whether each audio file is sound
         self._holders: dict[str, dict[str, Announcement]] = {}
 
     def announcements(self) -> list[Announcement]:
@@ -73,7 +72,7 @@ class Prepared:
 
     def holders(self, key: str, message: str = "") -> list[Announcement]:
         """Those that hold a phrase, the one whose text is `message` first."""
-        if not self._shares_audio:  # a scan for each of a template's variants would cost too much
+        if not self._holds_variants:  # a scan for each of a template's variants would cost too much
             self.contents()
         said = tidy(message)
         return sorted(self._holders.get(key, {}).values(), key=lambda a: (a.text != said, -a.take, a.id))
@@ -99,13 +98,16 @@ class Prepared:
         except FileNotFoundError:
             return None
         if isinstance(record, DamagedRecord):
-            self._scanned_at = None
+            self._trusted, self._scanned_at = {}, None
             return None
         return record
 
     def audio_names(self, announcement: Announcement) -> dict[str, str]:
-        prefix = "" if self._shares_audio else f"{announcement.id}-"
+        prefix = "" if self._holds_variants else f"{announcement.id}-"
         return {key: f"{prefix}{digest}.wav" for key, digest in announcement.phrases.items()}
+
+    def is_whole(self, announcement: Announcement, contents: Contents) -> bool:
+        return all(name in contents.audio_sizes for name in self.audio_names(announcement).values())
 
     def audio(self, announcement: Announcement, key: str) -> bytes | None:
         """None if it is lost or damaged."""
@@ -113,12 +115,13 @@ class Prepared:
             return None
         path = self.folder / "audio" / name
         try:
-            stamp, wav = _stamp_of(path.stat()), _readable_part(path)
+            stamp, wav = stamp_of(path.stat()), _readable_part(path)
         except OSError:
             return None
         is_sound = checksum(wav) == announcement.phrases[key]
         self._verdicts[name] = (stamp, is_sound)
         if is_sound != (name in self._contents.audio_sizes):
+            self._trusted.pop(name, None)
             self._scanned_at = None
         return wav[WAV_HEADER_BYTES:] if is_sound else None
 
@@ -127,7 +130,7 @@ class Prepared:
         for announcement in [a for a in self.contents().announcements.values() if only in (None, a.id)]:
             for key, name in self.audio_names(announcement).items():
                 with suppress(OSError):
-                    if self._verdicts.get(name, (None,))[0] != _stamp_of(
+                    if self._verdicts.get(name, (None,))[0] != stamp_of(
                         (self.folder / "audio" / name).stat()
                     ):
                         self.audio(announcement, key)
@@ -146,7 +149,7 @@ class Prepared:
                 if self.audio(saved, key) is None:
                     write_file(self.folder / "audio" / name, wavs[key])
             self.describe(saved)
-            if not self._shares_audio:
+            if not self._holds_variants:
                 self._delete_audio(f"{saved.id}-*.wav", keep=set(names.values()))
         for key in saved.phrases:
             self._holders[key] = {**self._holders.get(key, {}), saved.id: saved}
@@ -166,6 +169,7 @@ class Prepared:
         """Delete the audio that no record has, such as that left by a power cut."""
         with self.lock.held():
             with self._scanning:
+                self._trusted = {}
                 self._scan()
                 contents = self._contents
             keep = {
@@ -174,25 +178,25 @@ class Prepared:
             # A damaged record may yet be restored from a backup.
             damaged = {record.id for record in contents.damaged}
             keep |= {name for name in contents.audio_sizes if name.partition("-")[0] in damaged}
-            self._delete_audio("*", keep | {".lock"})
+            for pattern in ("*.wav", f".*{PARTIAL_SUFFIX}"):
+                self._delete_audio(pattern, keep)
 
     def _delete_audio(self, pattern: str, keep: set[str]) -> None:
         for path in (self.folder / "audio").glob(pattern):
-            if path.name not in keep and path.is_file():
+            if path.name not in keep:
                 path.unlink(missing_ok=True)
 
     def _stamp(self) -> tuple[int, int]:
-        return _changed_at(self.folder), _changed_at(self.folder / "audio")
+        return changed_at(self.folder), changed_at(self.folder / "audio")
 
     def _scan(self) -> None:
-        records = {
-            found: self._records.get(found) or self._parse(found[0])
-            for found in _files(self.folder, ".json").items()
-        }
+        stamps = file_stamps(self.folder, ".json", self._trusted)
+        audio = file_stamps(self.folder / "audio", ".wav", self._trusted)
+        if self._holds_variants:
+            self._trusted = stamps | audio
+        records = {found: self._records.get(found) or self._parse(found[0]) for found in stamps.items()}
         sizes = {
-            name: stamp[0]
-            for name, stamp in _files(self.folder / "audio", ".wav").items()
-            if self._verdicts.get(name) != (stamp, False)
+            name: stamp[0] for name, stamp in audio.items() if self._verdicts.get(name) != (stamp, False)
         }
         if records.keys() == self._records.keys() and sizes == self._contents.audio_sizes:
             return
@@ -223,24 +227,3 @@ def _readable_part(path: Path) -> bytes:
         if error.errno == errno.EIO:  # a bad sector is damage, where another failure may pass
             return b""
         raise
-
-
-def _changed_at(folder: Path) -> int:
-    try:
-        return folder.stat().st_mtime_ns
-    except OSError:
-        return 0
-
-
-def _stamp_of(status: os.stat_result) -> _FileStamp:
-    return status.st_size, status.st_ino, status.st_ctime_ns
-
-
-def _files(folder: Path, suffix: str) -> dict[str, _FileStamp]:
-    found = {}
-    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.name.endswith(suffix) and not entry.name.startswith(".") and entry.is_file():
-                with suppress(FileNotFoundError):
-                    found[entry.name] = _stamp_of(entry.stat())
-    return found

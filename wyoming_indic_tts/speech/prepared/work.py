@@ -73,7 +73,7 @@ class Work:
         if stored is None and not template:
             raise Withdrawn
         former, source = (stored, store) if stored else (target.announcement, target.store)
-        made = await self._takes.make(former, former.take + bool(former.phrases), store, voice, Priority.PAGE)
+        made = await self._takes.make(former, former.take + 1, store, voice, Priority.PAGE)
         before = [await asyncio.to_thread(source.audio, former, key) for key in former.phrases]
         if list(made[1].values()) == before:
             status.is_same_take = True
