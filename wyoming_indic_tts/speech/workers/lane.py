@@ -23,10 +23,6 @@ USUAL_BATCH = 8
 LONGEST_PLAN = 2 * USUAL_BATCH
 
 
-class Postponed(EngineError):
-    """Work done in idle time was not begun."""
-
-
 class Lane:
     def __init__(self, pool: Pool, on_end: Callable[[Synthesis], None]) -> None:
         """`on_end` hears of every phrase that is completed or fails, and of none that is given up."""
