@@ -35,6 +35,8 @@ async def test_it_resumes_after_a_restart_with_its_progress(data):
             home.gate.clear()
             await asyncio.sleep(0.01)
         assert row.done < 30 and row.seconds_left > 0 and row.size > 0 and home.most_in_flight == IN_FLIGHT
+        await until(lambda: home.in_flight == IN_FLIGHT)
+        assert await home.say("Attention please. Room 1 is free.") == await home.listen(row.id, 0)
     async with home_in(data) as home:
         done = (await home.rows())[0].done
         await home.settle()

@@ -2,11 +2,12 @@
 
 import asyncio
 import itertools
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
-from .inventory import Inventory
+from .inventory import Inventory, Template
 from .reading import Readings, Wording
 from .record import Announcement, Clip, speaker_of
 from .store import Prepared
@@ -55,7 +56,6 @@ class Playable:
 
 @dataclass(frozen=True)
 class _Entry:
-    source: Announcement
     playable: Playable
     message: tuple[str, str]  # the voice id and the written form
 
@@ -69,6 +69,7 @@ class StoreIndex:
         # The ids of those that have a sentence where they can be cut.
         self.by_sentence: dict[Spoken, set[str]] = {}
         self.by_message: dict[tuple[str, str], set[str]] = {}
+        self.is_told = False  # of each change, so that the store need not be looked at
         self._speaker = speaker
         self._inventory = inventory
         self._readings = readings
@@ -77,6 +78,8 @@ class StoreIndex:
 
     async def update(self, must_read: bool) -> None:
         """Without `must_read`, what has not yet been read afresh is found by the wording that it was made from."""
+        if self.is_told:
+            return
         async with self._updating:
             contents, known = await self.store.look(), self._readings.known()
             state = (contents, self._readings.pronunciations(), must_read or len(known))
@@ -96,21 +99,19 @@ class StoreIndex:
                 if wording is None and must_read:
                     wording = await self._readings.of(each.text, voice)
                 if not self._is_current(each, wording):
-                    playable = Playable.of(
-                        self.store, await self._inventory.with_reading(each, voice), wording
-                    )
-                    self._put(_Entry(each, playable, (each.voice, written_form(each.text))))
+                    self.put(await self._inventory.with_reading(each, voice), wording)
                     await asyncio.sleep(0)
             self._state = state
 
     def _is_current(self, announcement: Announcement, wording: Wording | None) -> bool:
         entry = self.entries.get(announcement.id)
-        if entry is None or entry.source is not announcement:
+        if entry is None or entry.playable.announcement != announcement:
             return False
         return wording is None or wording.spoken == entry.playable.spoken
 
-    def _put(self, entry: _Entry) -> None:
-        known = entry.source.id
+    def put(self, announcement: Announcement, wording: Wording | None = None) -> None:
+        message = (announcement.voice, written_form(announcement.text))
+        known, entry = announcement.id, _Entry(Playable.of(self.store, announcement, wording), message)
         if known in self.entries:
             self._drop(known)
         self.entries[known] = entry
@@ -178,6 +179,16 @@ class Index:
                     (await self._of(template.made, speaker, must_read=False), chosen.entries),
                 ]
         return SpeakerIndex(stores)
+
+    @asynccontextmanager
+    async def being_told(self, template: Template) -> AsyncIterator[Callable[[Announcement], None]]:
+        """For the one job that writes a template's variants, which would otherwise cost each request a scan."""
+        index = await self._of(template.made, speaker_of(template.record.voice), must_read=False)
+        index.is_told = True
+        try:
+            yield index.put
+        finally:
+            index.is_told = False
 
     async def refresh(self) -> None:
         """Do now what the next request would otherwise wait for."""

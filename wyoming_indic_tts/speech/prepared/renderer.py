@@ -47,7 +47,7 @@ class Renderer:
         # Those that are being made, so that a list with one message twice gives one announcement.
         self._begun: WeakValueDictionary[object, Announcement] = WeakValueDictionary()
         takes = Takes(synthesizer, setup, readings)
-        self._work = Work(inventory, readings, takes)
+        self._work = Work(inventory, self._index, readings, takes)
         self._renewal = Renewal(inventory, self._index, readings, takes, self._work, self._jobs)
         self.listing = Listing(inventory, readings, takes, self._jobs)
         self.playback = Playback(self._index, readings)

@@ -50,8 +50,6 @@ class Renewal:
             self._jobs.allow_retries()
         state = (contents, self._jobs.changes)
         if state == self._reviewed and time.monotonic() < self._retry_at and not self._has_a_voice_come():
-            if len(resting) < len(inventory.templates()):
-                await self._index.refresh()
             return
         if self._reviewed is None:
             with suppress(CannotStore):

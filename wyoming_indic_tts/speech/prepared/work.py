@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from ...errors import EngineError, ModelError, PlainError, RequestError
 from ...voices.catalog import Voice
 from ..workers.priority import Priority
+from .index import Index
 from .inventory import Inventory, Template
 from .jobs import Status
 from .lock import CannotStore, explained
@@ -44,8 +45,9 @@ class Target:
 
 
 class Work:
-    def __init__(self, inventory: Inventory, readings: Readings, takes: Takes) -> None:
+    def __init__(self, inventory: Inventory, index: Index, readings: Readings, takes: Takes) -> None:
         self._inventory = inventory
+        self._index = index
         self._readings = readings
         self._takes = takes
         # One at a time, or two templates' engines would keep pushing each other out of memory.
@@ -86,7 +88,7 @@ class Work:
         """Render the variants that are missing or outdated. One that fails does not stop the others."""
         total = len(template.variants)
         turn = self._idle_turn if priority == Priority.IDLE else nullcontext()
-        async with turn, self._alone(template, status, progress):
+        async with turn, self._alone(template, status, progress), self._index.being_told(template) as tell:
             needs = await self._inventory.needs(template, self._voice(template.record))
             chosen, made = await template.chosen.look(), await template.made.look()
             lacking = [v for v in template.variants if v.id in needs and v.id not in chosen.announcements]
@@ -99,7 +101,11 @@ class Work:
                 nonlocal done
                 for variant in queue:
                     try:
-                        await self._variant(template, made.announcements.get(variant.id), variant, priority)
+                        tell(
+                            await self._variant(
+                                template, made.announcements.get(variant.id), variant, priority
+                            )
+                        )
                     except (ModelError, CannotStore, Withdrawn):
                         raise
                     except PlainError as error:
@@ -120,11 +126,11 @@ class Work:
 
     async def _variant(
         self, template: Template, stored: Announcement | None, variant: Announcement, priority: Priority
-    ) -> None:
+    ) -> Announcement:
         if shutil.disk_usage(self._inventory.prepared.folder).free < LEAST_FREE_BYTES:
             raise CannotStore(f"The disk has less than {LEAST_FREE_BYTES // 10**6} MB free. Free some space.")
         made = await self._takes.make(stored or variant, 0, template.made, self._voice(variant), priority)
-        await self._takes.save(made, template.made, stored, lambda: self._exists(template))
+        return await self._takes.save(made, template.made, stored, lambda: self._exists(template))
 
     @asynccontextmanager
     async def _alone(
