@@ -9,6 +9,7 @@ from wyoming_indic_tts.settings import Settings
 from wyoming_indic_tts.text.emotions import EMOTIONS, ENGLISH_EMOTIONS
 from wyoming_indic_tts.text.languages import LANGUAGES
 from wyoming_indic_tts.voices.catalog import Catalog, UnknownVoice
+from wyoming_indic_tts.voices.library import Adjustment
 
 
 @pytest.fixture
@@ -58,7 +59,7 @@ def test_the_list_is_one_object_until_the_library_changes(catalog):
     before = catalog.voices()
     assert catalog.voices() is before
     catalog.library.add_designed("Nani", "hi", "female")
-    assert len(catalog.voices()) == len(before) + len(LANGUAGES)
+    assert len(catalog.voices()) == len(before) + len(LANGUAGES) * (2 + len(EMOTIONS))
 
 
 @pytest.mark.parametrize(
@@ -84,10 +85,10 @@ def test_finding(catalog_with, asked, expected):
 
 def test_the_default_follows_the_settings(catalog_with):
     assert catalog_with(engines=("espeak", "omnivoice")).find().id == "hi-espeak"
-    assert catalog_with(engines=("espeak", "omnivoice")).find(language="sat").id == "sat-omni-female"
+    assert catalog_with(engines=("piper", "omnivoice")).find(language="sat").id == "sat-omni-female"
     assert catalog_with(voice="bn-mio-male-happy").find(language="te").id == "te-mio-male-happy"
     with pytest.raises(RequestError, match="No voice speaks Santali"):
-        catalog_with(engines=("espeak",)).find(language="sat")
+        catalog_with(engines=("piper",)).find(language="sat")
 
 
 @pytest.mark.parametrize(
@@ -109,6 +110,7 @@ def test_an_unknown_id_is_named_beside_a_real_one(catalog, name):
         ("TA-mio-male-hapy", "ta", "ta-mio-male-happy"),
         ("omni-male", None, "hi-omni-male"),
         ("de-espeak", None, "hi-espeak"),
+        ("ta-nobody", "ta", "ta-mio-female"),
     ],
 )
 def test_an_unknown_id_tells_its_language_and_the_nearest_id(catalog, name, language, nearest):
@@ -143,7 +145,7 @@ def test_a_voice_for_a_disabled_engine_is_kept_and_explained(catalog_with):
     catalog = catalog_with(engines=("indic-mio",))
     nani = catalog.library.add_designed("Nani", "hi", "female")
     assert catalog.voices_of(nani) == []
-    assert catalog.notes_on(nani) == ["The speaker omni-nani needs --engine omnivoice."]
+    assert ["omni-nani needs --engine omnivoice" in note for note in catalog.notes_on(nani)] == [True]
     assert catalog_with().find("hi-omni-nani").label == "OmniVoice: Nani"
 
 
@@ -153,3 +155,65 @@ def test_no_household_name_can_take_a_built_in_speakers_id(catalog):
         with pytest.raises(RequestError, match="built-in"):
             catalog.library.add_designed(name.partition("-")[2], "hi", "female")
     assert len(built_in) >= 5
+
+
+def test_a_designed_voice_has_a_quick_speaker_beside_its_design(catalog):
+    mio, omni = catalog.voices_of(catalog.library.add_designed("Nani", "bn", "female"))
+    assert (mio.id, omni.id) == ("bn-mio-nani", "bn-omni-nani")
+    assert mio.speaker.derived_dir == omni.speaker.derived_dir and mio.speaker.content != omni.speaker.content
+
+
+def test_a_preset_is_its_speaker_with_a_delivery(catalog_with):
+    catalog_with().add_preset("Slow Bell", "mio-male", Adjustment(rate=0.8, volume=-6, chime="bell"))
+    catalog = catalog_with(voice="hi-mio-slow_bell")
+    base, preset = catalog.find("ta-mio-male-sad"), catalog.find("ta-mio-slow-bell", speaker="sad")
+    assert (preset.id, preset.label) == ("ta-mio-slow_bell-sad", "Indic-Mio: Slow Bell (sad)")
+    assert (preset.speaker, preset.base_id) == (base.speaker, base.id)
+    assert (preset.rate, preset.volume, preset.chime) == (0.8, -6, "bell")
+    assert preset in catalog.voices() and catalog.find(language="ta", speaker="sad") == preset
+    assert ([voice.id for voice in catalog.presets()], catalog.own_voices()) == (["hi-mio-slow_bell"], ())
+    assert ids_by_label(catalog, "hi")[0] == "hi-mio-female"
+
+
+def test_a_preset_follows_an_own_voice_and_outlives_it(catalog):
+    catalog.library.add_recorded("Asha", "ta", recording(), WORDS)
+    preset = catalog.add_preset("Quiet", "ta-omni-asha", Adjustment(volume=-12))
+    slower = catalog.library.adjust("Asha", rate=0.9)
+    assert catalog.find("hi-omni-quiet").speaker == slower.speakers()[1]
+    catalog.library.remove("Asha")
+    assert catalog.voices_of(preset) == [] and "no speaker omni-asha" in catalog.notes_on(preset)[0]
+    assert catalog.library.voices() == (preset,)
+
+
+@pytest.mark.parametrize(
+    ("name", "like", "delivery", "reason"),
+    [
+        ("A", "mio-femal", {}, "The nearest is mio-female"),
+        ("A", "mio-slow", {}, "No speaker is called"),
+        ("A", "omni-male", {}, "--engine omnivoice"),
+        ("A", "espeak", {"volume": 13}, "-40 to 12"),
+        ("A", "espeak", {"volume": float("nan")}, "-40 to 12"),
+        ("A", "espeak", {"rate": 3}, r"0\.5 to 2"),
+        ("Pratham", "piper-rohan", {}, "built-in speaker"),
+        ("asha", "espeak", {}, "Asha is a recorded voice"),
+    ],
+)
+def test_a_bad_preset_is_refused(catalog_with, name, like, delivery, reason):
+    catalog = catalog_with(engines=("indic-mio", "espeak", "piper"))
+    catalog.library.add_recorded("Asha", "hi", recording())
+    catalog.add_preset("Slow", "mio-female", Adjustment(rate=0.8))
+    before = catalog.library.voices()
+    with pytest.raises(RequestError, match=reason):
+        catalog.add_preset(name, like, Adjustment(**delivery))
+    assert catalog.library.voices() == before
+
+
+def test_a_trial_can_be_spoken_and_set_up_but_is_not_advertised(catalog):
+    catalog.library.add_recorded("Asha", "hi", recording())
+    listed = catalog.voices()
+    catalog.library.add_recorded("Asha", "hi", recording("hi+f3"), trial=True)
+    trial = catalog.find("ta-mio-asha~trial-happy")
+    assert catalog.voices() == listed and trial.is_trial and not catalog.find("hi-mio-asha").is_trial
+    assert [voice.id for voice in catalog.own_voices()] == ["hi-mio-asha", "hi-mio-asha~trial"]
+    catalog.library.keep("Asha")
+    assert catalog.find("ta-mio-asha").speaker == replace(trial.speaker, name="mio-asha")

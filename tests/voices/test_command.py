@@ -1,9 +1,15 @@
 import json
+import os
+import pty
+import subprocess
 
 import pytest
 
-from tests.support.server import run_command
-from tests.voices.recordings import WORDS, encoded, speech
+from tests.support.scripted import scripted_environment
+from tests.support.server import COMMAND, environment, run_command
+from tests.voices.folders import files_in
+from tests.voices.recordings import WORDS, encoded, recording, speech
+from wyoming_indic_tts.cli import main
 
 
 @pytest.fixture
@@ -38,15 +44,98 @@ def test_without_models_a_voice_is_kept_and_can_be_replaced_and_removed(tmp_path
     assert "nani" not in run_command(tmp_path, "voices", "list").stdout
 
 
+@pytest.fixture
+def run(tmp_path, capsys):
+    """The command line in this process, where it starts sooner. Returns the status and both outputs."""
+
+    def run(*words):
+        status = main([*map(str, words), "--data-dir", str(tmp_path), "--local-files-only"])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_a_script_is_told_what_a_replace_and_a_delete_take_and_is_not_asked(run, library, note):
+    library.add_recorded("Asha", "hi", recording(), WORDS, rate=0.8)
+    status, _, said = run(
+        "voices", "add", "Asha", "--language", "hi", "--audio", note, "--voice", "ta-omni-asha"
+    )
+    assert status == 0 and "stop working: hi-omni-asha" in said and "default voice, ta-omni-asha" in said
+    assert (library.find("Asha").rate, library.contents().trials) == (0.8, ())
+    assert run("voices", "change", "Asha", "--transcript", "सही शब्द")[0] == 0
+    shown = run("voices", "show", "asha")[1]
+    assert "transcript: सही शब्द" in shown and "hi-mio-asha, hi-omni-asha" in shown
+    status, _, said = run("voices", "remove", "Asha")
+    assert status == 0 and "recording is deleted" in said and files_in(library.folder) == []
+
+
+def test_a_trial_is_discarded_or_kept(run, library):
+    old = library.add_designed("Nani", "hi", "female")
+    trying = ("voices", "add", "Nani", "--language", "hi", "--describe", "male", "--trial")
+    assert "hi-omni-nani~trial" in run(*trying)[1] and library.voices() == (old,)
+    assert run("voices", "discard", "Nani")[0] == 0 and run("voices", "keep", "Nani")[0] == 2
+    run(*trying)
+    run("voices", "change", "Nani", "--take", "2", "--trial")
+    assert "design is deleted" in run("voices", "keep", "Nani")[2]
+    assert (library.find("Nani").description, library.find("Nani").take) == ("male", 2)
+
+
+def test_a_preset_with_an_own_sound(run, library, note):
+    assert run("sounds", "add", "Gate Bell", note)[1] == "Added Gate Bell.\n"
+    assert "your own" in run("sounds", "list")[1].splitlines()[-1]
+    delivery = ("--rate", "0.8", "--volume=-6dB", "--chime", "gate-bell")
+    status, printed, _ = run("voices", "add", "Gate", "--like", "espeak", *delivery)
+    assert status == 0 and printed.splitlines() == [
+        "Added Gate as hi-espeak-gate.",
+        "hi-espeak-gate is ready.",
+    ]
+    gate = library.find("Gate")
+    assert (gate.like, gate.rate, gate.volume, gate.chime) == ("espeak", 0.8, -6, "Gate Bell")
+    assert "chime of these presets: Gate" in run("sounds", "remove", "Gate Bell")[2]
+    assert run("voices", "change", "Gate", "--chime", "")[0] == 0 and library.find("Gate").chime is None
+
+
+def test_a_replacement_that_cannot_speak_leaves_the_old_voice(tmp_path, library, note):
+    old = library.add_recorded("Asha", "hi", recording())
+    (tmp_path / "models-are-absent").touch()
+    adding = ("voices", "add", "Asha", "--language", "hi", "--audio", note)
+    done = run_command(tmp_path, *adding, env=scripted_environment())
+    assert done.returncode == 1 and "Asha stays as it was" in done.stderr
+    assert library.voices() == (old,) and library.get("Asha", trial=True)
+
+
+def test_a_person_at_a_terminal_is_asked_and_can_say_no(tmp_path, library, note):
+    def answering(answer, *words):
+        ours, theirs = pty.openpty()
+        try:
+            os.write(ours, answer)
+            command = [*COMMAND, "voices", *words]
+            return subprocess.run(command, stdin=theirs, stderr=theirs, env=environment(tmp_path)).returncode
+        finally:
+            os.close(ours)
+            os.close(theirs)
+
+    library.add_recorded("Asha", "hi", recording())
+    before = files_in(library.folder)
+    assert answering(b"\n", "add", "Asha", "--language", "hi", "--audio", note) == 1
+    assert files_in(library.folder) == before
+    assert answering(b"y\n", "remove", "Asha") == 0 and files_in(library.folder) == []
+
+
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
         (("add", "A", "--describe", "male"), "one --language"),
         (("add", "A", "--language", "hi", "--describe", "male", "--transcript", "x"), "goes with --audio"),
         (("add", "A", "--language", "hi", "--audio", "absent.wav"), "absent.wav: No such file"),
+        (("add", "A", "--language", "hi", "--describe", "male", "--volume", "-6"), "go with --like"),
+        (("add", "A", "--like", "espeak", "--chime", "../x"), "No sound is called"),
+        (("change", "A"), "Say what to change"),
+        (("redraw", "hi-espeak"), "cannot be redrawn"),
         (("remove", "Nobody"), "'Nobody'"),
+        (("remove", "hi/nobody"), "'hi/nobody'"),
     ],
 )
-def test_mistakes_get_a_plain_reason(tmp_path, arguments, reason):
-    done = run_command(tmp_path, "voices", *arguments)
-    assert done.returncode and reason in done.stderr and "Traceback" not in done.stderr
+def test_mistakes_get_a_plain_reason(run, arguments, reason):
+    status, _, said = run("voices", *arguments)
+    assert status == 2 and reason in said

@@ -10,6 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.support.server import wait_for
+from tests.voices.folders import derive, files_in, piper_folder
 from tests.voices.recordings import WORDS, encoded, recording, speech
 from wyoming_indic_tts.errors import PlainError, RequestError
 from wyoming_indic_tts.voices import folders
@@ -17,31 +18,8 @@ from wyoming_indic_tts.voices.library import Library
 from wyoming_indic_tts.voices.names import checked_name, fold
 
 
-@pytest.fixture
-def library(tmp_path):
-    return Library(tmp_path / "voices")
-
-
 def speaker_names(voice):
     return [speaker.name for speaker in voice.speakers()]
-
-
-def files_in(folder):
-    return sorted(str(path.relative_to(folder)) for path in folder.rglob("[!.]*") if path.is_file())
-
-
-def derive(voice):
-    voice.derived_dir.mkdir(parents=True)
-    (voice.derived_dir / "codes").write_text("")
-    return voice.derived_dir / "codes"
-
-
-def piper_folder(library, path, **files):
-    folder = library.folder / path
-    folder.mkdir(parents=True)
-    for name, content in files.items():
-        (folder / name.replace("_", ".")).write_bytes(content)
-    return folder
 
 
 def test_what_each_source_gives(library):
@@ -51,7 +29,7 @@ def test_what_each_source_gives(library):
     asha, nani, ravi = Library(library.folder).voices()
     assert speaker_names(asha) == ["mio-asha"]
     assert speaker_names(ravi) == ["mio-ravi", "omni-ravi"]
-    assert speaker_names(nani) == ["omni-nani"]
+    assert speaker_names(nani) == ["mio-nani", "omni-nani"]
     assert nani.description == "female, elderly"
     omni = ravi.speakers()[1]
     assert (omni.transcript, omni.rate, omni.home_language, len(omni.languages)) == (WORDS, 0.9, "hi", 23)
@@ -136,7 +114,8 @@ def test_content_changes_with_everything_that_is_heard(library):
     ]
     contents = [change().speakers()[-1].content for change in changes]
     assert len(set(contents)) == len(changes)
-    assert changes[0]().speakers()[-1].content == contents[0]
+    again = library.add_recorded("A", "hi", recording(), WORDS, rate=1)
+    assert again.speakers()[-1].content == contents[0]
 
 
 def test_replacing_leaves_only_the_new_voice(library):
@@ -194,9 +173,10 @@ def edit(voice, **fields):
         (lambda v: (v.folder / "voice.json").write_text('{"version": 1,'), "not valid JSON"),
         (lambda v: (v.folder / "voice.json").write_text("[]"), "'version'"),
         (lambda v: (v.folder / "voice.json").unlink(), "no voice.json"),
-        (lambda v: edit(v, version=2), "newer release"),
+        (lambda v: edit(v, version=3), "newer release"),
         (lambda v: edit(v, rate="fast"), "'rate' as a number"),
         (lambda v: edit(v, language="de"), "not a supported language"),
+        (lambda v: edit(v, first_source="../../ravi"), "'first_source'"),
         (lambda v: edit(v, name="../up"), "cannot be called"),
         (lambda v: edit(v, recording="../ravi/voice.json"), "not in the folder"),
         (lambda v: v.recording.path.unlink(), "not in the folder"),
@@ -301,3 +281,7 @@ def test_a_folder_of_format_version_1_still_opens(tmp_path):
     # A designed voice's sound is found by this name, and prepared announcements by `content`.
     assert nani.derived_dir == folder / "nani/derived/9a2df702e0397477/take-2"
     assert [speaker.content for speaker in dadi.speakers()] == ["60988da7c537f29d", "48f4279d1e155281"]
+    assert nani.speakers()[-1].content == "95a7596cbf848aaf"
+    for name in ("Dadi Ji", "Nani"):
+        before = (library.find(name).folder / "voice.json").read_bytes()
+        assert (library.adjust(name).folder / "voice.json").read_bytes() == before

@@ -31,10 +31,14 @@ _MARGIN_FRAMES = 10  # 0.2 s around speech holds its soft consonants, and bounds
 _CLOSING_SILENCE = SAMPLE_RATE // 4
 
 
+def read_up_to_limit(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(MOST_BYTES + 1)
+
+
 def read_recording(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
-            return file.read(MOST_BYTES + 1)
+        return read_up_to_limit(path)
     except OSError as error:
         raise RequestError(f"Cannot read the recording {path}: {error.strerror}.") from None
 

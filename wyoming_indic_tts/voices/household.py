@@ -3,19 +3,26 @@
 import hashlib
 import json
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Literal
 
-from ..engines.base import Speaker
-from ..engines.omnivoice.design_words import LONGEST_REFERENCE_SECONDS, LONGEST_TRANSCRIPT_CHARACTERS
+from ..engines import ENGINE_NAMES, provider_for
+from ..engines.base import Provider, Speaker
 from ..errors import RequestError
-from ..settings import LONGEST_TEXT
+from ..settings import DEFAULT_LANGUAGE, LONGEST_TEXT, Settings
 from ..text.languages import LANGUAGES
 from .names import fold
 
 DERIVED = "derived"
+TRIAL_MARK = "~trial"  # no name can hold it
 SLOWEST_RATE, FASTEST_RATE = 0.5, 2.0
+QUIETEST_VOLUME, LOUDEST_VOLUME = -40.0, 12.0
 LAST_TAKE = 9999
+
+DamageCode = Literal["damaged", "duplicate", "newer"]
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,22 @@ class Recording:
 
 
 @dataclass(frozen=True)
+class Damage:
+    """Something in the library that gives no voice."""
+
+    path: Path  # a folder, or the file of a trial
+    name: str
+    code: DamageCode
+    detail: str
+
+    def __str__(self) -> str:
+        return f"Skipped the voice in {self.path}: {self.detail}"
+
+
+@dataclass(frozen=True)
 class HouseholdVoice:
+    """A voice that was recorded, one designed from a description, or a preset: another speaker with a delivery."""
+
     name: str
     language: str
     folder: Path
@@ -35,29 +57,48 @@ class HouseholdVoice:
     description: str | None = None
     take: int = 0
     rate: float = 1.0
+    like: str | None = None  # a preset's speaker, as in ids
+    volume: float = 0.0  # dB
+    chime: str | None = None
+    first_source: str | None = None  # `source` as it was before the transcript was changed
+    is_trial: bool = False
 
     def __post_init__(self) -> None:
         if not SLOWEST_RATE <= self.rate <= FASTEST_RATE:
             raise RequestError(
                 f"The rate {self.rate} is outside {SLOWEST_RATE} to {FASTEST_RATE}. The usual pace is 1."
             )
+        if not QUIETEST_VOLUME <= self.volume <= LOUDEST_VOLUME:
+            raise RequestError(
+                f"The volume {self.volume} is outside {QUIETEST_VOLUME:g} to {LOUDEST_VOLUME:g} dB. The usual is 0."
+            )
         if not 0 <= self.take <= LAST_TAKE:
             raise RequestError(f"The take {self.take} is outside 0 to {LAST_TAKE}.")
-        if (self.recording is None) == (self.description is None):
-            raise RequestError("A voice needs either a recording or a description.")
+        if [self.recording, self.description, self.like].count(None) != 2:
+            raise RequestError("A voice needs one of a recording, a description and a speaker to be like.")
+        if self.like is None and (self.volume or self.chime):
+            raise RequestError(
+                f"Only a preset has a volume or a chime. Make a preset that is like {self.name}."
+            )
 
-    @property
+    @cached_property
     def key(self) -> str:
         return fold(self.name)
 
     @property
-    def source_dir(self) -> Path:
-        """Holds all that is derived from this recording or description.
+    def kind(self) -> Literal["recorded", "designed", "preset"]:
+        return "recorded" if self.recording else "designed" if self.description else "preset"
 
-        The rate is no part of its name, since changing the pace must not design the voice anew.
-        """
+    @cached_property
+    def source(self) -> str:
+        """A digest of what the voice is made from. Changing the pace must not design it anew, so that is left out."""
         source = [self.recording and self.recording.digest, self.transcript, self.description, self.language]
-        return self.folder / DERIVED / digest_of(json.dumps(source).encode())
+        return digest_of(json.dumps(source).encode())
+
+    @property
+    def source_dir(self) -> Path:
+        """Holds all that is derived from this recording or description."""
+        return self.folder / DERIVED / (self.first_source or self.source)
 
     @property
     def derived_dir(self) -> Path:
@@ -66,35 +107,33 @@ class HouseholdVoice:
 
     @property
     def note(self) -> str | None:
-        """Why a transcript gave no OmniVoice speaker."""
-        if self.recording is None or self.transcript is None:
-            return None
-        if self.recording.seconds > LONGEST_REFERENCE_SECONDS:
-            excess = f"its recording has over {LONGEST_REFERENCE_SECONDS:g} seconds of speech"
-        elif len(self.transcript) > LONGEST_TRANSCRIPT_CHARACTERS:
-            excess = f"its transcript has over {LONGEST_TRANSCRIPT_CHARACTERS} characters"
-        else:
-            return None
-        return (
-            f"{self.name} has no OmniVoice speaker: {excess}, and cutting it would leave the sound and the "
-            "words apart. For one, add the voice again with 3 to 10 seconds and exactly their words."
+        """Why an engine gives no speaker although its owner would expect one."""
+        notes = (
+            provider.note_on(self._speaker(provider)) for provider in _usual_providers() if not self.like
         )
+        return " ".join(filter(None, notes)) or None
 
-    def speakers(self) -> list[Speaker]:
-        speakers = []
-        if self.recording:
-            speakers.append(self._speaker("indic-mio", "mio"))
-        if self.description or (self.transcript and not self.note):
-            speakers.append(self._speaker("omnivoice", "omni"))
-        return speakers
+    def with_transcript(self, transcript: str | None) -> "HouseholdVoice":
+        """Speakers that make no use of the words stay as they are, and so keep their prepared audio."""
+        changed = replace(self, transcript=transcript)
+        first = self.source_dir.name
+        return replace(changed, first_source=None if changed.source == first else first)
 
-    def _speaker(self, engine: str, prefix: str) -> Speaker:
-        return Speaker(
-            engine=engine,
-            name=f"{prefix}-{self.key}",
+    def speaker_name(self, prefix: str) -> str:
+        return f"{prefix}-{self.key}{TRIAL_MARK if self.is_trial else ''}"
+
+    def speakers(self, providers: Iterable[Provider] | None = None) -> list[Speaker]:
+        """One for each of these engines that can speak it; by default, of all engines. A preset has none."""
+        providers = _usual_providers() if providers is None else providers
+        return [speaker for p in providers if not self.like and p.can_speak(speaker := self._speaker(p))]
+
+    def _speaker(self, provider: Provider) -> Speaker:
+        speaker = Speaker(
+            engine=provider.name,
+            name=self.speaker_name(provider.speaker_prefix),
             label=self.name,
             languages=tuple(LANGUAGES),
-            content=digest_of(f"{engine} {self.source_dir.name} {self.take} {float(self.rate)}".encode()),
+            content="",
             rate=self.rate,
             recording=self.recording.path if self.recording else None,
             transcript=self.transcript,
@@ -102,7 +141,25 @@ class HouseholdVoice:
             home_language=self.language,
             take=self.take,
             derived_dir=self.derived_dir,
+            recording_seconds=self.recording.seconds if self.recording else None,
         )
+        uses_words = not provider.can_speak(replace(speaker, transcript=None))
+        source = self.source if uses_words else self.source_dir.name
+        content = f"{provider.name} {source} {self.take} {float(self.rate)}"
+        return replace(speaker, content=digest_of(content.encode()))
+
+
+@cache
+def _usual_providers() -> list[Provider]:
+    settings = Settings(engines=tuple(ENGINE_NAMES))
+    return [provider_for(name, settings) for name in ENGINE_NAMES]
+
+
+def speaker_names(name: str) -> list[str]:
+    """Every name that a speaker of the voice called `name` has, or may once have had."""
+    recorded = HouseholdVoice(name, DEFAULT_LANGUAGE, Path(), Recording(Path(), "", 5.0), "words")
+    designed = HouseholdVoice(name, DEFAULT_LANGUAGE, Path(), description="words")
+    return sorted({speaker.name for voice in (recorded, designed) for speaker in voice.speakers()})
 
 
 def digest_of(content: bytes) -> str:

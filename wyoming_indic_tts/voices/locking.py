@@ -1,7 +1,6 @@
 """Taking turns with other processes at a folder of the household's."""
 
 import os
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,16 +10,15 @@ from filelock import FileLock, Timeout
 from ..errors import PlainError
 
 LOCK_FILE = ".lock"
-LONGEST_WAIT_SECONDS = 3
+# A change holds the lock for milliseconds, and a thread that waited for ever would keep the server from ending.
+LONGEST_WAIT_SECONDS = 4
 
 
 @contextmanager
 def changing(folder: Path) -> Iterator[None]:
-    # A signal interrupts only the main thread. Any other would keep the server from ending, so it gives up.
-    is_main = threading.current_thread() is threading.main_thread()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / LOCK_FILE, timeout=-1 if is_main else LONGEST_WAIT_SECONDS):
+        with FileLock(folder / LOCK_FILE, timeout=LONGEST_WAIT_SECONDS):
             try:
                 yield
             finally:

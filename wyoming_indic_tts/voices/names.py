@@ -1,6 +1,8 @@
 """What a household may call a voice or a sound, and the form of that name in ids and on disk."""
 
 import unicodedata
+from collections.abc import Sequence
+from difflib import get_close_matches
 
 import regex
 
@@ -28,6 +30,11 @@ def fold(text: str) -> str:
     """
     bare = unicodedata.normalize("NFD", _UNWRITTEN.sub("", text)).casefold()
     return _GAP.sub("_", unicodedata.normalize("NFC", bare)).strip("_")
+
+
+def nearest_of(name: str, names: Sequence[str]) -> str | None:
+    """The first of `names` if none is much like `name`."""
+    return next(iter(get_close_matches(name.strip().lower(), names, n=1, cutoff=0.72) or names), None)
 
 
 def shown(text: str) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..audio.chimes import CHIMES
 from ..audio.pcm import SAMPLE_RATE, Samples, to_pcm, to_wav
-from ..audio.recording import decode, read_recording
+from ..audio.recording import decode, read_up_to_limit
 from ..audio.shaping import TARGET_LEVEL, speech_level
 from ..audio.speech_check import FRAME, frame_levels, is_silent
 from ..errors import RequestError
@@ -54,17 +54,15 @@ class Sounds:
 
     def samples(self, name: str) -> Samples | None:
         """None for an unknown or unreadable one. It may decode a file, so keep it off the event loop."""
-        if path := self._file_of(name):
-            _, problem = _examined(path, _stamp(path))
-            if problem is None:
-                with suppress(RequestError):  # it went this moment
-                    return _loaded(path, _stamp(path))
+        if (path := self._file_of(name)) and _length_or_problem(path)[1] is None:
+            with suppress(RequestError, OSError):  # it changed this moment
+                return _loaded(path, _stamp(path))
         return _built_in(fold(name)) if fold(name) in CHIMES else None
 
     def describe(self) -> list[SoundInfo]:
         own = self._files()
         return [
-            SoundInfo(name, False, key in CHIMES, *_examined(own[key][0], _stamp(own[key][0])))
+            SoundInfo(name, False, key in CHIMES, *_length_or_problem(own[key][0]))
             if (key := fold(name)) in own
             else SoundInfo(name, True, False, len(_built_in(key)) / SAMPLE_RATE, None)
             for name in self.names()
@@ -95,6 +93,14 @@ class Sounds:
                 raise self.unknown(name)
             for path in paths:
                 path.unlink(missing_ok=True)
+
+    def checked(self, name: str | None) -> str | None:
+        """For a preset: the name as it is listed. No name, or an empty one, stays so."""
+        if not name:
+            return name
+        if not self.has(name):
+            raise self.unknown(name)
+        return path.stem if (path := self._file_of(name)) else fold(name)
 
     def unknown(self, name: str) -> RequestError:
         return RequestError(f"No sound is called {shown(name)}. Choose from: {', '.join(self.names())}.")
@@ -130,9 +136,15 @@ def _stamp(path: Path) -> tuple[int, ...]:
     return status.st_ctime_ns, status.st_ino, status.st_size
 
 
+def _length_or_problem(path: Path) -> tuple[float | None, str | None]:
+    try:
+        return _examined(path, _stamp(path))
+    except OSError as error:  # not remembered, since the next read may succeed
+        return None, f"It cannot be read: {error.strerror}."
+
+
 @lru_cache(maxsize=1000)
 def _examined(path: Path, stamp: tuple[int, ...]) -> tuple[float | None, str | None]:
-    """Its length, or why it cannot be played."""
     try:
         return len(_loaded(path, stamp)) / SAMPLE_RATE, None
     except RequestError as error:
@@ -142,7 +154,7 @@ def _examined(path: Path, stamp: tuple[int, ...]) -> tuple[float | None, str | N
 
 @lru_cache(maxsize=8)
 def _loaded(path: Path, stamp: tuple[int, ...]) -> Samples:
-    return _levelled(decode(read_recording(path), LONGEST_SOUND_SECONDS))
+    return _levelled(decode(read_up_to_limit(path), LONGEST_SOUND_SECONDS))
 
 
 @cache

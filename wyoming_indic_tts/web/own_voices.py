@@ -1,17 +1,21 @@
 """Routes for the library of a household's own voices."""
 
 import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import IO
 
 from aiohttp import web
 
-from ..audio.recording import MOST_BYTES, TOO_LARGE
-from ..engines.omnivoice.design_words import DESIGN_WORDS
+from ..audio.recording import MOST_BYTES
 from ..errors import RequestError
 from ..speech.announcer import Announcer
+from ..speech.voice_changes import VoiceChanges
 from ..voices.household import HouseholdVoice
-from .forms import ConflictError, Form, error_response, wav_response
-
-_MOST_UPLOAD_BYTES = MOST_BYTES + 2**17  # the other fields come with the recording
+from ..voices.library import Adjustment
+from .forms import ConflictError, Form, wav_response
+from .uploads import upload_route
 
 
 class OwnVoiceRoutes:
@@ -19,81 +23,129 @@ class OwnVoiceRoutes:
         self._announcer = announcer
         self._catalog = announcer.catalog
         self._library = announcer.catalog.library
+        self._changes = VoiceChanges(announcer)
+        self._sounds = announcer.sounds
         # Ten minutes of sound take a few hundred megabytes to prepare.
         self._adding = asyncio.Lock()
 
     def routes(self) -> list[web.RouteDef]:
         return [
             web.get("/api/voices", self._list),
-            web.post("/api/voices/recorded", self._add_recorded),
+            upload_route("/api/voices/recorded", self._add_recorded),
             web.post("/api/voices/designed", self._add_designed),
+            web.post("/api/voices/preset", self._add_preset),
             web.post("/api/voices/adjust", self._adjust),
+            web.post("/api/voices/keep", self._keep),
+            web.post("/api/voices/discard", self._discard),
+            web.post("/api/voices/dependents", self._dependents),
             web.post("/api/voices/remove", self._remove),
             web.post("/api/voices/recording", self._recording),
         ]
 
     async def _list(self, request: web.Request) -> web.Response:
-        can_design = "omnivoice" in self._announcer.settings.engines
+        contents = self._library.contents()
+        design_words = (dict(p.design_words) for p in self._announcer.providers.values() if p.design_words)
         return web.json_response(
             {
-                "voices": [self._described(own) for own in self._library.voices()],
+                "voices": [self._described(own) for own in contents.voices],
+                "trials": [self._described(own) for own in contents.trials],
+                "damaged": [
+                    {
+                        "folder": contents.place_of(each.path),
+                        "name": each.name,
+                        "code": each.code,
+                        "detail": each.detail,
+                    }
+                    for each in contents.damage
+                ],
                 "faults": self._library.faults(),
-                "designWords": dict(DESIGN_WORDS) if can_design else None,
+                "designWords": next(design_words, None),
                 "mostBytes": MOST_BYTES,
+                "likeSpeakers": [
+                    {"name": each.name, "label": each.label, "languages": each.speaker.languages}
+                    for each in self._catalog.speakers()
+                ],
             }
         )
 
-    async def _add_recorded(self, request: web.Request) -> web.Response:
-        if (request.content_length or 0) > _MOST_UPLOAD_BYTES:
-            return error_response(TOO_LARGE, 413)
-        try:
-            fields = await request.clone(client_max_size=_MOST_UPLOAD_BYTES).post()
-        except web.HTTPRequestEntityTooLarge:  # ingress streams an upload without its length
-            return error_response(TOO_LARGE, 413)
-        except (ValueError, LookupError):
-            raise RequestError("The upload did not arrive whole. Try again.") from None
-        form, upload = Form(fields), fields.get("audio")
-        if not isinstance(upload, web.FileField):
-            raise RequestError("Record the speaker, or choose a recording.")
-        with upload.file:
-            if not form.flag("consent"):
-                raise RequestError("Confirm that the speaker has agreed to this use of their voice.")
-            async with self._adding:
-                name, language, rate = self._new_voice(form)
-                audio, transcript = upload.file.read(), form.text("transcript", "")
-                own = await asyncio.to_thread(
-                    self._library.add_recorded, name, language, audio, transcript, rate
-                )
-        return self._finishing(own)
+    async def _add_recorded(self, form: Form, audio: IO[bytes]) -> web.Response:
+        if not form.flag("consent"):
+            raise RequestError("Confirm that the speaker has agreed to this use of their voice.")
+        language, transcript, rate = form.text("language"), form.text("transcript", ""), form.number("rate")
+        add = self._library.add_recorded
+        return await self._add(
+            form, lambda name, trial: add(name, language, audio.read(), transcript, rate, trial)
+        )
 
     async def _add_designed(self, request: web.Request) -> web.Response:
         form = await Form.of(request)
+        source = form.text("language"), form.text("description"), form.number("rate")
+        return await self._add(form, lambda name, trial: self._library.add_designed(name, *source, trial))
+
+    async def _add_preset(self, request: web.Request) -> web.Response:
+        form = await Form.of(request)
+        like, delivery = form.text("like"), self._adjustment(form)
+        return await self._add(
+            form, lambda name, trial: self._catalog.add_preset(name, like, delivery, trial=trial)
+        )
+
+    async def _add(self, form: Form, add: Callable[[str, bool], HouseholdVoice]) -> web.Response:
+        name, trial = form.text("name"), form.flag("trial")
         async with self._adding:
-            name, language, rate = self._new_voice(form)
-            description = form.text("description")
-            own = await asyncio.to_thread(self._library.add_designed, name, language, description, rate)
-        return self._finishing(own)
+            old = self._library.get(name, trial) or (None if trial else self._library.damage_under(name))
+            if old and not form.flag("replace"):
+                raise ConflictError(f"There is already a {'trial' if trial else 'voice'} called {old.name}.")
+            return self._finishing(await self._changes.add(name, partial(add, name, trial)))
 
     async def _adjust(self, request: web.Request) -> web.Response:
         form = await Form.of(request)
-        changes = form.number("rate"), form.whole_number("take")
-        return self._finishing(await asyncio.to_thread(self._library.adjust, form.text("name"), *changes))
+        name, adjustment = form.text("name"), self._adjustment(form)
+        return self._finishing(await self._changes.change(name, adjustment, form.flag("trial")))
+
+    async def _keep(self, request: web.Request) -> web.Response:
+        return self._finishing(await self._changes.keep((await Form.of(request)).text("name")))
+
+    async def _discard(self, request: web.Request) -> web.Response:
+        await self._changes.discard((await Form.of(request)).text("name"))
+        return web.json_response({})
+
+    async def _dependents(self, request: web.Request) -> web.Response:
+        form = await Form.of(request)
+        match form.text("action"):
+            case "delete":
+                effects = await self._changes.effects_of_removing(self._library.removal(*_target(form)))
+            case "keep":
+                trial = self._library.find(form.text("name"), trial=True)
+                effects = await self._changes.effects_of_becoming(replace(trial, is_trial=False))
+            case "adjust":
+                own = self._library.find(form.text("name"))
+                effects = await self._changes.effects_of_becoming(self._adjustment(form).applied_to(own))
+            case _:
+                raise RequestError("The request needs 'action' as delete, keep or adjust.")
+        rows = [{"code": each.code, "items": each.items, "text": str(each)} for each in effects]
+        return web.json_response({"effects": rows})
 
     async def _remove(self, request: web.Request) -> web.Response:
-        await asyncio.to_thread(self._library.remove, (await Form.of(request)).text("name"))
+        target = _target(await Form.of(request))
+        # Shielded, since a browser that leaves must not stop a delete halfway.
+        await asyncio.shield(self._changes.remove(*target))
         return web.json_response({})
 
     async def _recording(self, request: web.Request) -> web.Response:
-        own = self._library.find((await Form.of(request)).text("name"))
+        form = await Form.of(request)
+        own = self._library.find(form.text("name"), form.flag("trial"))
         if own.recording is None:
-            raise RequestError(f"{own.name} was designed, and has no recording.")
+            raise RequestError(f"{own.name} was not recorded, and has no recording.")
         return wav_response(own.recording.path.read_bytes())
 
-    def _new_voice(self, form: Form) -> tuple[str, str, float]:
-        name, rate = form.text("name"), form.number("rate")
-        if (old := self._library.get(name)) and not form.flag("replace"):
-            raise ConflictError(f"There is already a voice called {old.name}.")
-        return name, form.text("language"), 1.0 if rate is None else rate
+    def _adjustment(self, form: Form) -> Adjustment:
+        return Adjustment(
+            form.number("rate"),
+            form.whole_number("take"),
+            form.optional_text("transcript"),
+            form.number("volume"),
+            self._sounds.checked(form.optional_text("chime")),
+        )
 
     def _finishing(self, own: HouseholdVoice) -> web.Response:
         for voice in self._catalog.voices_of(own):
@@ -103,15 +155,29 @@ class OwnVoiceRoutes:
     def _described(self, own: HouseholdVoice) -> dict[str, object]:
         return {
             "name": own.name,
+            "kind": own.kind,
+            "trial": own.is_trial,
+            "replaces": own.is_trial
+            and bool(self._library.get(own.name) or self._library.damage_under(own.name)),
+            "isDefault": self._changes.is_default(own),
             "language": own.language,
             "seconds": own.recording and own.recording.seconds,
             "transcript": own.transcript,
             "description": own.description,
             "take": own.take,
             "rate": own.rate,
+            "like": own.like,
+            "volume": own.volume,
+            "chime": own.chime,
             "notes": self._catalog.notes_on(own),
             "speakers": [
                 {"id": voice.id, "label": voice.label, "ready": self._announcer.is_ready(voice)}
                 for voice in self._catalog.voices_of(own)
             ],
         }
+
+
+def _target(form: Form) -> tuple[str | None, str | None]:
+    """A voice's name, or a damaged one's folder."""
+    folder = form.optional_text("folder")
+    return (form.text("name"), None) if folder is None else (None, folder)
