@@ -17,11 +17,13 @@ from .guard import RESPONSE_HEADERS, Guard
 from .own_voices import OwnVoiceRoutes
 from .prepared import PreparedRoutes
 from .pronunciations import PronunciationRoutes
+from .sounds import SoundRoutes
 from .speaking import SpeakingRoutes
 from .status import StatusRoutes
 
 _LOGGER = logging.getLogger(__name__)
 
+_ROUTES = (SpeakingRoutes, PreparedRoutes, OwnVoiceRoutes, SoundRoutes, PronunciationRoutes, StatusRoutes)
 _STATIC = Path(__file__).with_name("static")
 # Stated here, since browsers refuse a module of the wrong type and systems' own tables differ.
 _CONTENT_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -77,7 +79,7 @@ def _application(announcer: Announcer, guard: Guard) -> web.Application:
     for file in _STATIC.iterdir():
         if file.suffix in _CONTENT_TYPES:
             app.router.add_get("/" if file.name == "index.html" else f"/{file.name}", _serving(file))
-    for group in (SpeakingRoutes, PreparedRoutes, OwnVoiceRoutes, PronunciationRoutes, StatusRoutes):
+    for group in _ROUTES:
         app.add_routes(group(announcer).routes())
     return app
 
