@@ -16,10 +16,9 @@ def cue_words(table):
     nearby = table.labels + table.code_words + table.phone_words + table.date_words + table.duration_words
     grammar = table.postpositions + table.not_nouns + table.no_ending_before
     times = table.before_year + table.after_year + table.months + table.period_words
-    # An ending joins its number, and an acronym changes its script.
-    return sorted(
-        {*nearby, *grammar, *times, *table.periods.values()} - {*table.loose_endings, "otp", "AM", "PM"}
-    )
+    # An ending joins its number, a clock word merges with its time, and the rest change their script.
+    merged = {*table.loose_endings, *table.bound_postpositions, *table.clock_words}
+    return sorted({*nearby, *grammar, *times, *table.periods.values()} - merged - {"otp", "on", "AM", "PM"})
 
 
 @pytest.mark.parametrize("code", TABLE_LANGUAGES)

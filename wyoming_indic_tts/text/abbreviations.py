@@ -4,6 +4,7 @@ from functools import cache
 
 import regex
 
+from .joining import full_ending, is_ending, join
 from .languages import indic_language
 from .spot import LETTER, any_of
 from .tables import Table, load_table, read_data, table_for
@@ -12,7 +13,10 @@ _LAST_WORD = regex.compile(rf"(?r)(?:{LETTER}|\.)*\Z")
 _LIST_NUMBER = regex.compile(r"[\s>#*_-]*\d{1,2}")
 _AFTER_NUMBER = regex.compile(r"(?r)[\d°] ?\Z")
 _ONE_SYLLABLE = regex.compile(r"\p{L}\p{M}*")
-_LATIN_WORD = regex.compile(r"(?<![A-Za-z'])(?i:wi-fi|[a-z]+)(?![A-Za-z'])")
+_LATIN_WORD = regex.compile(
+    rf"(?<![A-Za-z'])(?P<word>(?i:wi-fi|[a-z]+))(?![A-Za-z'])(?:-?(?P<ending>(?:(?![A-Za-z]){LETTER})+))?"
+)
+_NAME_BEFORE = regex.compile(r"(?r)([A-Za-z/]+)\.? \Z")
 _VOWEL = regex.compile("[AEIOUY]")
 _INITIALS = regex.compile("[A-Z]|[B-DF-HJ-NP-TV-XZ]{2,5}")
 _DOTTED_UNITS = ("rs", "in", "sq", "fl", "oz", "ft", "min", "mins", "sec", "hr", "hrs", "kg", "km", "deg")
@@ -32,6 +36,8 @@ def dot_ends_sentence(before: str, spaced: bool, following: str | None, language
     if not word:
         return True
     if word.isascii():
+        if word.lower() == "no" and _names_a_number(before[: found.start()]):
+            return False
         follows_number = _AFTER_NUMBER.search(before[: found.start()]) is not None
         return _latin_dot_ends_sentence(word, follows_number, following)
     table = table_for(word, indic_language(word, language) or language)
@@ -45,9 +51,17 @@ def dot_ends_sentence(before: str, spaced: bool, following: str | None, language
     return None if following is None else not following.isalpha()
 
 
+def _names_a_number(before: str) -> bool:
+    """Whether the "no." after this is that of "A/c no. XX1234"."""
+    name, english = _NAME_BEFORE.search(before), load_table("en")
+    return name is not None and name[1].lower() in ("a/c", "acct", "account", "ref", "card", "pnr", *english.labels)
+
+
 def _latin_dot_ends_sentence(word: str, follows_number: bool, following: str | None) -> bool | None:
     english = load_table("en")
-    if word.lower() in ("no", *_short_months()):
+    if word.lower() in ("avl", "avbl", "acct", "qty", "txn", "amt"):
+        return False
+    if word.lower() in ("no", "ref", "bal", *_short_months(), *(day[:3].lower() for day in english.weekdays)):
         return None if following is None else not following.isdecimal()
     if word.lower() == "rs":
         if not follows_number:
@@ -80,11 +94,14 @@ def say_acronyms(text: str, table: Table) -> str:
         return text
 
     def say(found: regex.Match[str]) -> str:
-        word = found[0]
-        if loanword := table.loanwords.get(word) or table.loanwords.get(word.lower()):
-            return loanword
-        is_word = not is_acronym(word) or (_VOWEL.fullmatch(word) and _among_latin_words(found))
-        return word if is_word else table.spell(word.upper())
+        word, ending = found["word"], found["ending"]
+        said = table.loanwords.get(word) or table.loanwords.get(word.lower())
+        if not said and (not is_acronym(word) or (_VOWEL.fullmatch(word) and _among_latin_words(found))):
+            return found[0]
+        said = said or table.spell(word.upper())
+        if ending and is_ending(ending, table):
+            return join(said, full_ending(ending, table), table)
+        return said + found[0].removeprefix(word)
 
     return _LATIN_WORD.sub(say, text)
 
@@ -111,7 +128,7 @@ def _short_words(table: Table) -> frozenset[str]:
     """Each abbreviation up to each of its dots."""
     return frozenset(
         ".".join(parts[: count + 1])
-        for written in (*table.abbreviations, *table.short_units)
+        for written in (*table.abbreviations, *table.short_units, *table.short_weekdays)
         for piece in written.split()
         for parts in [piece.rstrip(".").split(".")]
         for count in range(len(parts))

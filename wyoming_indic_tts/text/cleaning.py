@@ -2,10 +2,12 @@
 
 import html
 import unicodedata
+from typing import Any
 
 import regex
 
 from .languages import FULL_STOPS, INDIC
+from .tables import read_data
 
 # NFKC would do these too, but it also turns m² into m2 and 1½ into 11⁄2.
 _LOOKALIKES = str.maketrans(
@@ -21,23 +23,30 @@ _LOOKALIKES = str.maketrans(
         "∶": ":",
         "’": "'",
     }
-    | {"−": "-", "‐": "-", "‑": "-", "‒": "-", "➖": "-", "➕": "+", "✖": "×", "➗": "÷", "‼": "!", "⁉": "?"}
+    | {"‐": "-", "‑": "-", "‒": "-", "➖": "−", "➕": "+", "➗": "÷", "‼": "!", "⁉": "?"}
     | {"٪": "%", "٫": ".", "٬": ",", "؍": "/", "৷": "।", "💯": " 100 ", "🔟": " 10 "}
+    | dict.fromkeys("⇒⟶➡➜➔➝⇨", "→")
+    | {"⬆": "↑", "🔺": "↑", "▲": "↑", "⬇": "↓", "🔻": "↓", "▼": "↓", "∗": "*"}
 )
 _STYLED = regex.compile(
     r"[\uff01-\uff5e\ufb00-\ufdff\ufe50-\ufe6b\ufe70-\ufefc\u2080-\u2089\u2160-\u217f\u2460-\u249b\u3380-\u33df"
     r"\U0001d400-\U0001d7ff]+"
 )
-_EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}]")
 _INVISIBLE = regex.compile(r"[[\p{Cf}\p{Cs}\p{Variation_Selector}\p{Me}\u0640]--[\u200c\u200d]]", regex.V1)
 _STRAY_JOINER = regex.compile(rf"(?<!{INDIC}|[\u200c\u200d])[\u200c\u200d]++(?!{INDIC})", regex.V1)
+# In these scripts a joiner only chooses a letter's shape, but for Marathi's र्‍. eSpeak would cut the word at it.
+_SHAPING_JOINER = regex.compile(r"(?<=[\u094d\u0a4d\u0acd])(?<!र्)[\u200c\u200d]")
+_VISARGA_AS_COLON = regex.compile(r"(?<=\d)[ःঃਃઃଃஃఃಃഃ](?=\d)")
+_LEADING_MINUS = regex.compile(r"(?<![\d)] ?)−(?! )")
 _BLANKS = regex.compile(r"[\s\p{Cc}]+")
 _THIN_SEPARATOR = regex.compile(r"(?<=\d)[\u2009\u202f](?=\d{3}(?!\d))")
 _EXPONENT = regex.compile(r"(?<=\d)⁻?[⁰¹²³⁴-⁹]+")
 _NATIVE_DIGIT = regex.compile(r"[\d--[0-9]]", regex.V1)
 
 _ENTITY = regex.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
-_MARKUP = [
+_STAGE_WORD = rf"\b(?i:{'|'.join(read_data('common')['stage_directions'])})\b"
+_STAGE_DIRECTION = rf"(?<![*\w])\*(?=[^*\s])(?=[^*]{{0,30}}?{_STAGE_WORD})[^*\d]{{1,40}}\*(?!\*)"
+_MARKUP: list[tuple[regex.Pattern[str], Any]] = [
     (regex.compile(pattern, regex.V1), replacement)
     for pattern, replacement in (
         (r"^(?:```|~~~)[\w+-]*$", ""),
@@ -49,11 +58,17 @@ _MARKUP = [
         (r"!\[|[\[\]]", ""),
         # Nobody can follow a path by ear; the site's name says where the link leads.
         (r"(?i)\b(?:https?://(?:www\.)?|www\.)([\w.:-]*\w)(?:[/?#][[!-~]--[()<>]]*(?<![.,!?]))?", r"\1"),
-        (r"(?<=\d)(?: \* |\*)(?=\d)", "×"),
+        (_STAGE_DIRECTION, ""),
+        # An asterisk that is no emphasis is kept, as ∗: that of *121#, of A/c *4521 and of a batter's 102*.
+        (r"(?<![*\d])\*\d{2,6}(?:\*\d{1,12}){0,4}#", lambda code: code[0].replace("*", "∗")),
+        (r"(?<=\d)(?: \* |\*|✖| ✖ )(?=\d)", "×"),
+        (r"(?<![*•])(?:\*{1,16}+|•{2,16}+ ?)(?=\d{3,6}(?![.,]?\d))(?![^*]{0,200}[^\s*]\*(?![*\d]{3}))", "∗"),
+        (r"(?<=\d)\*(?![*\d])(?<!\*[^*]{1,200}\*)", "∗"),
         (r"[*`]+|~~+|(?<![\p{L}\p{M}\d_])_++|(?<!_)_++(?![\p{L}\p{M}\d])", ""),
         (r"^ ?(\d{1,2})[.)] (?=\S)", r"\1, "),
         (r"(?<!\S)[:;]-?[()DP](?!\S)|(?<!\S)<3$", ""),
-        (r"[-=]{1,2}>|[→⇒⟶]|\|| [•·] | [<>] (?![-₹$]?\d)", " , "),
+        (r"[-=]{1,2}>|→", " → "),
+        (r"\|| [•·] | [<>] (?![-₹$]?\d)", " , "),
         (r"(?<=\d)،(?=\d{3})", ","),
         (r"(?<=\s)!=", "≠"),
         (r"<=", "≤"),
@@ -89,6 +104,7 @@ def tidy_characters(text: str) -> str:
     text = _THIN_SEPARATOR.sub(",", text)
     text = _STYLED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text).translate(_LOOKALIKES)
     text = _STRAY_JOINER.sub("", _INVISIBLE.sub("", text))
+    text = _LEADING_MINUS.sub("-", _VISARGA_AS_COLON.sub(":", _SHAPING_JOINER.sub("", text)))
     text = _NATIVE_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0], " ")), text)
     return unicodedata.normalize("NFC", _BLANKS.sub(" ", text))
 
@@ -102,11 +118,7 @@ def plain_text(sentence: str) -> str:
     text = " ".join(text.split())
     for pattern, replacement in _MARKUP:
         text = pattern.sub(replacement, text)
-    return text.strip(" ,")
-
-
-def without_emoji(text: str) -> str:
-    return " ".join(_EMOJI.sub(" ", text).split()).strip(" ,")
+    return text.strip(" ,→")
 
 
 def speakable(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 
 import regex
 
@@ -20,16 +21,35 @@ def change_end(word: str, changes: Mapping[str, str]) -> str:
 def join(word: str, ending: str, table: Table) -> str:
     if not ending or ending.startswith(" "):
         return word + ending
-    for joint in sorted(table.joins, key=len, reverse=True):
-        left, _, right = joint.partition("+")
-        if word.endswith(left) and ending.startswith(right):
-            return word.removesuffix(left) + table.joins[joint] + ending.removeprefix(right)
+    if ending.startswith(tuple(table.endings)):
+        word = change_end(word, table.before_ending)
+    joints = (joint.partition("+")[::2] for joint in table.joins)
+    fitting = [(left, right) for left, right in joints if word.endswith(left) and ending.startswith(right)]
+    if fitting:
+        left, right = max(fitting, key=lambda joint: (len(joint[0]), len(joint[1])))
+        return word.removesuffix(left) + table.joins[f"{left}+{right}"] + ending.removeprefix(right)
     sign = _vowel_sign(ending[0])
     if sign is not None:
         word = change_end(word, table.before_vowel)
         if word and unicodedata.combining(word[-1]) == _VIRAMA:
             return word[:-1] + sign + ending[1:]
     return word + ending
+
+
+def full_ending(written: str, table: Table) -> str:
+    """An ending as `join` takes it: with a vowel letter for a leading vowel sign, and nothing left out."""
+    script, kind, sound = unicodedata.name(written[:1] or " ", "").partition(" VOWEL SIGN ")
+    if kind:
+        with suppress(KeyError):
+            return unicodedata.lookup(f"{script} LETTER {sound}") + written[1:]
+    start = max((start for start in table.full_endings if written.startswith(start)), key=len, default=None)
+    return written if start is None else table.full_endings[start] + written.removeprefix(start)
+
+
+def is_ending(written: str, table: Table) -> bool:
+    """Whether letters that touch a word begin as its endings do."""
+    starts = (*table.endings, *table.loose_endings)
+    return written.startswith((*starts, *table.full_endings)) or full_ending(written, table).startswith(starts)
 
 
 def fill(pattern: str, table: Table, only: str = "", /, **slots: str) -> str:

@@ -1,14 +1,10 @@
 """Numbers as words."""
 
-from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 
 from .joining import change_end, fill, join
+from .spans import LONGEST_CARDINAL
 from .tables import Table
-
-LONGEST_CARDINAL = 19
-"""Digits. Nobody has a name for more."""
-_MOST_DECIMALS = 5
 
 
 @lru_cache(maxsize=4096)
@@ -52,8 +48,6 @@ def whole_number(digits: str, table: Table) -> str:
 
 
 def decimal(whole: str, decimals: str, table: Table) -> str:
-    if len(decimals) > _MOST_DECIMALS and len(whole) <= LONGEST_CARDINAL:
-        whole, decimals = _rounded(whole, decimals)
     words = whole_number(whole or "0", table)
     return f"{words} {table.symbols['point']} {digit_by_digit(decimals, table)}" if decimals else words
 
@@ -61,19 +55,24 @@ def decimal(whole: str, decimals: str, table: Table) -> str:
 def ordinal(number: int, table: Table) -> str:
     if 0 < number <= len(table.first_ordinals):
         return table.first_ordinals[number - 1]
-    return join(cardinal(number, table), table.ordinal_ending, table)
+    return join(cardinal(number, table.for_ordinals), table.ordinal_ending, table)
 
 
 def year(number: int, table: Table) -> str:
     century, rest = divmod(number, 100)
-    in_pairs = table.code == "en" and (rest >= 10 if century == 20 else rest > 0)
-    if not table.year or not 11 <= century <= 21 or (century == 20 and not in_pairs):
+    is_in_hundreds = century != 20 or (table.says_pairs and rest >= 10)
+    return in_hundreds(number, table) if century <= 21 and is_in_hundreds else cardinal(number, table)
+
+
+def in_hundreds(number: int, table: Table) -> str:
+    """1204 as "twelve oh four" or बारह सौ चार, in the languages that say it so."""
+    hundreds, rest = divmod(number, 100)
+    if table.says_pairs and 0 < hundreds < 100 and rest and (hundreds != 10 or rest >= 10):
+        return f"{cardinal(hundreds, table)} {second_of_pair(rest, table)}"
+    if not table.year or not 10 < hundreds < 100 or hundreds % 10 == 0:
         return cardinal(number, table)
-    if in_pairs:
-        return f"{cardinal(century, table)} {second_of_pair(rest, table)}"
-    return fill(
-        table.year, table, century=cardinal(century, table), rest=cardinal(rest, table) if rest else ""
-    )
+    rest_words = cardinal(rest, table) if rest else ""
+    return fill(table.year, table, century=cardinal(hundreds, table), rest=rest_words)
 
 
 def second_of_pair(number: int, table: Table) -> str:
@@ -82,12 +81,20 @@ def second_of_pair(number: int, table: Table) -> str:
     return fill(table.early_minute, table, words) if 0 < number < 10 else words
 
 
-def fraction(whole: int, top: int, bottom: int, table: Table) -> str:
-    written = f"{top}/{bottom}"
+def named_fraction(whole: int, written: str, table: Table) -> str | None:
+    """Such as डेढ़ for 1 and "1/2", or पौने आठ for 7 and "3/4"."""
     if named := table.fractions.get(f"{whole} {written}" if whole else written):
         return named
-    if whole and written == "1/2":
-        return fill(table.and_a_half, table, cardinal(whole, table))
+    # साढ़े तीन सौ is 350, not 300½.
+    if written not in table.quarters or not whole or (whole >= 99 and table.prefers_quarters):
+        return None
+    return fill(table.quarters[written], table, whole=cardinal(whole, table), next=cardinal(whole + 1, table))
+
+
+def fraction(whole: int, top: int, bottom: int, table: Table) -> str:
+    written = f"{top}/{bottom}"
+    if named := named_fraction(whole, written, table):
+        return named
     upper, lower = cardinal(top, table), cardinal(bottom, table)
     if top >= bottom and table.fraction.startswith("{bottom}"):
         # "Of eighty parts, a hundred and twenty" is no way to say a blood pressure.
@@ -95,12 +102,3 @@ def fraction(whole: int, top: int, bottom: int, table: Table) -> str:
     else:
         words = table.fractions.get(written) or fill(table.fraction, table, top=upper, bottom=lower)
     return fill(table.mixed_fraction, table, whole=cardinal(whole, table), fraction=words) if whole else words
-
-
-def _rounded(whole: str, decimals: str) -> tuple[str, str]:
-    """Two decimal places, or two significant digits of a value below one."""
-    zeros = len(decimals) - len(decimals.lstrip("0")) if not whole.strip("0") else 0
-    places = 2 + zeros if zeros < 7 else 2
-    value = Decimal(f"{whole or 0}.{decimals[: places + 1]}").quantize(Decimal(10) ** -places, ROUND_HALF_UP)
-    whole, _, decimals = f"{value:f}".partition(".")
-    return whole, decimals.rstrip("0")

@@ -1,4 +1,4 @@
-"""A place in a sentence where a number starts, and what a rule makes of it."""
+"""A place in a sentence, and the words around it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,17 +13,8 @@ LATIN_END = r"(?![A-Za-zµ])"
 
 _WORD = regex.compile(rf"[a-z]+(?:'[a-z]+)?|(?:(?![a-z]){LETTER}'?)+")
 _NEXT_WORD = regex.compile(rf" ?({LETTER}+)")
+_NUKTA = regex.compile(r"\p{ccc=7}")
 _CONTEXT = 60  # characters; the bound keeps the time linear
-
-
-@dataclass(frozen=True)
-class Reading:
-    words: str
-    end: int
-    integer: int | None = None
-    """Its value, if it is a bare whole number, which may yet turn into an ordinal or count a noun."""
-    kind: str = ""
-    """A time, a date or a unit. Two of one kind with a dash between them are a range."""
 
 
 @dataclass(frozen=True)
@@ -66,14 +57,32 @@ class Spot:
     def is_near(self, cues: Iterable[str], end: int, before: int, after: int) -> bool:
         """Whether a cue is among so many words on either side. An Indic cue may carry an ending."""
         earlier = _WORD.findall(self.lead_in[-_CONTEXT:].lower()) if self.start < _CONTEXT else []
-        words = f" {' '.join((earlier + self.words_before)[-before:] + self.words_after(end)[:after])} "
-        return any(_has_cue(words, cue) for cue in cues)
+        words = (earlier + self.words_before)[-before:] if before else []
+        return has_cue(" ".join(words + self.words_after(end)[:after]), cues)
+
+    def follows(self, cues: Iterable[str]) -> bool:
+        return has_cue(self.previous_word, cues)
+
+    def precedes(self, cues: Iterable[str], end: int) -> bool:
+        """Whether a cue is the next word, or the ending, of what stops at `end`."""
+        return has_cue(self.next_word(end + self.text.startswith("-", end)), cues)
+
+    def is_beside(self, cues: Iterable[str], end: int) -> bool:
+        return self.follows(cues) or self.precedes(cues, end)
 
 
-def _has_cue(words: str, cue: str) -> bool:
-    _, found, rest = words.partition(f" {cue}")
-    longest_ending = 0 if cue.isascii() or len(cue) < 3 else len(cue)
-    return bool(found) and (rest.index(" ") <= longest_ending or f" {cue} " in rest)
+def has_cue(words: str, cues: Iterable[str]) -> bool:
+    """`words` are in lower case, with spaces between."""
+    return bool(words) and _cue_pattern(tuple(cues)).search(_NUKTA.sub("", words)) is not None
+
+
+@cache
+def _cue_pattern(cues: tuple[str, ...]) -> regex.Pattern[str]:
+    by_longest_ending: dict[int, list[str]] = {}
+    for cue in (_NUKTA.sub("", cue) for cue in cues):
+        by_longest_ending.setdefault(0 if cue.isascii() or len(cue) < 3 else len(cue), []).append(cue)
+    forms = [rf"{any_of(group)}\S{{0,{length}}}" for length, group in by_longest_ending.items()]
+    return regex.compile(rf"(?<!\S)(?:{'|'.join(forms) or '(?!)'})(?!\S)")
 
 
 def any_of(words: Iterable[str]) -> str:
@@ -83,7 +92,7 @@ def any_of(words: Iterable[str]) -> str:
 
 def with_and_without_nukta(words: Iterable[str]) -> list[str]:
     """Many writers leave the dot out."""
-    return [form for word in words for form in (word, regex.sub(r"\p{ccc=7}", "", word))]
+    return [form for word in words for form in (word, _NUKTA.sub("", word))]
 
 
 @cache
@@ -97,10 +106,9 @@ def month_names(table: Table) -> frozenset[str]:
 def english_month_pattern() -> str:
     """Lower-case "may" and "march" are left out, being verbs too."""
     months = load_table("en").months
-    names = [form for month in months for form in (month, month[:3], month[:3].upper())]
-    return any_of([*names, "Sept", *(month.lower() for month in months if month not in ("May", "March"))])
+    names = [form for month in months for form in (month, month[:3], month.upper(), month[:3].upper())]
+    return any_of([*names, "Sept", "SEPT", *(month.lower() for month in months if month not in ("May", "March"))])
 
 
-def own_month(english_name: str, table: Table) -> str:
-    short_names = [month[:3].lower() for month in load_table("en").months]
-    return table.months[short_names.index(english_name[:3].lower())]
+def month_number(english_name: str) -> int:
+    return [month[:3].lower() for month in load_table("en").months].index(english_name[:3].lower()) + 1

@@ -2,7 +2,7 @@
 
 import tomllib
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
@@ -10,20 +10,60 @@ from typing import Any
 from .languages import script_language
 
 TABLE_LANGUAGES = ("as", "bn", "en", "gu", "hi", "kn", "ml", "mr", "ne", "or", "pa", "ta", "te", "ur")
-# Indic sentences mix in English ones, so English cues and abbreviations hold in every language.
-_ADDED_TO_ENGLISH = (
-    "labels",
-    "secret_words",
-    "code_words",
-    "phone_words",
-    "duration_words",
-    "temperature_words",
-)
-_LAID_OVER_ENGLISH = ("units", "abbreviations", "closing_abbreviations")
+_LAID_OVER_ENGLISH = ("units", "abbreviations", "closing_abbreviations", "shorthand")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agreement:
+    """A form that "half" or an ordinal takes, and the nouns that call for it."""
+
+    change: dict[str, str]
+    nouns: list[str] = field(default_factory=list)
+    noun_endings: list[str] = field(default_factory=list)
+    other_nouns: list[str] = field(default_factory=list)
+    before_postposition: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Table:
+class Cues:
+    """Words that show what a number near them is. `en.toml` says what each list decides."""
+
+    labels: list[str]
+    secret_words: list[str]
+    code_words: list[str]
+    phone_words: list[str]
+    call_words: list[str]
+    train_words: list[str]
+    address_words: list[str]
+    places: list[str]
+    amount_words: list[str]
+    bank_words: list[str]
+    worth_words: list[str]
+    date_words: list[str]
+    date_labels: list[str]
+    time_words: list[str]
+    duration_words: list[str]
+    beside_minutes: list[str]
+    distance_words: list[str]
+    decade_words: list[str]
+    temperature_words: list[str]
+    electric_words: list[str]
+    wind_words: list[str]
+    version_words: list[str]
+    roman_words: list[str]
+    cricket_words: list[str]
+    score_words: list[str]
+    bowling_words: list[str]
+    frequency_words: list[str]
+    comparatives: list[str]
+    order_words: list[str]
+    sum_words: list[str]
+    measure_words: list[str]
+    copulas: list[str]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Table(Cues):
     """One language's file; the comments in the files say what each key means."""
 
     code: str
@@ -37,8 +77,16 @@ class Table:
     fraction: str
     fractions: dict[str, str]
     mixed_fraction: str
-    and_a_half: str
+    quarters: dict[str, str]
+    prefers_quarters: bool = True
+    says_pairs: bool = False
     range: str
+    change: str = ""
+    scale_words: dict[str, list[str]] = field(default_factory=dict)
+    ordinal_scales: dict[str, list[str]] = field(default_factory=dict)
+    english_digits: list[str] = field(default_factory=list)
+    english_ordinals: list[str] = field(default_factory=list)
+    decades: list[str] = field(default_factory=list)
 
     ordinal_ending: str
     first_ordinals: list[str] = field(default_factory=list)
@@ -49,26 +97,33 @@ class Table:
     before_more: dict[str, str] = field(default_factory=dict)
     before_noun: dict[str, str] = field(default_factory=dict)
     before_vowel: dict[str, str] = field(default_factory=dict)
+    before_ending: dict[str, str] = field(default_factory=dict)
     joins: dict[str, str] = field(default_factory=dict)
     postpositions: list[str] = field(default_factory=list)
+    bound_postpositions: list[str] = field(default_factory=list)
     not_nouns: list[str] = field(default_factory=list)
+    agreement: list[Agreement]
+    either_gender: list[str] = field(default_factory=list)
+    people: list[str] = field(default_factory=list)
+    people_counters: list[str] = field(default_factory=list)
+    people_nouns: list[str] = field(default_factory=list)
 
-    labels: list[str]
-    secret_words: list[str]
-    code_words: list[str]
-    phone_words: list[str]
-    date_words: list[str]
-    duration_words: list[str]
-    temperature_words: list[str]
     before_year: list[str] = field(default_factory=list)
     after_year: list[str] = field(default_factory=list)
 
     months: list[str]
     bikram_months: list[str] = field(default_factory=list)
     date: str = "{day} {month} {year}"
+    month_first_date: str = ""
+    day_names: list[str] = field(default_factory=list)
+    weekdays: list[str]
+    short_weekdays: list[str] = field(default_factory=list)
     on_the_hour: str
     past_the_hour: str
     one_o_clock: list[str] = field(default_factory=list)
+    named_times: dict[str, str] = field(default_factory=dict)
+    before_two: dict[str, str] = field(default_factory=dict)
+    until: list[str] = field(default_factory=list)
     early_minute: str = "{}"
     with_period: str = "{period} {time}"
     periods: dict[str, str]
@@ -87,6 +142,10 @@ class Table:
     loanwords: dict[str, str] = field(default_factory=dict)
     abbreviations: dict[str, str]
     closing_abbreviations: dict[str, str]
+    shorthand: dict[str, str]
+    states: dict[str, str]
+    teams: dict[str, str]
+    compass: list[str]
     short_initials: bool = False
     last_words: list[str] = field(default_factory=list)
 
@@ -94,6 +153,10 @@ class Table:
     def steps(self) -> list[int]:
         """The keys of `scales`, largest first."""
         return sorted(map(int, self.scales), reverse=True)
+
+    @cached_property
+    def for_ordinals(self) -> "Table":
+        return replace(self, scales=self.ordinal_scales) if self.ordinal_scales else self
 
     def spell(self, capitals: str) -> str:
         """The names of Latin letters in this script. An English voice reads them as they stand."""
@@ -111,8 +174,10 @@ def read_data(name: str) -> dict[str, Any]:
 @cache
 def load_table(code: str) -> Table:
     english, own = read_data("en"), read_data(code)
-    merged: dict[str, Any] = {key: [*english[key], *own.get(key, [])] for key in _ADDED_TO_ENGLISH}
+    # Indic sentences mix in English ones, so English cues and abbreviations hold in every language.
+    merged: dict[str, Any] = {cue.name: english[cue.name] + own.get(cue.name, []) for cue in fields(Cues)}
     merged["code_words"] += merged["secret_words"]
+    merged["agreement"] = [Agreement(**form) for form in own.get("agreement", ())]
     overlaid = {key: english[key] | own.get(key, {}) for key in _LAID_OVER_ENGLISH}
     return Table(code=code, **(own | merged | overlaid))
 

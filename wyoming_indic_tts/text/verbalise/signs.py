@@ -5,12 +5,15 @@ from functools import cache
 
 import regex
 
-from .joining import fill
-from .spot import Reading, Spot, english_month_pattern, own_month
-from .tables import Table
-from .units import unit_at, unit_name, with_divisor
+from ..classify.symbols import unit_at
+from ..joining import fill
+from ..spot import Spot, english_month_pattern, month_number
+from ..tables import Table
+from ..units import unit_name
+from .quantities import with_divisor
+from .reading import Reading
 
-BETWEEN_NUMBERS = {"x": "by", "X": "by", "×": "times", "/": "by"}
+BETWEEN_NUMBERS = {"x": "by", "X": "by", "×": "times", "/": "by", "−": "minus"}
 _DASHES = ("-", "–", "—", "~")
 _IN_SUMS = {"x": "times", "X": "times", "/": "divided_by"} | dict.fromkeys(_DASHES, "minus")
 _LEADING = {
@@ -28,13 +31,17 @@ _LEADING = {
     "≠": "not_equal",
     "√": "root",
     "^": "power",
+    "−": "minus",
+    "↑": "up",
+    "↓": "down",
 }
-_BEFORE_NUMBER = regex.compile(r"(?r)(?:(?<![\p{L}\p{M}%°)-])[-–]|[+~≈#]|(?:[<>≤≥≠±√^]|\b[Nn]o\.) ?)\Z")
+_BEFORE_NUMBER = regex.compile(r"(?r)(?:(?<![\p{L}\p{M}%°)-])[-–]|[+~≈#]|(?:[<>≤≥≠±√^−↑↓]|\b[Nn]o\.) ?)\Z")
 _DASH_AND_MINUS = regex.compile(r"[-–]-| [-–] -")
 _SERIAL_LETTERS = regex.compile(r"(?r)(?<![A-Za-z])[A-Z]{2,3}\Z")
 _ALONE = {"&": "and", "+": "plus", "=": "equals", "×": "times", "÷": "divided_by", "@": "at", "≈": "about"}
+_ALONE |= {"−": "minus", "↑": "up", "↓": "down"}
 _SIGN = regex.compile(
-    r"(?<![=+&])[&+=×÷@≈](?![=+&])|(?P<dot>(?<=[A-Za-z]{2})\.(?=[a-z]{2})|(?<=\w)\.(?=(?:com|in|org|net)\b))"
+    r"(?<![=+&])[&+=×÷@≈−↑↓](?![=+&])|(?P<dot>(?<=[A-Za-z]{2})\.(?=[a-z]{2})|(?<=\w)\.(?=(?:com|in|org|net)\b))"
 )
 _LONE_UNIT = regex.compile(r"°[CF]|[%₹]|(?<![A-Za-z])(?:[kM]Wh?|km/h|µg|hPa)")
 _LONGEST_CHAIN = 400  # characters; the bound keeps the time linear
@@ -43,6 +50,8 @@ _LONGEST_CHAIN = 400  # characters; the bound keeps the time linear
 def joined(first: Reading, gap: str, second: Reading, is_sum: bool, table: Table) -> Reading | None:
     """Two numbers and the sign between them as one reading: 7:00-9:00, 5x5, 10 - 3 = 7."""
     sign = gap.strip()
+    if sign.startswith("→"):
+        return _changed(first, gap, second, table)
     falls_below_zero = _DASH_AND_MINUS.fullmatch(gap)
     if falls_below_zero:
         sign, second = "-", replace(second, words=f"{table.symbols['minus']} {second.words}")
@@ -60,11 +69,20 @@ def joined(first: Reading, gap: str, second: Reading, is_sum: bool, table: Table
     return replace(second, words=f"{first.words}{',' if ' ' in gap else ''} {second.words}")
 
 
+def _changed(first: Reading, gap: str, second: Reading, table: Table) -> Reading | None:
+    """22°C → 25°C."""
+    gap, second = take_sign(gap, second, table)
+    if gap.strip() != "→" or len(first.words) > _LONGEST_CHAIN:
+        return None
+    low = first.words.removesuffix(first.unit_words).strip() if first.kind == second.kind else first.words
+    return replace(second, words=fill(table.change or table.range, table, low=low, high=second.words))
+
+
 def take_sign(gap: str, number: Reading, table: Table) -> tuple[str, Reading]:
     """Move the signs at the end of `gap` into the words of the number that it stands before."""
     found = _BEFORE_NUMBER.search(gap)
     if not found:
-        gap = _month_before_number().sub(lambda month: f"{own_month(month[1], table)} ", gap)
+        gap = _month_before_number().sub(lambda month: f"{table.months[month_number(month[1]) - 1]} ", gap)
         return _SERIAL_LETTERS.sub(lambda letters: table.spell(letters[0]), gap), number
     sign = found[0].strip().lower()
     pattern = " ".join(table.symbols[_LEADING[each]] for each in ("+-" if sign == "±" else [sign]))
@@ -79,7 +97,8 @@ def take_sign(gap: str, number: Reading, table: Table) -> tuple[str, Reading]:
 
 def say_signs(gap: str, table: Table) -> str:
     """Say the signs and units in text that has no number."""
-    gap = _SIGN.sub(lambda sign: f" {table.symbols[sign.lastgroup or _ALONE[sign[0]]]} ", gap)
+    gap = _SIGN.sub(lambda sign: f" {table.symbols[sign.lastgroup or _ALONE[sign[0]]].format('')} ", gap)
+    gap = gap.replace("→", ",")
     parts, position = [], 0
     while found := _LONE_UNIT.search(gap, position):
         unit = unit_at(Spot(gap, found.start(), table), found.start())

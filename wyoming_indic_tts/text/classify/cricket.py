@@ -1,0 +1,46 @@
+"""Cricket scores, which look like fractions."""
+
+import regex
+
+from ..spans import Score
+from ..spot import Spot
+from ..tables import Table
+from .symbols import is_measure
+
+_PAIR = regex.compile(r"(?<![\d.]/)(0|[1-9]\d{0,2})([/-])(0|[1-9]\d{0,2})(?![./:-]?\d)")
+_NOT_OUT = regex.compile(r"(\d{1,3})∗(?!\d)")
+_OVERS_OR_BALLS = regex.compile(r" ?\(\d{1,3}(?:\.[0-5])?(?:\)| ?ov)")
+_WICKETS = 10
+
+
+def score(spot: Spot) -> Score | None:
+    table = spot.table
+    if found := spot.match(_NOT_OUT):
+        is_sure = _is_cricket(spot, found.end()) or spot.is_near(_sides(table), found.end(), 6, 4)
+        return Score("not_out", int(found[1]), end=found.end()) if is_sure else None
+    found = spot.match(_PAIR)
+    if not found or is_measure(spot, found.end()) or spot.previous_word in table.labels:
+        return None
+    first, second, end = int(found[1]), int(found[3]), found.end()
+    is_sure = _is_cricket(spot, end)
+    has_side = spot.is_near(_sides(table), end, before=3, after=0)
+    is_scored = spot.is_near(table.score_words, end, before=4, after=3)
+    if found[2] == "-":
+        # 21-8 is as likely badminton, and 30-5 a date.
+        is_innings = second <= _WICKETS and first > 31 and (is_sure or has_side)
+        return Score("innings", first, second, end=end) if is_innings else None
+    if second <= _WICKETS:
+        is_place = first > 31 and spot.follows(table.places)
+        is_innings = (first > second and (is_sure or has_side or is_scored or is_place)) or (is_sure and has_side)
+        return Score("innings", first, second, end=end) if is_innings else None
+    if first <= _WICKETS and (is_sure or (second != 100 and spot.is_beside(table.bowling_words, end))):
+        return Score("bowling", second, first, end=end)
+    return None
+
+
+def _is_cricket(spot: Spot, end: int) -> bool:
+    return bool(spot.match(_OVERS_OR_BALLS, end)) or spot.is_near(spot.table.cricket_words, end, 6, 6)
+
+
+def _sides(table: Table) -> list[str]:
+    return [word.lower() for team in table.teams.items() for word in team]

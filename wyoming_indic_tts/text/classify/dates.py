@@ -1,0 +1,158 @@
+"""Dates and years."""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cache
+
+import regex
+
+from ..spans import Date, Classified, Time, Year
+from ..spot import LATIN_END, Spot, any_of, english_month_pattern, month_names, month_number
+from ..tables import load_table
+from .clock import by_household_clock, with_meridiem
+from .symbols import is_measure
+
+_END = r"(?![-/.:]?\d)"
+_YEAR_FIRST = regex.compile(r"(?P<year>[12]\d{3})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)(?!\d)")
+_TIMESTAMP = regex.compile(
+    r"[T ](?P<hour>[01]\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,]\d{1,9})?)?"
+    # The dash of 10:00-11:00 starts no offset.
+    r"(?:(?P<utc>Z|\+00:?00)|(?:\+|(?<! \d\d:\d\d)-)\d\d:?\d\d)?(?!\d)"
+)
+_DAY_FIRST = regex.compile(
+    r"(?P<day>\d\d?)(?:([-/])(?P<month>\d\d?)\2(?P<year>[12]\d{3}|\d\d)|\.(?P<month>\d\d?)\.(?P<year>[12]\d{3}))"
+    r"(?![/.:]?\d)"
+)
+_DAY_AND_MONTH = regex.compile(r"(?P<day>\d\d?)(?P<mark>[-/])(?P<month>\d\d?)" + _END)
+_MONTH_AND_YEAR = regex.compile(r"(?P<month>0[1-9]|1[0-2])[-/](?P<year>(?:19|20)\d\d)" + _END)
+_DAY = rf"(?P<day>0?[1-9]|[12]\d|3[01])(?i:(?:st|nd|rd|th){LATIN_END})?"
+_LONE_DAY = regex.compile(_DAY + r"(?![.,:/–-]?\d)")
+_ATTACHED_YEAR = r"(?:(?:[-/']?|(?<=[a-zA-Z]) ')(?P<year>[12]\d{3}|\d\d)(?![.:/]?\d))?"
+_YEAR = regex.compile(r"(?:1[1-9]|2[01])\d\d(?![.,:/]?\d)")
+_ERA_YEAR = regex.compile(rf"[1-9]\d{{2,3}}(?= ?(?:A\.? ?D|B\.? ?C|BCE|CE){LATIN_END})")
+_LAST_YEAR = regex.compile(r"[-–]((?:19|20)?\d\d)(?![.,:/-]?\d)")
+_FIRST_BIKRAM_YEAR = 2070
+
+
+def date_in_figures(spot: Spot) -> Classified | None:
+    if found := spot.match(_YEAR_FIRST):
+        is_version = found[2] == "." and len(found[0]) < len("2026.01.01")
+        date = None if is_version else _date(spot, found["day"], found["month"], found["year"], found.end())
+        time = spot.match(_TIMESTAMP, found.end())
+        return _timestamp(spot, date, time) if date and time else date
+    if found := spot.match(_DAY_FIRST):
+        written_year = found["year"]
+    elif (found := spot.match(_DAY_AND_MONTH)) and _is_day_and_month(spot, found):
+        written_year = ""
+    elif found := spot.match(_MONTH_AND_YEAR):
+        return Date(month=int(found["month"]), year=int(found["year"]), end=found.end())
+    else:
+        return None
+    day, month, end = found["day"], found["month"], found.end()
+    may_swap = written_year or (len(day) == 2 and day.startswith("0"))
+    return _date(spot, day, month, written_year, end) or (
+        _date(spot, month, day, written_year, end) if may_swap else None
+    )
+
+
+def day_of_month(spot: Spot) -> Classified | None:
+    """The number in 5 May or मई 5, which counts nothing and may have a leading zero."""
+    if named := spot.match(_named_month_patterns()[0]):
+        return _with_named_month(spot, named)
+    found = spot.match(_LONE_DAY)
+    if not found or not spot.table.letters:
+        return None
+    months, end = month_names(spot.table), found.end()
+    follows_month = spot.previous_word in months and not is_measure(spot, end)
+    following = spot.next_word(end)
+    # An ending on the number, as in ১লা, says the day itself.
+    has_ending = spot.text[end : end + 1].strip(",.।") not in ("", " ") and following not in months
+    is_day = follows_month or any(following.startswith(month) for month in months if len(month) > 3)
+    return Date(int(found["day"]), end=end) if (is_day or following in months) and not has_ending else None
+
+
+def month_first(spot: Spot) -> Classified | None:
+    """May 5 or Jan-15-2027."""
+    found = spot.match(_named_month_patterns()[1])
+    if not found or is_measure(spot, found.end()) or spot.before.rstrip(" -")[-1:].isdecimal():
+        return None
+    date = _with_named_month(spot, found)
+    return date and replace(date, month_first=True)
+
+
+def year(spot: Spot) -> Classified | None:
+    if era := spot.match(_ERA_YEAR):
+        return Year(int(era[0]), end=era.end())
+    found = spot.match(_YEAR)
+    if not found or not spot.table.year:
+        return None
+    table = spot.table
+    last = spot.match(_LAST_YEAR, found.end())
+    end = last.end() if last else found.end()
+    following = spot.next_word(end)
+    is_cued = (
+        spot.previous_word in table.before_year
+        or following in table.after_year
+        or month_names(table).intersection([*spot.words_before[-1:], following])
+        or spot.words_before[-1:] in (["st"], ["nd"], ["rd"], ["th"])
+        or (last and found[0][:2] in ("19", "20") and not found[0].endswith("00"))
+    )
+    if not is_cued or is_measure(spot, end) or spot.text.startswith(("-", "–"), end):
+        return None
+    return Year(int(found[0]), int(last[1]) if last else None, end=end)
+
+
+def _with_named_month(spot: Spot, found: regex.Match[str]) -> Date | None:
+    return _date(spot, found["day"], str(month_number(found["month"])), found["year"] or "", found.end())
+
+
+def _is_day_and_month(spot: Spot, found: regex.Match[str]) -> bool:
+    table, day, month, end = spot.table, found["day"], found["month"], found.end()
+    if is_measure(spot, end):
+        return False
+    could_be_part = int(day) <= int(month)
+    if spot.is_beside(table.date_labels, end):
+        return found["mark"] == "/" or not could_be_part or day.startswith("0")
+    if len(month) == 1:
+        return False
+    padded = day.startswith("0") or (month.startswith("0") and len(day) == 2)
+    cues = (spot.next_word(end), "" if could_be_part else spot.previous_word)
+    cued = any(word in table.date_words for word in cues)
+    if found["mark"] == "-":
+        return padded or (not could_be_part and (cues[0] in table.date_words or cues[1] in ("on", "due")))
+    return padded or cued or month.startswith("0")
+
+
+def _date(spot: Spot, day: str, month: str, written_year: str, end: int) -> Date | None:
+    number = int(written_year) if written_year else None
+    is_bikram = bool(spot.table.bikram_months) and (number or 0) >= _FIRST_BIKRAM_YEAR
+    if not (1 <= int(day) <= 31 + is_bikram and 1 <= int(month) <= 12):
+        return None
+    # 15/08/47 may be in either century, so it is said as it was written.
+    if number is not None and number < 40:
+        number += 2000
+    return Date(int(day), int(month), number, is_bikram, end=end)
+
+
+def _timestamp(spot: Spot, date: Date, time: regex.Match[str]) -> Date:
+    hour, minute = int(time["hour"]), int(time["minute"])
+    zone = "UTC" if time["utc"] else ""
+    if zone and date.year:
+        with suppress(ValueError):  # 30 February
+            moment, zone = by_household_clock(datetime(date.year, date.month, date.day, hour, minute, tzinfo=UTC))
+            date = replace(date, year=moment.year, month=moment.month, day=moment.day)
+            hour, minute = moment.hour, moment.minute
+    clock = with_meridiem(spot, Time(hour, minute, knows_period=True, zone=zone, end=time.end()))
+    return replace(date, time=clock, end=clock.end)
+
+
+@cache
+def _named_month_patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
+    """Day first, and month first. A lower-case "may" or "jan" is a month only if a year or its dot follows."""
+    lower = any_of(form.lower() for month in load_table("en").months for form in (month, month[:3], "Sept"))
+    month = rf"(?P<month>{english_month_pattern()}|{lower}(?=(?<!ma[yr]|march)\.|\.?,? (?:\d\d?,? )?[12]\d{{3}}\b)){LATIN_END}"
+    return (
+        regex.compile(rf"{_DAY}(?: of |[ /-]?){month}{_ATTACHED_YEAR}"),
+        regex.compile(rf"{month}(?:\.? |[.-]?){_DAY}(?:[-/](?P<year>[12]\d{{3}}))?(?![.,:/–-]?\d){LATIN_END}"),
+    )

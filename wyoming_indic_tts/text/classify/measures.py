@@ -1,0 +1,88 @@
+"""Amounts with or without a unit, and ordinals."""
+
+from dataclasses import replace
+
+import regex
+
+from ..spans import Compound, Number, Ordinal, Quantity, Repeat, Classified, Unit
+from ..spot import LATIN_END, LETTER, Spot
+from ..units import is_everyday, unit_named_by
+from .amounts import amount_at, shortened
+from .letters import unit_after
+from .money import PRICE_END, bank_entry
+from .scales import with_scales
+from .symbols import divided, unit_at
+
+_ORDINAL = regex.compile(rf"(?:([1-9]\d?)/)?(0|[1-9]\d{{0,11}}|[1-9]\d?\d?(?:,\d{{2,3}}){{1,4}})(?i:st|nd|rd|th){LATIN_END}")
+_REPEAT = regex.compile(rf"(\d{{1,4}})(?:\.(\d\d?))? ?[xX×]{LATIN_END}(?! ?\d|-[A-Za-z])")
+_CAPITALISED = regex.compile(r" [A-Z][a-z]")
+# 4K is a screen.
+_THOUSANDS = regex.compile(rf"(?:k|(?<!(?<![\d.])[2458])K){LATIN_END}")
+_FEET_AND_INCHES = regex.compile(r"""(?P<foot>\d)' ?(?P<inch>\d\d?)(?:"|'')""")
+_NOUN_AND_SLASH = regex.compile(rf"(?: (?P<noun>{LETTER}{{1,30}}))?(?= ?/ ?(?![A-KM-Z](?![A-Za-z]))\p{{L}})")
+
+
+def ordinal(spot: Spot) -> Classified | None:
+    found = spot.match(_ORDINAL)
+    if not found:
+        return None
+    number = int(found[2].replace(",", ""))
+    if not found[1] and spot.table.letters and spot.precedes(spot.table.date_words, found.end()):
+        return Quantity(Number(str(number)), end=found.end())  # 25th को is a day of the month
+    return Ordinal(number, int(found[1]) if found[1] else None, end=found.end())
+
+
+def repeat(spot: Spot) -> Classified | None:
+    """3x is how often, how many times as much, or how many were ordered."""
+    found = spot.match(_REPEAT)
+    if not found:
+        return None
+    table, end, number = spot.table, found.end(), Number(found[1], found[2] or "")
+    if found[2] or spot.is_beside(table.comparatives, end):
+        return Repeat(number, "fold", end=end)
+    is_ordered = spot.is_near(table.order_words, end, before=8, after=6)
+    if spot.is_near(table.frequency_words, end, before=3, after=2) and not spot.follows(table.order_words):
+        return Repeat(number, "occasions", end=end)
+    return Quantity(number, end=end) if is_ordered or spot.match(_CAPITALISED, end) else None
+
+
+def height(spot: Spot) -> Classified | None:
+    found = spot.match(_FEET_AND_INCHES)
+    return found and Compound(tuple((int(found[key]), key) for key in ("foot", "inch")), end=found.end())
+
+
+def quantity(spot: Spot) -> Quantity:
+    """The rule of last resort, which takes any number."""
+    amount = amount_at(spot, spot.start)
+    if entry := bank_entry(spot, amount):
+        return shortened(entry, is_measured=True)
+    scaled = with_scales(spot, amount, is_price=False)
+    if not scaled.scales and len(amount.low.whole) < 4 and (thousands := spot.match(_THOUSANDS, amount.end)):
+        is_kelvin = thousands[0] == "K" and len(amount.low.whole) == 3
+        scaled = amount if is_kelvin else replace(amount, scales=("1000",), end=thousands.end())
+    unit = unit_at(spot, scaled.end) if scaled.scales else unit_after(spot, amount)
+    if unit and not scaled.ending:
+        if entry := bank_entry(spot, replace(amount, end=unit.end)) if unit.is_currency else None:
+            return replace(shortened(entry, is_measured=True), unit=unit)
+        return _measured(scaled, unit)
+    if closing := spot.match(PRICE_END, scaled.end):
+        return _measured(scaled, Unit("rupee", closing.end(), hundredth="paisa", is_currency=True))
+    if scaled.scales:
+        # A scale word of the language's own stays in the sentence as it was written.
+        exact = replace(shortened(scaled, is_measured=True), in_quarters=True)
+        is_kept = not scaled.scales[0].isascii() or scaled.ending
+        return replace(amount, low=exact.low, high=exact.high, in_quarters=True) if is_kept else exact
+    if noun := spot.match(_NOUN_AND_SLASH, amount.end):
+        rate = divided(spot, Unit(noun["noun"] or "", noun.end()))
+        if rate.per:
+            return _measured(amount, rate)
+    named = unit_named_by(spot.next_word(amount.end), spot.table)
+    is_measured = bool(named) or spot.is_near(spot.table.temperature_words, amount.end, before=1, after=0)
+    is_long = len(amount.low.decimals) > 2
+    amount = shortened(amount, is_measured=bool(named) or (is_measured and is_long))
+    return replace(amount, in_quarters=bool(named and is_everyday(named)))
+
+
+def _measured(amount: Quantity, unit: Unit) -> Quantity:
+    in_quarters = bool(amount.scales) or (is_everyday(unit.name) and not unit.per)
+    return replace(shortened(amount, is_measured=True), unit=unit, in_quarters=in_quarters, end=unit.end)

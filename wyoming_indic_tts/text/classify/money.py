@@ -1,0 +1,81 @@
+"""Amounts of money."""
+
+from dataclasses import replace
+from functools import cache
+
+import regex
+
+from ..spans import Quantity
+from ..spot import LATIN_END, Spot, any_of
+from ..tables import Table
+from .amounts import amount_at, shortened, single_at
+from .scales import starts_like_scale, with_scales
+from .symbols import currency_at, divided, unit_at
+
+PRICE_END = regex.compile(r" ?/-")
+_LEDGER = regex.compile(rf"(?: ?/-)? ?\(?(?:(?P<credit>Cr|CR|cr)|Dr|DR){LATIN_END}\)?")
+_SURNAME = regex.compile(r"\.? ?(?:[A-Z][a-z]|[A-Z]\.)")
+_DOT_BEFORE_WORD = regex.compile(r"\.(?= ?\p{L})")
+_FIGURE = regex.compile(r"\d")
+
+
+def price(spot: Spot) -> Quantity | None:
+    """A price with its sign in front; `measures.quantity` finds one with the sign behind."""
+    unit = currency_at(spot, spot.start)
+    if unit is None:
+        return None
+    negative = spot.text.startswith("-", unit.end)
+    amount = amount_at(spot, unit.end + negative)
+    amount = bank_entry(spot, amount) or _scaled_range(spot, amount) or with_scales(spot, amount, is_price=True)
+    is_small = len(amount.low.whole) < 3 or len(amount.low.decimals) == 1
+    if not amount.scales and is_small and starts_like_scale(spot, amount.end):
+        amount = replace(amount, mark="currency_first")
+    end = amount.end
+    if closing := spot.match(PRICE_END, end):
+        end = closing.end()
+    if (again := unit_at(spot, end)) and again.name == unit.name:
+        end = again.end
+    unit = divided(spot, replace(unit, end=end))
+    amount = shortened(amount, is_measured=True)
+    return replace(amount, unit=unit, negative=negative, in_quarters=bool(amount.scales), end=unit.end)
+
+
+def bank_entry(spot: Spot, amount: Quantity) -> Quantity | None:
+    """An amount that a bank has marked Cr or Dr. None if the Cr is crore, or the Dr a doctor."""
+    found = spot.match(_LEDGER, amount.end)
+    if not found or amount.high:
+        return None
+    table, number, end = spot.table, amount.low, found.end()
+    is_banking = spot.is_near(table.bank_words, end, before=10, after=8)
+    is_entry = number.decimals == "00" or (len(number.decimals) == 2 and (is_banking or len(number.whole) > 3))
+    if not found["credit"]:
+        is_doctor = spot.match(_SURNAME, end) and not (is_entry and spot.is_near(["balance"], end, 3, 3))
+        if is_doctor or not (is_entry or is_banking):
+            return None
+        return replace(amount, mark="debit", end=end + bool(spot.match(_DOT_BEFORE_WORD, end)))
+    is_worth = spot.is_near(table.worth_words, end, before=10, after=8)
+    is_small = len(number.whole) < 3
+    if is_entry or (is_banking and not is_worth and not is_small):
+        return replace(amount, mark="credit", end=end)
+    if not is_banking and (is_worth or is_small):
+        return None
+    return None if is_worth and is_small else replace(amount, mark="undecided", end=end)
+
+
+def _scaled_range(spot: Spot, low: Quantity) -> Quantity | None:
+    """In ₹5-₹10 lakh and ₹5 to 10 lakh, the scale word is that of both."""
+    between = None if low.high else spot.match(_between_pattern(spot.table), low.end)
+    if not between:
+        return None
+    again = currency_at(spot, between.end())
+    at = again.end if again else between.end()
+    if not spot.match(_FIGURE, at) or bank_entry(spot, high := single_at(spot, at)):
+        return None
+    high = with_scales(spot, high, is_price=True)
+    rises = (len(low.low.whole), low.low.whole) <= (len(high.low.whole), high.low.whole)
+    return replace(high, low=low.low, high=high.low) if high.scales and not high.leading and rises else None
+
+
+@cache
+def _between_pattern(table: Table) -> regex.Pattern[str]:
+    return regex.compile(rf" ?{any_of(['-', '–', 'to', table.range.format(low='', high='').strip()])} ?")

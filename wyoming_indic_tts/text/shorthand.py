@@ -1,0 +1,176 @@
+"""Short forms with no figures: bank and delivery shorthand, weekdays, winds, and slashes and arrows between words."""
+
+from collections.abc import Callable
+from functools import cache
+
+import regex
+
+from .classify.symbols import unit_at
+from .joining import fill
+from .spot import LATIN_END, LETTER, Spot, any_of, english_month_pattern, month_number
+from .tables import Table, load_table
+from .units import unit_named_by
+
+_OWN_LETTER = rf"(?:(?![A-Za-z]){LETTER})"
+_FIGURE_FOLLOWS = regex.compile(r"[.:]? ?(?:(?i:no|number)\b|[∗₹#\d]|[Xx]+\d|[Xx]{2}|(?:Rs|INR)\b)")
+_NUMBER_OF = regex.compile(r"(?<=\p{L}\p{M}* )(?i:no)\.?(?=:? ?(?:∗|[Xx]{2}|[A-Z]{0,4}\d))")
+_LATIN_BEFORE = regex.compile(r"(?<=[A-Za-z] )")
+_LATIN_AFTER = regex.compile(r" [A-Za-z]")
+_COMPASS = regex.compile(rf"(?<![A-Za-z]|\d ?|[°'/.-])(?:[NS](?:[NS]?[EW])?|E(?:[NS]E)?|W(?:[NS]W)?){LATIN_END}(?![\d'/-]|\.[A-Z])")
+_SPEED_BEFORE = regex.compile(r"(?<=(?:km/h|kmph|mph|m/s|\bkn|from|from the|towards),? )")
+_SLASHED = regex.compile(
+    rf"(?<![/\d]|\d |{LETTER})(?:{_OWN_LETTER}{{2,30}}(?:/{_OWN_LETTER}{{2,30}}){{1,5}}|[a-z]{{2,20}}/[a-z]{{2,20}})"
+    rf"(?![/\d]|{LETTER}|\.[a-z])"
+)
+_ARROW = regex.compile(rf"(?<!{LETTER}|\d ?|[°/])({LETTER}{{1,30}}) → (?=(?P<to>{LETTER}{{1,30}})(?P<rest>.{{0,30}}))")
+_CLAUSE_END = regex.compile(r"(?: [A-Z][a-z]+)? ?(?:[,;:.!?)।۔،→\d]|$)")
+_SETTING = regex.compile(r" ?\d\d?(?!\d)")
+_PLATFORM_OR_TIME = regex.compile(r"[ :.-]{0,2}\d\d?(?:[:.]\d\d)?(?!,?\d)")
+_SCORE = regex.compile(r":? \d{1,3}[/-]\d")
+_DATE_GOES_ON = regex.compile(r"[,-]| ?\d")
+
+_Say = Callable[[Spot, regex.Match[str]], str | None]
+
+
+def say_shorthand(text: str, table: Table) -> str:
+    rules: tuple[tuple[regex.Pattern[str], _Say], ...] = (
+        (_shorthand_pattern(), _shorthand),
+        (_NUMBER_OF, _number_of),
+        (_calendar_pattern(), _english_calendar_word),
+        (_short_weekday_pattern(table), _short_weekday),
+        (_team_pattern(), _team),
+        (_COMPASS, _wind),
+        (_gender_pattern(table), _one_gender),
+        (_SLASHED, _alternatives),
+        (_ARROW, _arrow),
+    )
+    for pattern, say in rules:
+        text = _replaced(text, pattern, say, table)
+    return " ".join(text.split())
+
+
+def _replaced(text: str, pattern: regex.Pattern[str], say: _Say, table: Table) -> str:
+    return pattern.sub(lambda found: say(Spot(text, found.start(), table), found) or found[0], text)
+
+
+def _shorthand(spot: Spot, found: regex.Match[str]) -> str | None:
+    table, key, end = spot.table, found["short"].lower(), found.end()
+    has_figure = spot.match(_FIGURE_FOLLOWS, found.end("short"))
+    is_banking = spot.is_near(table.bank_words, end, before=5, after=5)
+    # An air conditioner is set to two digits, and an account has more.
+    is_account = found["short"] == "A/c" or is_banking or (has_figure and not spot.match(_SETTING, end))
+    if key == "a/c" and not is_account:
+        return "AC"
+    if key in ("bal", "ref") and not (has_figure or is_banking):
+        return None  # also names and words
+    if key in ("pf", "dp", "dep", "arr") and not spot.match(_PLATFORM_OR_TIME, found.end("short")):
+        return None
+    return f" {table.shorthand[key]} "
+
+
+def _number_of(spot: Spot, found: regex.Match[str]) -> str | None:
+    table = spot.table
+    is_named = spot.follows([*table.phone_words, *table.labels, table.shorthand["ref"], "reference", "pnr"])
+    return f"{table.symbols['number']} " if is_named else None
+
+
+def _english_calendar_word(spot: Spot, found: regex.Match[str]) -> str | None:
+    """A weekday or a month. The short weekdays are also words, so English ones need a date or another beside them."""
+    table, end = spot.table, found.end()
+    is_alone = table.letters and not spot.match(_LATIN_BEFORE) and not spot.match(_LATIN_AFTER, end)
+    if found["month"]:
+        has_figure = spot.before.rstrip(" -/")[-1:].isdecimal() or spot.match(_FIGURE_FOLLOWS, end)
+        return table.months[month_number(found["month"]) - 1] if is_alone and not has_figure else None
+    short_names = [day[:3] for day in load_table("en").weekdays]
+    first, *last = (table.weekdays[short_names.index(day[:3].capitalize())] for day in found.captures("day"))
+    if last:
+        return fill(table.range, table, low=first, high=last[0])
+    is_sure = spot.match(_date_follows_pattern(), end) or spot.follows(["on", "every", "next", "till", "until"])
+    return first + " " * found[0].endswith(".") if is_sure or is_alone else None
+
+
+def _short_weekday(spot: Spot, found: regex.Match[str]) -> str | None:
+    """रवि. is also a name at the end of a sentence."""
+    table, end = spot.table, found.end()
+    grammar = (*table.postpositions, *table.date_words, *table.short_weekdays, *table.periods.values())
+    is_day = spot.next_word(end) in grammar or spot.match(_DATE_GOES_ON, end)
+    return table.weekdays[table.short_weekdays.index(found[1])] + " " if is_day else None
+
+
+def _team(spot: Spot, found: regex.Match[str]) -> str | None:
+    is_playing = spot.is_beside(["v", spot.table.shorthand["vs"]], found.end())
+    has_score = spot.match(_SCORE, found.end())
+    return spot.table.teams[found[0]] if is_playing or has_score else None
+
+
+def _wind(spot: Spot, found: regex.Match[str]) -> str | None:
+    table = spot.table
+    has_speed = spot.match(_SPEED_BEFORE)
+    is_wind = spot.is_near(table.wind_words, found.end(), before=8, after=3)
+    if not is_wind or not (len(found[0]) > 1 or has_speed or spot.follows(table.wind_words)):
+        return None
+    return "-".join(table.compass["NESW".index(letter)] for letter in found[0])
+
+
+def _one_gender(spot: Spot, found: regex.Match[str]) -> str | None:
+    """सकता/सकती हूँ: an LLM that does not know its voice's gender offers both."""
+    return found["stem"] + found["second"]
+
+
+def _alternatives(spot: Spot, found: regex.Match[str]) -> str | None:
+    table = spot.table
+    first, *others = found[0].split("/")
+    if first.isascii() and ("or" in others or unit_at(spot, spot.start) or unit_at(spot, spot.start + len(first) + 1)):
+        return None
+    if unit_named_by(others[0], table):
+        return fill(table.per, table, amount=first, unit=others[0]) if len(others) == 1 else None
+    return f" {table.symbols['or']} ".join([first, *others])
+
+
+def _arrow(spot: Spot, found: regex.Match[str]) -> str | None:
+    """Delhi → Agra. Before a longer phrase an arrow means "so", and is only a pause."""
+    table = spot.table
+    if not _CLAUSE_END.match(found["rest"]) and spot.next_word(found.end("to")) not in table.copulas:
+        return None
+    return fill(table.change or table.range, table, low=found[1], high="") + " "
+
+
+@cache
+def _shorthand_pattern() -> regex.Pattern[str]:
+    keys = any_of(load_table("en").shorthand)
+    return regex.compile(rf"(?<![A-Za-z/]|\d(?=w/)|\d ?(?=W/))(?P<short>(?i:{keys}))(?:(?<=/)(?= )|{LATIN_END}(?!/)(?:\.(?!$))?)")
+
+
+@cache
+def _calendar_pattern() -> regex.Pattern[str]:
+    english = load_table("en")
+    short = [form for day in english.weekdays for form in (day[:3], day[:3].upper())]
+    day = rf"(?P<day>{any_of([*english.weekdays, *map(str.lower, english.weekdays), *short, 'Tues', 'Thurs'])})"
+    month = rf"(?P<month>{any_of(english.months)})"
+    return regex.compile(rf"(?<![A-Za-z])(?:{day}(?: ?[-–] ?{day})?{LATIN_END}(?:\.(?=,? \d))?|{month}{LATIN_END})")
+
+
+@cache
+def _date_follows_pattern() -> regex.Pattern[str]:
+    return regex.compile(rf"[,:]? ?(?:\d|{english_month_pattern()} \d)")
+
+
+@cache
+def _short_weekday_pattern(table: Table) -> regex.Pattern[str]:
+    return regex.compile(rf"(?<!{LETTER})({any_of(table.short_weekdays)})\.")
+
+
+@cache
+def _team_pattern() -> regex.Pattern[str]:
+    return regex.compile(rf"\b{any_of(load_table('en').teams)}\b")
+
+
+@cache
+def _gender_pattern(table: Table) -> regex.Pattern[str]:
+    """Each entry is two endings with a slash between, then any word that must follow."""
+    forms = []
+    for entry in table.either_gender:
+        endings, _, following = entry.partition(" ")
+        for first, second in (endings.split("/"), endings.split("/")[::-1]):
+            forms.append(rf"{first} ?/ ?(?P=stem)?(?P<second>{second})(?={' ' * bool(following)}{following}(?!{LETTER}))")
+    return regex.compile(rf"(?<!{LETTER})(?P<stem>{LETTER}{{0,20}}?)(?:{'|'.join(forms) or '(?!)'})")

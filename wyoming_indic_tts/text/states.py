@@ -1,0 +1,87 @@
+"""Home Assistant's raw words, as templates leave them in a sentence: entity ids and states."""
+
+from functools import cache
+
+import regex
+
+from .classify.symbols import unit_at
+from .spot import Spot, any_of
+from .tables import Table, load_table, read_data
+from .verbalise.agreement import agreeing
+
+_NO_VALUE = {"None": "unavailable", "none": "unavailable", "null": "unavailable", "nan": "unavailable"}
+_LATIN_BEFORE = regex.compile(r"(?<=[A-Za-z][ -])")
+_LATIN_AFTER = regex.compile(r"[ -][A-Za-z]")
+_CLAUSE_END = regex.compile(r" ?(?:[,;.!?)।۔،]|$)")
+
+
+def say_states(text: str, table: Table) -> str:
+    text = _entity_pattern().sub(_entity_name, text)
+    parts, position = [], 0
+    while found := _state_pattern().search(text, position):
+        words, end = _state(Spot(text, found.start(), table), found)
+        parts += [text[position : found.start()], words]
+        position = end
+    return "".join(parts) + text[position:]
+
+
+def without_raw_states(text: str) -> str:
+    """Leave out the states that no writer of English would use, which say nothing of a sentence's language."""
+    return _state_pattern().sub(lambda found: "" if _is_raw(found[0]) else found[0], text)
+
+
+def _entity_name(found: regex.Match[str]) -> str:
+    """sensor.tank_level is "tank level", and light.kitchen is "kitchen light"."""
+    words = found["name"].split("_")
+    is_device = found["domain"] in read_data("common")["device_domains"]
+    kind = found["domain"].split("_") if is_device else []
+    return " ".join(words + [word for word in kind if word not in words and f"{word}s" not in words])
+
+
+def _state(spot: Spot, found: regex.Match[str]) -> tuple[str, int]:
+    table, written, end = spot.table, found[0], found.end()
+    state = _NO_VALUE.get(written, written.lower())
+    words = table.states[state]
+    unit = unit_at(spot, end) if state in ("unavailable", "unknown") else None
+    is_symbol = unit and not spot.text[end : unit.end].strip().isalpha()
+    if unit and (is_symbol or not spot.match(_LATIN_AFTER, unit.end)):
+        return f"{words} ", unit.end  # a value that is missing has no unit
+    if _is_raw(written):
+        return words, end
+    if not table.letters or written in ("none", "null", "nan") or spot.match(_LATIN_AFTER, end):
+        return written, end
+    is_stated = spot.next_word(end) in table.copulas
+    follows_english = spot.match(_LATIN_BEFORE)
+    if state in read_data("common")["weather_states"] or state in ("unavailable", "unknown"):
+        is_state = is_stated or not follows_english
+    elif follows_english:
+        is_state = is_stated and state != "home" and written.islower()  # "work from home", "Google Home"
+    else:
+        is_state = is_stated or bool(spot.match(_CLAUSE_END, end))
+    if not is_state:
+        return written, end
+    return agreeing(words, spot.previous_word, "", table) if spot.previous_word in _nouns(table) else words, end
+
+
+def _is_raw(written: str) -> bool:
+    return not written.isalpha() or written.lower() == "partlycloudy"
+
+
+@cache
+def _nouns(table: Table) -> frozenset[str]:
+    return frozenset(noun for form in table.agreement for noun in form.nouns)
+
+
+@cache
+def _state_pattern() -> regex.Pattern[str]:
+    states = load_table("en").states
+    written = any_of([*states, *(state.capitalize() for state in states), "ON", "OFF", *_NO_VALUE])
+    return regex.compile(rf"(?<![A-Za-z\d_.@/]){written}(?![A-Za-z\d_/'@]|\.[a-z])")
+
+
+@cache
+def _entity_pattern() -> regex.Pattern[str]:
+    common = read_data("common")
+    domain = any_of(common["device_domains"] + common["other_domains"])
+    name = r"(?!(?:com|in|org|net|gov|co|io)\b)[a-z\d][a-z\d_]{0,200}+"
+    return regex.compile(rf"(?<![A-Za-z\d_.@/])(?P<domain>{domain})\.(?P<name>{name})(?![A-Z@]|\.[a-z])")

@@ -1,0 +1,29 @@
+"""The gender and case that "half" and the ordinals take from their noun."""
+
+from ..joining import change_end
+from ..spot import Spot, with_and_without_nukta
+from ..tables import Table
+
+
+def agreeing_with_next(words: str, spot: Spot, end: int) -> str:
+    return agreeing(words, spot.next_word(end), spot.next_word(spot.end_of_next_word(end)), spot.table)
+
+
+def agreeing(words: str, noun: str, after_noun: str, table: Table) -> str:
+    is_oblique = bool({noun, after_noun} & {*table.postpositions, *table.bound_postpositions})
+    for form in table.agreement:
+        has_ending = noun.endswith(tuple(form.noun_endings)) and noun not in form.other_nouns
+        if noun in with_and_without_nukta(form.nouns) or has_ending or (form.before_postposition and is_oblique):
+            return change_end(words, form.change)
+    return words
+
+
+def irregular_ordinal(number: int, ending: str, table: Table) -> str | None:
+    """दूसरी for 2 and वीं: the ordinal in the form that its written ending has."""
+    if not 0 < number <= len(table.first_ordinals) or len(table.first_ordinals) == 1:
+        return None
+    for change in ({}, *(form.change for form in table.agreement)):
+        if change_end(table.ordinal_ending, change).replace("ँ", "ं") == ending.replace("ँ", "ं"):
+            word = change_end(table.first_ordinals[number - 1], change)
+            return word[:-1] + ending[-1] if word[-1] in "ँं" else word
+    return None
