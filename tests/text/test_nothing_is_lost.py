@@ -18,7 +18,9 @@ def cue_words(table):
     times = table.before_year + table.after_year + table.months + table.period_words
     # An ending joins its number, a clock word merges with its time, and the rest change their script.
     merged = {*table.loose_endings, *table.bound_postpositions, *table.clock_words}
-    return sorted({*nearby, *grammar, *times, *table.periods.values()} - merged - {"otp", "on", "AM", "PM"})
+    return sorted(
+        {*nearby, *grammar, *times, *table.periods.values()} - merged - {"otp", *table.states, "AM", "PM"}
+    )
 
 
 @pytest.mark.parametrize("code", TABLE_LANGUAGES)
@@ -28,7 +30,7 @@ def test_every_written_word_is_said_in_order(code):
         for figures in ("7:30", chance.choice(FIGURES)):
             written = [chance.choice(words), word, chance.choice(words)]
             text = f"{written[0]} {figures} {written[1]} {written[2]}"
-            said = iter(regex.split("[ ,]+", spoken(text, code)))
+            said = iter(regex.split("[ ,]+", spoken(text, code, romanised=False)))
             # A postposition may join the word before it.
             for wanted in " ".join(written).split():
                 assert any(each.endswith(wanted) for each in said), (wanted, text)

@@ -54,7 +54,15 @@ def dot_ends_sentence(before: str, spaced: bool, following: str | None, language
 def _names_a_number(before: str) -> bool:
     """Whether the "no." after this is that of "A/c no. XX1234"."""
     name, english = _NAME_BEFORE.search(before), load_table("en")
-    return name is not None and name[1].lower() in ("a/c", "acct", "account", "ref", "card", "pnr", *english.labels)
+    return name is not None and name[1].lower() in (
+        "a/c",
+        "acct",
+        "account",
+        "ref",
+        "card",
+        "pnr",
+        *english.labels,
+    )
 
 
 def _latin_dot_ends_sentence(word: str, follows_number: bool, following: str | None) -> bool | None:

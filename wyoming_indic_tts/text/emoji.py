@@ -4,7 +4,9 @@ import regex
 
 from .tables import Table
 
-_MEANINGS = dict.fromkeys("✅✔☑✓👍", "yes") | dict.fromkeys("❌✖✗✘❎🚫⛔👎", "no") | {"🟢": "green", "🔴": "red"}
+_MEANINGS = (
+    dict.fromkeys("✅✔☑✓👍", "yes") | dict.fromkeys("❌✖✗✘❎🚫⛔👎", "no") | {"🟢": "green", "🔴": "red"}
+)
 _MARK = regex.compile(f"[{''.join(_MEANINGS)}]")
 _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}]")
 _AFTER_LABEL = regex.compile(r"(?<=[\p{L}\p{M}\d)] ?[:=,–—→-] ?)")

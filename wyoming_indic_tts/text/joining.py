@@ -49,7 +49,9 @@ def full_ending(written: str, table: Table) -> str:
 def is_ending(written: str, table: Table) -> bool:
     """Whether letters that touch a word begin as its endings do."""
     starts = (*table.endings, *table.loose_endings)
-    return written.startswith((*starts, *table.full_endings)) or full_ending(written, table).startswith(starts)
+    return written.startswith((*starts, *table.full_endings)) or full_ending(written, table).startswith(
+        starts
+    )
 
 
 def fill(pattern: str, table: Table, only: str = "", /, **slots: str) -> str:

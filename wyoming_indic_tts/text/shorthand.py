@@ -16,13 +16,17 @@ _FIGURE_FOLLOWS = regex.compile(r"[.:]? ?(?:(?i:no|number)\b|[∗₹#\d]|[Xx]+\d
 _NUMBER_OF = regex.compile(r"(?<=\p{L}\p{M}* )(?i:no)\.?(?=:? ?(?:∗|[Xx]{2}|[A-Z]{0,4}\d))")
 _LATIN_BEFORE = regex.compile(r"(?<=[A-Za-z] )")
 _LATIN_AFTER = regex.compile(r" [A-Za-z]")
-_COMPASS = regex.compile(rf"(?<![A-Za-z]|\d ?|[°'/.-])(?:[NS](?:[NS]?[EW])?|E(?:[NS]E)?|W(?:[NS]W)?){LATIN_END}(?![\d'/-]|\.[A-Z])")
+_COMPASS = regex.compile(
+    rf"(?<![A-Za-z]|\d ?|[°'/.-])(?:[NS](?:[NS]?[EW])?|E(?:[NS]E)?|W(?:[NS]W)?){LATIN_END}(?![\d'/-]|\.[A-Z])"
+)
 _SPEED_BEFORE = regex.compile(r"(?<=(?:km/h|kmph|mph|m/s|\bkn|from|from the|towards),? )")
 _SLASHED = regex.compile(
     rf"(?<![/\d]|\d |{LETTER})(?:{_OWN_LETTER}{{2,30}}(?:/{_OWN_LETTER}{{2,30}}){{1,5}}|[a-z]{{2,20}}/[a-z]{{2,20}})"
     rf"(?![/\d]|{LETTER}|\.[a-z])"
 )
-_ARROW = regex.compile(rf"(?<!{LETTER}|\d ?|[°/])({LETTER}{{1,30}}) → (?=(?P<to>{LETTER}{{1,30}})(?P<rest>.{{0,30}}))")
+_ARROW = regex.compile(
+    rf"(?<!{LETTER}|\d ?|[°/])({LETTER}{{1,30}}) → (?=(?P<to>{LETTER}{{1,30}})(?P<rest>.{{0,30}}))"
+)
 _CLAUSE_END = regex.compile(r"(?: [A-Z][a-z]+)? ?(?:[,;:.!?)।۔،→\d]|$)")
 _SETTING = regex.compile(r" ?\d\d?(?!\d)")
 _PLATFORM_OR_TIME = regex.compile(r"[ :.-]{0,2}\d\d?(?:[:.]\d\d)?(?!,?\d)")
@@ -85,7 +89,9 @@ def _english_calendar_word(spot: Spot, found: regex.Match[str]) -> str | None:
     first, *last = (table.weekdays[short_names.index(day[:3].capitalize())] for day in found.captures("day"))
     if last:
         return fill(table.range, table, low=first, high=last[0])
-    is_sure = spot.match(_date_follows_pattern(), end) or spot.follows(["on", "every", "next", "till", "until"])
+    is_sure = spot.match(_date_follows_pattern(), end) or spot.follows(
+        ["on", "every", "next", "till", "until"]
+    )
     return first + " " * found[0].endswith(".") if is_sure or is_alone else None
 
 
@@ -120,7 +126,9 @@ def _one_gender(spot: Spot, found: regex.Match[str]) -> str | None:
 def _alternatives(spot: Spot, found: regex.Match[str]) -> str | None:
     table = spot.table
     first, *others = found[0].split("/")
-    if first.isascii() and ("or" in others or unit_at(spot, spot.start) or unit_at(spot, spot.start + len(first) + 1)):
+    if first.isascii() and (
+        "or" in others or unit_at(spot, spot.start) or unit_at(spot, spot.start + len(first) + 1)
+    ):
         return None
     if unit_named_by(others[0], table):
         return fill(table.per, table, amount=first, unit=others[0]) if len(others) == 1 else None
@@ -138,16 +146,22 @@ def _arrow(spot: Spot, found: regex.Match[str]) -> str | None:
 @cache
 def _shorthand_pattern() -> regex.Pattern[str]:
     keys = any_of(load_table("en").shorthand)
-    return regex.compile(rf"(?<![A-Za-z/]|\d(?=w/)|\d ?(?=W/))(?P<short>(?i:{keys}))(?:(?<=/)(?= )|{LATIN_END}(?!/)(?:\.(?!$))?)")
+    return regex.compile(
+        rf"(?<![A-Za-z/]|\d(?=w/)|\d ?(?=W/))(?P<short>(?i:{keys}))(?:(?<=/)(?= )|{LATIN_END}(?!/)(?:\.(?!$))?)"
+    )
 
 
 @cache
 def _calendar_pattern() -> regex.Pattern[str]:
     english = load_table("en")
     short = [form for day in english.weekdays for form in (day[:3], day[:3].upper())]
-    day = rf"(?P<day>{any_of([*english.weekdays, *map(str.lower, english.weekdays), *short, 'Tues', 'Thurs'])})"
+    day = (
+        rf"(?P<day>{any_of([*english.weekdays, *map(str.lower, english.weekdays), *short, 'Tues', 'Thurs'])})"
+    )
     month = rf"(?P<month>{any_of(english.months)})"
-    return regex.compile(rf"(?<![A-Za-z])(?:{day}(?: ?[-–] ?{day})?{LATIN_END}(?:\.(?=,? \d))?|{month}{LATIN_END})")
+    return regex.compile(
+        rf"(?<![A-Za-z])(?:{day}(?: ?[-–] ?{day})?{LATIN_END}(?:\.(?=,? \d))?|{month}{LATIN_END})"
+    )
 
 
 @cache
@@ -172,5 +186,7 @@ def _gender_pattern(table: Table) -> regex.Pattern[str]:
     for entry in table.either_gender:
         endings, _, following = entry.partition(" ")
         for first, second in (endings.split("/"), endings.split("/")[::-1]):
-            forms.append(rf"{first} ?/ ?(?P=stem)?(?P<second>{second})(?={' ' * bool(following)}{following}(?!{LETTER}))")
+            forms.append(
+                rf"{first} ?/ ?(?P=stem)?(?P<second>{second})(?={' ' * bool(following)}{following}(?!{LETTER}))"
+            )
     return regex.compile(rf"(?<!{LETTER})(?P<stem>{LETTER}{{0,20}}?)(?:{'|'.join(forms) or '(?!)'})")

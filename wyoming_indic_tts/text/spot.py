@@ -107,7 +107,9 @@ def english_month_pattern() -> str:
     """Lower-case "may" and "march" are left out, being verbs too."""
     months = load_table("en").months
     names = [form for month in months for form in (month, month[:3], month.upper(), month[:3].upper())]
-    return any_of([*names, "Sept", "SEPT", *(month.lower() for month in months if month not in ("May", "March"))])
+    return any_of(
+        [*names, "Sept", "SEPT", *(month.lower() for month in months if month not in ("May", "March"))]
+    )
 
 
 def month_number(english_name: str) -> int:

@@ -60,7 +60,9 @@ def _state(spot: Spot, found: regex.Match[str]) -> tuple[str, int]:
         is_state = is_stated or bool(spot.match(_CLAUSE_END, end))
     if not is_state:
         return written, end
-    return agreeing(words, spot.previous_word, "", table) if spot.previous_word in _nouns(table) else words, end
+    return agreeing(words, spot.previous_word, "", table) if spot.previous_word in _nouns(
+        table
+    ) else words, end
 
 
 def _is_raw(written: str) -> bool:

@@ -6,7 +6,7 @@ from functools import cache
 import regex
 
 from ..markup import AS_CARDINAL, AS_ORDINAL
-from ..spans import Number, Ordinal, Quantity, Classified
+from ..spans import Classified, Number, Ordinal, Quantity
 from ..spot import Spot
 from ..tables import Table
 from . import clock, codes, cricket, dates, durations, measures, money, names

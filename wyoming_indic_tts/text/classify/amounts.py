@@ -46,7 +46,11 @@ def amount_at(spot: Spot, at: int) -> Quantity:
     if is_aside or is_sum or spot.match(_NOT_A_RANGE_END, high.end):
         return low
     # 5-5 मिनट is "five minutes each".
-    is_pair = low.low == high.low or second == 0 or (falls and len(low.low.whole) < 3 and not is_measure(spot, high.end))
+    is_pair = (
+        low.low == high.low
+        or second == 0
+        or (falls and len(low.low.whole) < 3 and not is_measure(spot, high.end))
+    )
     return Quantity(low.low, high.low, is_pair, end=high.end)
 
 

@@ -7,7 +7,7 @@ from functools import cache
 import regex
 
 from ..clock_words import clock_word_pattern, has_period_word, is_clock_word, period_words
-from ..spans import Number, Quantity, Classified, Time, TimeRange
+from ..spans import Classified, Number, Quantity, Time, TimeRange
 from ..spot import LATIN_END, Spot, any_of
 from ..tables import Table
 from ..units import is_unit_word, unit_named_by
@@ -58,7 +58,11 @@ def time_range(spot: Spot) -> Classified | None:
     first = written if isinstance(written, Time) else hour and Time(int(hour[0]), end=hour.end())
     dash = spot.match(_DASH, first.end) if first and first.hour <= 24 else None
     last = time_of_day(replace(spot, start=dash.end())) if dash else None
-    if not first or not isinstance(last, Time) or (dash and dash[0] != "-" and not written and not last.knows_period):
+    if (
+        not first
+        or not isinstance(last, Time)
+        or (dash and dash[0] != "-" and not written and not last.knows_period)
+    ):
         return None
     if not first.knows_period and last.knows_period and _MERIDIEM.search(spot.text, first.end, last.end + 2):
         half = last.hour // 12 if first.hour % 12 <= last.hour % 12 else 1 - last.hour // 12
@@ -73,18 +77,26 @@ def railway_time(spot: Spot) -> Classified | None:
         return None
     table = spot.table
     mark = spot.match(_HOURS_MARK, found.end())
-    if not mark and not (spot.next_word(found.end()) in table.clock_words and _says_o_clock(spot, found.end())):
+    if not mark and not (
+        spot.next_word(found.end()) in table.clock_words and _says_o_clock(spot, found.end())
+    ):
         return None
     end = mark.end() if mark else found.end()
     first = Time(int(found[1]), int(found[2]), knows_period=True, end=end)
     is_pointed_at = spot.is_beside(table.time_words, end) or spot.follows(["by", "till", "until", "from"])
-    is_length = spot.is_near(table.duration_words, end, before=4, after=3) or spot.follows(table.beside_minutes)
+    is_length = spot.is_near(table.duration_words, end, before=4, after=3) or spot.follows(
+        table.beside_minutes
+    )
     is_cued = spot.is_near([*table.time_words, *table.train_words], end, before=6, after=4)
     if not mark or found[1].startswith("0") or is_pointed_at or (not is_length and (is_cued or found[3])):
         last = found[3] and Time(int(found[3]), int(found[4]), knows_period=True, end=end)
         return TimeRange(first, last, end=end) if last else first
     is_count = is_length or found[3] or found[0].endswith("00") or mark[0].strip().lower() != "hrs"
-    return None if is_count else Quantity(Number(found[0]), unit=unit_at(spot, found.end()), as_digits=True, end=end)
+    return (
+        None
+        if is_count
+        else Quantity(Number(found[0]), unit=unit_at(spot, found.end()), as_digits=True, end=end)
+    )
 
 
 def with_meridiem(spot: Spot, time: Time) -> Time:
@@ -111,7 +123,11 @@ def _bare_hour(spot: Spot) -> Classified | None:
     if spot.match(_MERIDIEM, found.end()):
         return with_meridiem(spot, Time(int(found[0]), end=found.end()))
     is_clock = is_clock_word(spot, found.end()) or spot.match(clock_word_pattern(spot.table), found.end())
-    return Quantity(Number(str(int(found[0]))), end=found.end()) if found[0].startswith("0") and is_clock else None
+    return (
+        Quantity(Number(str(int(found[0]))), end=found.end())
+        if found[0].startswith("0") and is_clock
+        else None
+    )
 
 
 def _says_o_clock(spot: Spot, end: int) -> bool:

@@ -3,7 +3,7 @@
 import regex
 
 from ..joining import is_ending
-from ..spans import Code, Dotted, Classified
+from ..spans import Classified, Code, Dotted
 from ..spot import Spot, has_cue, month_names
 from ..tables import read_data
 from .symbols import is_measure
@@ -55,7 +55,7 @@ def phone_number(spot: Spot) -> Classified | None:
 def service_code(spot: Spot) -> Classified | None:
     """Such as *121#."""
     found = spot.match(_SERVICE)
-    return found and Code(found[0], end=found.end())
+    return Code(found[0], end=found.end()) if found else None
 
 
 def masked(spot: Spot) -> Classified | None:
@@ -122,7 +122,9 @@ def _is_dialled(spot: Spot, found: regex.Match[str]) -> bool:
         return False
     first, *later = spot.words_after(end)[:3] or [""]
     is_marked = first in table.date_words + table.time_words + table.phone_words or is_ending(first, table)
-    is_object = spot.is_near(table.call_words, end, before=3, after=0) and not has_cue(first, table.call_words)
+    is_object = spot.is_near(table.call_words, end, before=3, after=0) and not has_cue(
+        first, table.call_words
+    )
     if table.letters and is_marked and has_cue(" ".join(later), table.call_words):
         return True
     return is_object and (spot.follows([*table.call_words, "on", "at"]) and not spot.follows(["calls"]))

@@ -31,7 +31,9 @@ def score(spot: Spot) -> Score | None:
         return Score("innings", first, second, end=end) if is_innings else None
     if second <= _WICKETS:
         is_place = first > 31 and spot.follows(table.places)
-        is_innings = (first > second and (is_sure or has_side or is_scored or is_place)) or (is_sure and has_side)
+        is_innings = (first > second and (is_sure or has_side or is_scored or is_place)) or (
+            is_sure and has_side
+        )
         return Score("innings", first, second, end=end) if is_innings else None
     if first <= _WICKETS and (is_sure or (second != 100 and spot.is_beside(table.bowling_words, end))):
         return Score("bowling", second, first, end=end)

@@ -7,7 +7,7 @@ from functools import cache
 
 import regex
 
-from ..spans import Date, Classified, Time, Year
+from ..spans import Classified, Date, Time, Year
 from ..spot import LATIN_END, Spot, any_of, english_month_pattern, month_names, month_number
 from ..tables import load_table
 from .clock import by_household_clock, with_meridiem
@@ -140,7 +140,9 @@ def _timestamp(spot: Spot, date: Date, time: regex.Match[str]) -> Date:
     zone = "UTC" if time["utc"] else ""
     if zone and date.year:
         with suppress(ValueError):  # 30 February
-            moment, zone = by_household_clock(datetime(date.year, date.month, date.day, hour, minute, tzinfo=UTC))
+            moment, zone = by_household_clock(
+                datetime(date.year, date.month, date.day, hour, minute, tzinfo=UTC)
+            )
             date = replace(date, year=moment.year, month=moment.month, day=moment.day)
             hour, minute = moment.hour, moment.minute
     clock = with_meridiem(spot, Time(hour, minute, knows_period=True, zone=zone, end=time.end()))
@@ -151,8 +153,11 @@ def _timestamp(spot: Spot, date: Date, time: regex.Match[str]) -> Date:
 def _named_month_patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
     """Day first, and month first. A lower-case "may" or "jan" is a month only if a year or its dot follows."""
     lower = any_of(form.lower() for month in load_table("en").months for form in (month, month[:3], "Sept"))
-    month = rf"(?P<month>{english_month_pattern()}|{lower}(?=(?<!ma[yr]|march)\.|\.?,? (?:\d\d?,? )?[12]\d{{3}}\b)){LATIN_END}"
+    dot_or_year = r"(?=(?<!ma[yr]|march)\.|\.?,? (?:\d\d?,? )?[12]\d{3}\b)"
+    month = rf"(?P<month>{english_month_pattern()}|{lower}{dot_or_year}){LATIN_END}"
     return (
         regex.compile(rf"{_DAY}(?: of |[ /-]?){month}{_ATTACHED_YEAR}"),
-        regex.compile(rf"{month}(?:\.? |[.-]?){_DAY}(?:[-/](?P<year>[12]\d{{3}}))?(?![.,:/–-]?\d){LATIN_END}"),
+        regex.compile(
+            rf"{month}(?:\.? |[.-]?){_DAY}(?:[-/](?P<year>[12]\d{{3}}))?(?![.,:/–-]?\d){LATIN_END}"
+        ),
     )

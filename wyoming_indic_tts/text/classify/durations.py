@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import regex
 
-from ..spans import Compound, Classified
+from ..spans import Classified, Compound
 from ..spot import LATIN_END, Spot
 from ..units import unit_word
 from .symbols import unit_at
@@ -22,7 +22,7 @@ _IN_UNITS = regex.compile(
 
 def iso_duration(spot: Spot) -> Classified | None:
     found = spot.match(_ISO)
-    return found and _duration(found.groups(), found.end())
+    return _duration(found.groups(), found.end()) if found else None
 
 
 def in_units(spot: Spot) -> Classified | None:
@@ -46,7 +46,9 @@ def in_figures(spot: Spot) -> Classified | None:
     if last:
         # Home Assistant pads the hour of a time of day, and not that of a length of time.
         is_alone = not spot.words_before and not spot.words_after(end)
-        is_unpadded = len(first) == 1 and not is_alone and not spot.is_near(table.time_words, end, before=3, after=1)
+        is_unpadded = (
+            len(first) == 1 and not is_alone and not spot.is_near(table.time_words, end, before=3, after=1)
+        )
         is_length = named or int(first) == 0 or int(first) > 23 or is_cued or is_unpadded
         return _duration([None, first, middle, last], after_name) if is_length else None
     if named == "hour":

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import regex
 
-from ..spans import Compound, Number, Ordinal, Quantity, Repeat, Classified, Unit
+from ..spans import Classified, Compound, Number, Ordinal, Quantity, Repeat, Unit
 from ..spot import LATIN_END, LETTER, Spot
 from ..units import is_everyday, unit_named_by
 from .amounts import amount_at, shortened
@@ -13,7 +13,9 @@ from .money import PRICE_END, bank_entry
 from .scales import with_scales
 from .symbols import divided, unit_at
 
-_ORDINAL = regex.compile(rf"(?:([1-9]\d?)/)?(0|[1-9]\d{{0,11}}|[1-9]\d?\d?(?:,\d{{2,3}}){{1,4}})(?i:st|nd|rd|th){LATIN_END}")
+_ORDINAL = regex.compile(
+    rf"(?:([1-9]\d?)/)?(0|[1-9]\d{{0,11}}|[1-9]\d?\d?(?:,\d{{2,3}}){{1,4}})(?i:st|nd|rd|th){LATIN_END}"
+)
 _REPEAT = regex.compile(rf"(\d{{1,4}})(?:\.(\d\d?))? ?[xX×]{LATIN_END}(?! ?\d|-[A-Za-z])")
 _CAPITALISED = regex.compile(r" [A-Z][a-z]")
 # 4K is a screen.
@@ -48,7 +50,9 @@ def repeat(spot: Spot) -> Classified | None:
 
 def height(spot: Spot) -> Classified | None:
     found = spot.match(_FEET_AND_INCHES)
-    return found and Compound(tuple((int(found[key]), key) for key in ("foot", "inch")), end=found.end())
+    if not found:
+        return None
+    return Compound(tuple((int(found[key]), key) for key in ("foot", "inch")), end=found.end())
 
 
 def quantity(spot: Spot) -> Quantity:

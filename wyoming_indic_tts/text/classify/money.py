@@ -26,7 +26,9 @@ def price(spot: Spot) -> Quantity | None:
         return None
     negative = spot.text.startswith("-", unit.end)
     amount = amount_at(spot, unit.end + negative)
-    amount = bank_entry(spot, amount) or _scaled_range(spot, amount) or with_scales(spot, amount, is_price=True)
+    amount = (
+        bank_entry(spot, amount) or _scaled_range(spot, amount) or with_scales(spot, amount, is_price=True)
+    )
     is_small = len(amount.low.whole) < 3 or len(amount.low.decimals) == 1
     if not amount.scales and is_small and starts_like_scale(spot, amount.end):
         amount = replace(amount, mark="currency_first")
@@ -47,7 +49,9 @@ def bank_entry(spot: Spot, amount: Quantity) -> Quantity | None:
         return None
     table, number, end = spot.table, amount.low, found.end()
     is_banking = spot.is_near(table.bank_words, end, before=10, after=8)
-    is_entry = number.decimals == "00" or (len(number.decimals) == 2 and (is_banking or len(number.whole) > 3))
+    is_entry = number.decimals == "00" or (
+        len(number.decimals) == 2 and (is_banking or len(number.whole) > 3)
+    )
     if not found["credit"]:
         is_doctor = spot.match(_SURNAME, end) and not (is_entry and spot.is_near(["balance"], end, 3, 3))
         if is_doctor or not (is_entry or is_banking):

@@ -4,7 +4,7 @@ from functools import cache
 
 import regex
 
-from ..spans import Decade, Label, Name, Number, Plate, Quantity, Classified
+from ..spans import Classified, Decade, Label, Name, Number, Plate, Quantity
 from ..spot import LATIN_END, Spot, any_of
 from ..tables import read_data
 from .letters import is_current
@@ -18,7 +18,9 @@ _VERSION = regex.compile(r"(\d{1,4})\.(\d{1,4})(?!\.?\d)")
 _AFTER_V = regex.compile(r"(?<=\b[vV])")
 _DECADE = regex.compile(rf"((?:1[1-9]|20)\d0|[2-9]0)('?)s{LATIN_END}(?![/²])")
 _IN_DECADES = regex.compile(r"(?<=(?:'|\d{3}0s(?:[-–]| and | to )))")
-_ROMAN = regex.compile(rf"(?=[IVXL])(?:XL|L?X{{0,3}})(?:IX|IV|V?I{{0,3}})(?<=[IVXL]){LATIN_END}(?![\d']|-[a-z])")
+_ROMAN = regex.compile(
+    rf"(?=[IVXL])(?:XL|L?X{{0,3}})(?:IX|IV|V?I{{0,3}})(?<=[IVXL]){LATIN_END}(?![\d']|-[a-z])"
+)
 _ROMAN_VALUES = {"I": 1, "V": 5, "X": 10, "L": 50}
 _LOWER_CASE_WORD = regex.compile(r" [a-z]")
 
@@ -81,17 +83,21 @@ def roman_numeral(spot: Spot) -> Classified | None:
     if not found or spot.before.rstrip().endswith("."):
         return None
     table, letters = spot.table, found[0]
-    is_numbered = spot.is_near(table.roman_words, spot.start, before=1, after=0) and spot.previous_word
+    is_numbered = spot.follows(table.roman_words)
     if letters == "I":
         # "The class I teach" has a pronoun, and "Class I" a numeral.
-        is_capitalised = not spot.before.rstrip(" -").endswith(spot.previous_word) or not spot.previous_word.isascii()
+        is_capitalised = (
+            not spot.before.rstrip(" -").endswith(spot.previous_word) or not spot.previous_word.isascii()
+        )
         is_numbered = is_numbered and (is_capitalised or not spot.match(_LOWER_CASE_WORD, found.end()))
     # Block V and gate X may be lettered.
     is_labelled = len(letters) > 1 and "L" not in letters and spot.previous_word in table.labels
     if letters == "L" or not (is_numbered or is_labelled):
         return None
     values = [_ROMAN_VALUES[letter] for letter in letters]
-    signed = (-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))
+    signed = (
+        -value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True)
+    )
     return Label(sum(signed), end=found.end())
 
 

@@ -79,8 +79,9 @@ def _with_native_word(spot: Spot, amount: Quantity) -> Quantity | None:
 
 @cache
 def _words_by_stem(table: Table) -> dict[str, str]:
-    western = {unit_name(name, table, plural=False): [] for name in ("million", "billion", "trillion")}
-    words: dict[str, list[str]] = (western if table.letters else {}) | table.scale_words
+    western = ("million", "billion", "trillion") if table.letters else ()
+    words: dict[str, list[str]] = {unit_name(name, table, plural=False): [] for name in western}
+    words |= table.scale_words
     stems = {stem: word for word, stems in words.items() for stem in with_and_without_nukta(stems)}
     return stems | {form: form for form in with_and_without_nukta(words)}
 

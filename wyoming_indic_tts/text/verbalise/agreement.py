@@ -13,7 +13,11 @@ def agreeing(words: str, noun: str, after_noun: str, table: Table) -> str:
     is_oblique = bool({noun, after_noun} & {*table.postpositions, *table.bound_postpositions})
     for form in table.agreement:
         has_ending = noun.endswith(tuple(form.noun_endings)) and noun not in form.other_nouns
-        if noun in with_and_without_nukta(form.nouns) or has_ending or (form.before_postposition and is_oblique):
+        if (
+            noun in with_and_without_nukta(form.nouns)
+            or has_ending
+            or (form.before_postposition and is_oblique)
+        ):
             return change_end(words, form.change)
     return words
 

@@ -99,7 +99,9 @@ def _on_face(span: Time, spot: Spot, until: bool) -> Reading:
     table, end, hour, minute, second = spot.table, span.end, span.hour % 12 or 12, span.minute, span.second
     # The word's last letter changes with its ending.
     names_minutes = spot.next_word(end).startswith(unit_word("minute", table, False)[:-1])
-    quarter = None if names_minutes and not spot.match(clock_word_pattern(table), end) else _quarter(span, table)
+    quarter = (
+        None if names_minutes and not spot.match(clock_word_pattern(table), end) else _quarter(span, table)
+    )
     number = quarter or numbers.cardinal(hour, table)
     minute = 0 if quarter else minute
     counting = numbers.before_noun(number, table)

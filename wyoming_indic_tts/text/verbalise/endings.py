@@ -45,7 +45,11 @@ def _counting_people(spot: Spot, reading: Reading) -> Reading | None:
         ending = following.removeprefix(counter)
         if ending != following and (not ending or is_ending(ending, table)):
             return Reading(join(words, full_ending(ending, table), table), spot.end_of_next_word(reading.end))
-    return Reading(words, reading.end) if reading.integer != 1 and has_cue(following, table.people_nouns) else None
+    return (
+        Reading(words, reading.end)
+        if reading.integer != 1 and has_cue(following, table.people_nouns)
+        else None
+    )
 
 
 def _counts_next_word(spot: Spot, end: int) -> bool:

@@ -33,11 +33,15 @@ def name(span: Name, spot: Spot) -> Reading:
     table = spot.table
     digits = table.english_digits or table.below_hundred
     parts = regex.findall(r"\d|[A-Z]+", span.text.upper())
-    return Reading(" ".join(table.spell(part) if part.isalpha() else digits[int(part)] for part in parts), span.end)
+    return Reading(
+        " ".join(table.spell(part) if part.isalpha() else digits[int(part)] for part in parts), span.end
+    )
 
 
 def label(span: Label, spot: Spot) -> Reading:
-    return Reading(numbers.in_hundreds(span.number, spot.table), span.end, span.number if span.number < 100 else None)
+    return Reading(
+        numbers.in_hundreds(span.number, spot.table), span.end, span.number if span.number < 100 else None
+    )
 
 
 def dotted(span: Dotted, spot: Spot) -> Reading:

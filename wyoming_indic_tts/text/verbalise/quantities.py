@@ -41,7 +41,9 @@ def ordinal(span: Ordinal, spot: Spot) -> Reading:
     table = spot.table
     if span.over is not None:
         words = f"{numbers.cardinal(span.over, table)} {numbers.ordinal(span.number, table)}{'s' * (span.over > 1)}"
-        return Reading(numbers.fraction(0, span.over, span.number, table) if table.letters else words, span.end)
+        return Reading(
+            numbers.fraction(0, span.over, span.number, table) if table.letters else words, span.end
+        )
     noun = spot.next_word(span.end)
     # With no noun of the language to agree with, as in 10th में, it is said in English.
     has_noun = not noun.isascii() and noun not in table.postpositions + table.copulas
@@ -59,7 +61,11 @@ def repeat(span: Repeat, spot: Spot) -> Reading:
 
 def score(span: Score, spot: Spot) -> Reading:
     table = spot.table
-    runs = numbers.in_hundreds(span.runs, table) if span.kind == "innings" else numbers.cardinal(span.runs, table)
+    runs = (
+        numbers.in_hundreds(span.runs, table)
+        if span.kind == "innings"
+        else numbers.cardinal(span.runs, table)
+    )
     wickets = numbers.before_noun(numbers.cardinal(span.wickets, table), table)
     return Reading(fill(table.symbols[span.kind], table, runs=runs, wickets=wickets), span.end)
 
@@ -71,7 +77,9 @@ def counted(count: int, key: str, table: Table) -> str:
 def with_divisor(amount: str, unit: Unit, table: Table) -> str:
     if not unit.per:
         return amount
-    per = unit_name(unit.per, table, False) if unit.per_count == 1 else counted(unit.per_count, unit.per, table)
+    per = (
+        unit_name(unit.per, table, False) if unit.per_count == 1 else counted(unit.per_count, unit.per, table)
+    )
     return fill(table.per, table, amount=amount, unit=per)
 
 
@@ -139,7 +147,9 @@ def _figures(span: Quantity, table: Table) -> str:
         if index == 0 and scale in table.scales and span.low == Number("1") and not span.high:
             words = table.scales[scale][0]
             continue
-        pattern = table.scales[scale][1] if scale in table.scales else f"{{}} {unit_name(scale, table, False)}"
+        pattern = (
+            table.scales[scale][1] if scale in table.scales else f"{{}} {unit_name(scale, table, False)}"
+        )
         has_point = index == 0 and table.symbols["point"] in words.split()[-20:] and not span.high
         words = fill(pattern, table, words if has_point else numbers.before_noun(words, table))
     return " ".join([*(_counting(part, table) for part in span.leading), words])
@@ -148,7 +158,9 @@ def _figures(span: Quantity, table: Table) -> str:
 def _counting(span: Quantity, table: Table) -> str:
     """Its form before a noun, which the last digit of a decimal does not take."""
     words = _figures(span, table)
-    return words if (span.high or span.low).decimals and not span.scales else numbers.before_noun(words, table)
+    return (
+        words if (span.high or span.low).decimals and not span.scales else numbers.before_noun(words, table)
+    )
 
 
 def _number(number: Number, span: Quantity, table: Table) -> str:
@@ -173,7 +185,11 @@ def _is_below_one(span: Quantity, table: Table) -> bool:
     number = span.low
     if span.high or number.whole.strip("0"):
         return False
-    return number.fraction[0] <= number.fraction[1] if number.fraction else bool(_in_quarters(number, span, table))
+    return (
+        number.fraction[0] <= number.fraction[1]
+        if number.fraction
+        else bool(_in_quarters(number, span, table))
+    )
 
 
 def _price(number: Number, unit: Unit, table: Table) -> str:
@@ -194,4 +210,6 @@ def _names_of(unit: Unit, table: Table) -> tuple[str, ...]:
 
 def _is_inflected(word: str, names: tuple[str, ...]) -> bool:
     """A word's last letter changes with its ending."""
-    return not word.isascii() and word.startswith(tuple(name[:-1] if len(name) > 4 else name for name in names))
+    return not word.isascii() and word.startswith(
+        tuple(name[:-1] if len(name) > 4 else name for name in names)
+    )
