@@ -1,3 +1,4 @@
+import json
 import random
 import time
 from collections import Counter
@@ -35,22 +36,40 @@ def one_request(server, seed):
         return kind, heard.error or heard.is_audible == ("..." not in text)
 
 
+def is_all_prepared(server):
+    time.sleep(0.5)
+    templates = json.loads(server.call_page("api/announcements"))["templates"]
+    return all(each["done"] == each["total"] == 20 for each in templates)
+
+
 def footprint(server):
     process = psutil.Process(server.process.pid)
     for voice in dict.fromkeys(VOICES):
         server.wait_until_ready(voice, text=f"तैयार {time.monotonic_ns()}")
-    wait_for(lambda: len(process.net_connections("tcp")) == 1 and len(server.workers()) == 3)
+    wait_for(lambda: len(process.net_connections("tcp")) == 2 and len(server.workers()) == 3)
     memory = sum(member.memory_info().rss for member in (process, *server.workers()))
     return process.memory_info().rss, memory, process.num_threads(), process.num_fds()
 
 
 def test_every_request_ends_and_nothing_grows(twins_dir):
     outcomes, footprints = Counter(), []
-    options = ("--cache-size", "5", "--omnivoice-steps", "4", "--threads", "1", "--web-uri", "http://127.0.0.1:0")
+    options = (
+        "--cache-size",
+        "5",
+        "--omnivoice-steps",
+        "4",
+        "--threads",
+        "1",
+        "--web-uri",
+        "http://127.0.0.1:0",
+    )
     with Server(twins_dir, *options) as server, ThreadPoolExecutor(CLIENTS) as clients:
         footprint(server)
         for turn in range(ROUNDS):
             seeds = range(turn * REQUESTS_A_ROUND, (turn + 1) * REQUESTS_A_ROUND)
+            # Its variants are the idle work, beside the urgent, live and page's work of the requests.
+            template = f"कमरा {{{turn * 20}..{turn * 20 + 19}}} खाली है।"
+            server.call_page("api/announcements/prepare", text=template, voice="hi-mio-female")
             results = [clients.submit(one_request, server, seed) for seed in seeds]
             results[REQUESTS_A_ROUND // 2].result()
             # The later rounds spare Indic-Mio's worker, so that a leak in it would show.
@@ -60,6 +79,7 @@ def test_every_request_ends_and_nothing_grows(twins_dir):
                     worker.kill()
             outcomes.update(result.result() for result in results)
             if turn in (4, ROUNDS - 1):
+                wait_for(lambda: is_all_prepared(server))
                 footprints.append(footprint(server))
         assert "Traceback" not in server.log and "was killed" in server.log
     assert sum(outcomes.values()) == 2000 and {ended for _, ended in outcomes} == {True}, outcomes

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.support.scripted import ScriptedServer
+from tests.support.scripted import ScriptedServer, scripted_environment
+from tests.support.server import run_command, wait_for
 from wyoming_indic_tts.audio.pcm import to_pcm, to_wav
 from wyoming_indic_tts.voices.sounds import Sounds
 
@@ -56,6 +57,22 @@ def test_an_unknown_sound_is_logged_and_opens_no_path(server, name):
     name = name.replace("PATH", str(server.data_dir / "beside.wav"))
     assert server.say(f'<audio src="{name}"/>Still said').pcm == speech.pcm
     server.wait_for_new_log("No sound is called")
+
+
+def test_a_preset_adds_its_delivery_to_its_speakers_own_audio(tmp_path):
+    with ScriptedServer(tmp_path) as server:
+        plain = server.wait_until_cached(server.say(TEXT))
+        like = ("--like", "mio-female", "--rate", "0.8", "--volume", "-6", "--chime", "bell")
+        added = run_command(tmp_path, "voices", "add", "Gentle", *like, env=scripted_environment())
+        assert added.returncode == 0, added.stderr
+        wait_for(lambda: "en-mio-gentle" in [voice["name"] for voice in server.describe()["voices"]])
+        by_tags = f'<prosody volume="-6dB"><chime name="bell"/><prosody rate="0.8">{TEXT}'
+        assert server.say(TEXT, "en-mio-gentle").pcm == server.say(by_tags).pcm
+        undone = f'<chime name="done"/><prosody rate="1.25" volume="+6dB">{TEXT}'
+        assert server.say(undone, "en-mio-gentle").pcm[len(sound(server, "done")) :] == plain.pcm
+        assert server.texts() == [TEXT]
+        run_command(tmp_path, "voices", "change", "Gentle", "--rate", "0.9", env=scripted_environment())
+        server.wait_for_log("the preset .* changed.*tts.clear_cache")
 
 
 def test_the_servers_and_a_messages_own_combine_and_the_standby_has_them_too(server, tmp_path):

@@ -41,7 +41,7 @@ class Influences:
     def current(self, heard: Iterable[Voice]) -> Mapping[str, Influence]:
         """By their names for the user: the same object until something changes."""
         # Each of these is also the same object until it changes, so an idle server does no work for each entry.
-        lists = (self._pronunciations.state(), self._catalog.own_voices(), self._renderer.fingerprints())
+        lists = (self._pronunciations.state(), self._catalog.voices(), self._renderer.fingerprints())
         sounds_changed_at = 0
         with suppress(OSError):
             sounds_changed_at = self._settings.sounds_dir.stat().st_mtime_ns
@@ -73,6 +73,9 @@ class Influences:
             found[f"{provider.title}'s settings"] = _influence(provider.name, provider.sound_settings())
         for voice in self._catalog.own_voices():
             found[f"the voice {voice.speaker.name}"] = _influence(voice.speaker.name, voice.speaker.content)
+        for voice in self._catalog.presets():
+            delivery = (voice.speaker.name, voice.rate, voice.volume, voice.chime)
+            found[f"the preset {voice.id}"] = _influence(voice.speaker.name, *delivery)
         for voice_id, take in self._takes.items():
             found[f"the voice {voice_id}"] = _influence(voice_id, take)
         for stored in self._renderer.fingerprints().values():
