@@ -29,11 +29,11 @@ def streaming(mio_dir):
 def test_the_first_chunk_comes_early_and_the_chunks_grow(streaming):
     engine = spied(replace(streaming, look_ahead=16))
     steps = streamed(engine, LONG)
-    utterance = next(each for each in steps if each.chunks)
+    utterance = next(each for each in steps if any(map(len, each.chunks)))
     assert len(engine.model.steps) == FIRST_CHUNK + 16 - 1
     list(steps)
-    lengths = list(map(len, utterance.chunks))
-    assert len(lengths) > 4
+    after_the_prompt, *lengths = map(len, utterance.chunks)
+    assert after_the_prompt == 0 and len(lengths) > 4
     assert all(one <= next_one for one, next_one in pairwise(lengths[:-1]))
     assert lengths[-2] >= 3 * lengths[0]
 

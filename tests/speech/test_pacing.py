@@ -49,6 +49,19 @@ def test_a_fast_engine_starts_with_its_first_chunk():
     assert start_chosen(pace, 50, arrivals) == arrivals[0][0]
 
 
+def test_a_longer_prompt_is_not_taken_for_a_slower_engine():
+    def with_prompt(seconds):
+        return [
+            (seconds, 0.0),
+            *((seconds + at, made) for at, made in arrivals_of(57, 0.4, random.Random(4))),
+        ]
+
+    pace, arrivals = Pace(), with_prompt(1.0)
+    pace.record(57, with_prompt(0.1))
+    assert pace.safe_start(57, arrivals[:2]) <= arrivals[1][0]
+    assert pace.safe_start(57, []) > with_prompt(0.1)[1][0]
+
+
 def test_an_engine_that_has_slowed_down_is_noticed_within_the_phrase():
     chance, pace = random.Random(3), Pace()
     pace.record(57, arrivals_of(57, 0.4, chance))

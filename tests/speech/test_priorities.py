@@ -318,6 +318,19 @@ def test_a_phrase_that_is_not_to_be_stored_is_shared_and_never_written(run, tmp_
     assert not list(tmp_path.glob("cache/*"))
 
 
+def test_closing_fails_what_is_unfinished_and_it_can_be_opened_again(run):
+    async def scenario(rig):
+        unfinished = rig.say("Unfinished gate", PAGE)
+        await rig.wait_for("Unfinished gate")
+        await rig.synthesizer.__aexit__()
+        with pytest.raises(EngineError, match="shutting down"):
+            await unfinished
+        async with rig.synthesizer:
+            assert await rig.say("Open again", PAGE)
+
+    run(scenario)
+
+
 def test_an_idle_engine_is_unloaded_unless_it_is_kept_or_at_work(run, monkeypatch):
     async def scenario(rig):
         def loaded():

@@ -32,6 +32,7 @@ class Utterance:
     phrase: "Phrase"
     wants_chunks: bool = False  # may be turned on at any step, and then stays on
     # Inexact audio for a listener who cannot wait. If there is any, all of it end to end is the whole phrase.
+    # An empty first chunk says that the prompt has been read, so that the speed of the rest can be told.
     chunks: list["Samples"] = field(default_factory=list)
     chunks_are_void: bool = False  # they were of a take that went bad, and no more will come
     audio: "Samples | None" = None  # exact and whole

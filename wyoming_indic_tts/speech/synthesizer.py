@@ -43,6 +43,8 @@ class Synthesizer:
         self._storing: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
+        for lane in self._lanes.values():
+            lane.open()
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -103,6 +103,8 @@ class IndicMioEngine:
             rendition.take.advance(logits)
 
     def _draw(self, renditions: Sequence[Rendition]) -> None:
+        for rendition in renditions:
+            rendition.note_step()
         began = time.perf_counter()
         rows = self.model.step_together({each.utterance: each.take.next_token for each in renditions})
         for rendition, logits in zip(renditions, rows, strict=True):

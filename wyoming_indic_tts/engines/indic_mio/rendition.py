@@ -51,6 +51,11 @@ class Rendition:
     def has_audio_due(self) -> bool:
         return self.take.is_complete or bool(self._streams and self._chunks.is_due(len(self.take.codes)))
 
+    def note_step(self) -> None:
+        """The model is about to take a step for it."""
+        if self._streams and len(self.take.codes) == 1 and not self._pieces and self._attempt == 1:
+            self.utterance.chunks.append(np.zeros(0, np.float32))
+
     def decode(self) -> None:
         """Make the audio that is due: a chunk, or a complete take."""
         if not self.take.is_complete:

@@ -73,14 +73,17 @@ class Lane:
                 synthesis.fail(EngineError("Nobody wants this phrase any more."))
             self._replan_soon()
 
+    def open(self) -> None:
+        self._is_closed, self._replanning = False, None
+
     async def close(self) -> None:
         self._is_closed = True
         tasks = [dispatcher.task for dispatcher in self._dispatchers.values()]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        for synthesis in self._jobs:
-            synthesis.fail(EngineError("The server is shutting down."))
+        while self._jobs:
+            self._jobs.popitem()[0].fail(EngineError("The server is shutting down."))
 
     def _rank(self, synthesis: Synthesis) -> Rank:
         return min(job.rank for job in self._jobs[synthesis])

@@ -21,7 +21,8 @@ LONGEST_CHUNK_SECONDS = 3.0
 # No silence can be sent inside a phrase, so one whose chunks come further apart than this is sent whole.
 LONGEST_WAIT_FOR_A_CHUNK = 4.0
 
-Arrival = tuple[float, float]  # seconds since the phrase began, and seconds of audio made by then
+# Seconds since the phrase began, and seconds of audio made by then. One without audio marks the prompt's end.
+Arrival = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,9 @@ class Timeline:
         return (ended - began) / max(last - first, 1e-6)
 
     def schedule(self, audio: float) -> list[Arrival]:
-        """The arrivals that a phrase of this length would have had, after (0, 0)."""
+        """The arrivals that a phrase of this length would have had, after one without audio."""
         # The last chunk ended where the phrase did, so a longer phrase would not have had it.
-        arrivals = [(0.0, 0.0), *self.arrivals[:-1]]
+        arrivals = [*([(0.0, 0.0)] if self.arrivals[0][1] else []), *self.arrivals[:-1]]
         last_audio = arrivals[-1][1]
         chunk = max(self.audio - last_audio, CHUNK_GROWTH * (last_audio - arrivals[-2:][0][1]))
         while arrivals[-1][1] < audio:
@@ -70,7 +71,7 @@ class Pace:
 
     def record(self, characters: int, arrivals: list[Arrival]) -> None:
         self._timelines.append(Timeline(characters, tuple(arrivals), time.monotonic()))
-        if len(arrivals) > 1:
+        if sum(made > 0 for _, made in arrivals) > 1:
             self._streamed.append(self._timelines[-1])
 
     @property
@@ -97,7 +98,7 @@ class Pace:
         elapsed, made = so_far[-1] if so_far else (0.0, 0.0)
         schedule = model.schedule(max(characters * per_character, made, 0.1) * LENGTH_MARGIN)
         slowness = TIME_MARGIN * _slowness(so_far, schedule)
-        now = _time_of(made, schedule)
+        now = _time_of(made, schedule) if so_far else 0.0
         coming = [(elapsed + (at - now) * slowness, audio) for at, audio in schedule if audio > made + 1e-3]
         start = 0.0
         for (before, playable), (arrival, _) in pairwise([(elapsed, made), *coming]):
@@ -108,9 +109,9 @@ class Pace:
 
 
 def _slowness(so_far: list[Arrival], schedule: list[Arrival]) -> float:
-    if not so_far:
+    if not so_far or not so_far[-1][1]:
         return 1.0
-    # The first chunk also pays for the prompt, whose length differs, so it counts only when alone.
-    since = so_far[0] if len(so_far) > 1 else (0.0, 0.0)
-    expected = _time_of(so_far[-1][1], schedule) - _time_of(since[1], schedule)
-    return max(1.0, (so_far[-1][0] - since[0]) / max(expected, 1e-6))
+    # Prompts differ in length, so the time until the first arrival counts only when there is no other.
+    began, first = so_far[0] if len(so_far) > 1 else (0.0, None)
+    expected = _time_of(so_far[-1][1], schedule) - (0.0 if first is None else _time_of(first, schedule))
+    return max(1.0, (so_far[-1][0] - began) / max(expected, 1e-6))

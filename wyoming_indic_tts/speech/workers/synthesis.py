@@ -77,7 +77,9 @@ class Synthesis:
     def restart(self) -> None:
         """Its worker is gone. Whoever has heard its first chunks gets the rest from the exact audio."""
         self._seconds_run, self._running_since = 0.0, None
-        self._takes_chunks &= not self._arrivals
+        self._takes_chunks &= not self._seconds_streamed()
+        if self._takes_chunks:
+            self._arrivals.clear()
 
     def withdraw_chunks(self) -> None:
         """They were of a bad take. Whoever has heard them hears the new take from its start."""
@@ -90,7 +92,7 @@ class Synthesis:
             return
         self._arrivals.append((self._elapsed(), self._seconds_streamed() + len(samples) / SAMPLE_RATE))
         self._unshaped.append(samples)
-        if self.chunks or not is_silent(samples):
+        if len(samples) and (self.chunks or not is_silent(samples)):
             self._publish(last=False)
 
     def complete(self, audio: Samples) -> None:
@@ -101,7 +103,7 @@ class Synthesis:
             return
         if not self._has_shared_steps:
             whole = [(self._elapsed(), len(audio) / SAMPLE_RATE)]
-            is_model = self._was_streamed_throughout and self._takes_chunks and self._arrivals
+            is_model = self._was_streamed_throughout and self._takes_chunks and self._seconds_streamed()
             self._pace.record(len(self.phrase.text), self._arrivals if is_model else whole)
         self.pcm = to_pcm(PhraseShaper().shape(audio, last=True))
         if self.chunks:
