@@ -1,4 +1,5 @@
 import errno
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from tests.text.spoken import spoken
 from wyoming_indic_tts.errors import RequestError
+from wyoming_indic_tts.text import pronunciations
 from wyoming_indic_tts.text.pronunciation_list import checked_entry, parse_list, with_entry, without_entry
 from wyoming_indic_tts.text.pronunciations import Entry, Pronunciations
 from wyoming_indic_tts.text.reader import read_aloud
@@ -177,6 +179,20 @@ def test_the_last_good_list_outlives_damage_and_a_restart(book, damaged):
     assert book.path.read_bytes() == damaged
     book.save("Rao = राव")
     assert (book.entries(), book.faults()) == ([Entry("Rao", "राव", None)], [])
+
+
+def test_a_file_that_an_editor_has_only_just_emptied_is_not_yet_believed(book, monkeypatch):
+    monkeypatch.setattr(pronunciations, "SAVING_SECONDS", 600)
+    book.save(CLEAN)
+    assert book.entries() == ENTRIES
+    book.path.write_bytes(b"")
+    assert book.entries() == ENTRIES
+    os.utime(book.path, (0, 0))
+    assert book.entries() == []
+    book.add("Rao", "राव")
+    assert book.entries()
+    book.remove("Rao")
+    assert book.entries() == []
 
 
 def test_with_no_earlier_list_a_bad_byte_costs_only_its_line(book):

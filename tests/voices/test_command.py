@@ -10,6 +10,10 @@ from tests.support.server import COMMAND, environment, run_command
 from tests.voices.folders import files_in
 from tests.voices.recordings import WORDS, encoded, recording, speech
 from wyoming_indic_tts.cli import main
+from wyoming_indic_tts.engines import provider_for
+from wyoming_indic_tts.errors import PlainError
+from wyoming_indic_tts.settings import Settings
+from wyoming_indic_tts.voices.library import Library
 
 
 @pytest.fixture
@@ -139,3 +143,16 @@ def test_a_person_at_a_terminal_is_asked_and_can_say_no(tmp_path, library, note)
 def test_mistakes_get_a_plain_reason(run, arguments, reason):
     status, _, said = run("voices", *arguments)
     assert status == 2 and reason in said
+
+
+def test_a_voice_deleted_while_it_is_being_designed_leaves_nothing(twins_dir):
+    settings, library = Settings(data_dir=twins_dir, local_files_only=True), Library(twins_dir / "voices")
+    speaker = library.add_designed("Nani", "hi", "female").speakers()[-1]
+
+    def progress(task, done, total):
+        if task.startswith("Designing") and library.get("Nani"):
+            library.remove("Nani")
+
+    with pytest.raises(PlainError, match="deleted"):
+        provider_for(speaker.engine, settings).provide(speaker, "hi", progress)
+    assert not (library.folder / "nani").exists()

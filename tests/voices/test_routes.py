@@ -142,6 +142,9 @@ def test_a_damaged_voice_is_listed_without_a_path_and_can_be_deleted(page):
     (damaged,) = wait_for(lambda: page("voices")["damaged"])
     assert (damaged["folder"], damaged["code"]) == ("mina", "damaged") and "/" not in damaged["detail"]
     assert refusal(page.record, "Mina")[0] == 409
+    (page.data_dir / "voices/mina/notes.txt").touch()
+    page.record("Mina", trial="true")
+    assert page.effects("keep", name="Mina")["files_deleted"] == ["voice.json"]
     assert page.effects("delete", folder="mina")["announcements_deleted"] == [DOOR]
     page("voices/remove", folder="mina")
     assert not page("voices")["damaged"] and not (page.data_dir / "voices/mina").exists()
@@ -172,7 +175,7 @@ def test_a_preset_plays_its_sound_and_then_its_speakers_audio_at_its_own_pace_an
     assert page.texts().count("The shop is open.") == 1
     page("sounds/remove", name="Gong")
     heard = page.say("The shop is open.", "en-mio-gate")
-    assert heard.seconds == pytest.approx(2 * plain.seconds, rel=0.15)
+    assert 1.5 < heard.seconds / plain.seconds <= 2  # the closing silence is not stretched
     assert np.abs(heard.samples).max() == pytest.approx(np.abs(plain.samples).max() / 4, rel=0.2)
 
 

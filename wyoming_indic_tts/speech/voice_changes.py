@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from typing import Literal
 
 from ..errors import RequestError
 from ..voices.catalog import Voice
-from ..voices.folders import TRIAL_FILE
+from ..voices.folders import RECORDINGS, VOICE_FILE
 from ..voices.household import TRIAL_MARK, HouseholdVoice, speaker_names
 from ..voices.library import Adjustment
 from ..voices.names import fold
@@ -88,7 +89,8 @@ class VoiceChanges:
         if old is None:
             damage = self._library.damage_under(new.name)
             files = self._library.contents().listing.get(damage.path, {}) if damage else {}
-            replaced = [name for name in files if name != TRIAL_FILE and name != _recording_name(new)]
+            ours = (name for name in files if name == VOICE_FILE or fnmatch(name, RECORDINGS))
+            replaced = [name for name in ours if not new.recording or name != new.recording.path.name]
             renewed = [] if new.like else await self._announcements([each.name for each in new.speakers()])
             return _listing("files_deleted", replaced) + _listing("announcements_renewed", renewed)
         before, after = self._catalog.voices_of(old), self._catalog.voices_of(new)
@@ -120,7 +122,7 @@ class VoiceChanges:
         def add_and_forget() -> HouseholdVoice:
             new = add()
             if not new.is_trial and not (old and _has_same_sound(old, new)):
-                self._cache.forget(speaker_names(name))
+                self._forget(speaker_names(name))
             return new
 
         return await asyncio.to_thread(add_and_forget)
@@ -149,8 +151,11 @@ class VoiceChanges:
         if removal.takes_speech:
             names = speaker_names(removal.name)
             await self._renderer.remove_speakers(names)
-            await asyncio.to_thread(self._cache.forget, names)
-            await asyncio.to_thread(self._cache.remove_outdated)  # whose speakers are unknown
+            await asyncio.to_thread(self._forget, names)
+
+    def _forget(self, names: Collection[str]) -> None:
+        self._cache.forget(names)
+        self._cache.remove_outdated()  # whose speakers are unknown
 
     async def _forget_trial(self, name: str) -> None:
         await asyncio.to_thread(self._cache.forget, [each + TRIAL_MARK for each in speaker_names(name)])
@@ -194,10 +199,6 @@ def _has_same_sound(old: HouseholdVoice, new: HouseholdVoice) -> bool:
     if old.recording and new.recording:
         return old.recording.digest == new.recording.digest
     return bool(old.like) or old.source == new.source
-
-
-def _recording_name(own: HouseholdVoice) -> str | None:
-    return own.recording.path.name if own.recording else None
 
 
 def _middle(voice: Voice) -> str:

@@ -3,6 +3,7 @@
 import json
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -27,6 +28,9 @@ from .pronunciation_list import (
 __all__ = ["FORMAT_VERSION", "Entry", "FileState", "Pronunciations"]
 
 _LOGGER = logging.getLogger(__name__)
+
+# Many editors empty a file and then write it, and reading in between would drop every spelling.
+SAVING_SECONDS = 1
 
 _JOINS_A_WORD = regex.compile(r"[\p{L}\p{M}\d]")
 
@@ -66,8 +70,7 @@ class Pronunciations:
         return _readable(self._content())
 
     def save(self, text: str) -> None:
-        with self._lock:
-            files.write_file(self.path, text)
+        self._write(text)
 
     def add(self, written: str, spoken: str, language: str | None = None) -> Entry | None:
         """Add one entry or change its spelling, and return the entry that it replaced."""
@@ -98,7 +101,8 @@ class Pronunciations:
         with self._lock:
             earlier = self._state
             try:
-                if (stamp := self._stamp_now()) == self._stamp:
+                stamp = self._stamp_now()
+                if stamp == self._stamp or (self._stamp and self._is_being_saved()):
                     return self._state
                 self._state, self._stamp = self._read(), stamp
             except OSError as error:
@@ -133,8 +137,19 @@ class Pronunciations:
             if state.problem:
                 raise RequestError(f"Nothing was changed. {state.problem}")
             if (changed := change(state.source)) != state.source:
-                files.write_file(self.path, changed.encode(json.detect_encoding(self._content())))
+                self._write(changed.encode(json.detect_encoding(self._content())))
             return state.in_use
+
+    def _write(self, content: bytes | str) -> None:
+        with self._lock:
+            files.write_file(self.path, content)
+            self._stamp = None
+
+    def _is_being_saved(self) -> bool:
+        with suppress(FileNotFoundError):
+            status = self.path.stat()
+            return not status.st_size and abs(time.time() - status.st_mtime) < SAVING_SECONDS
+        return False
 
     def _stamp_now(self) -> tuple[int, ...]:
         try:
