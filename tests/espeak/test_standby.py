@@ -9,6 +9,7 @@ from threading import Event
 import numpy as np
 import pytest
 
+from tests.support.server import Server
 from wyoming_indic_tts.audio.pcm import SAMPLE_RATE
 from wyoming_indic_tts.audio.speech_check import fault_in, is_silent
 from wyoming_indic_tts.engines.base import Phrase
@@ -124,6 +125,14 @@ def test_any_mixture_of_letters_is_said():
         assert not is_silent(say(text, language)), (language, text)
 
 
+@pytest.mark.parametrize(
+    ("text", "language"), [("ᱹᱻ", "sat"), ("ઽ", "gu"), ("\u0870" * 50, "ur"), ("ᆚ", "en")]
+)
+def test_letters_that_have_no_sound_are_named(text, language):
+    audio = say(text, language)
+    assert not is_silent(audio) and len(audio) < 15 * SAMPLE_RATE
+
+
 def test_a_text_that_crashes_it_is_said_in_parts(replace_program, tmp_path):
     replace_program(
         f'text=$(cat); [ ${{#text}} -gt 12 ] && kill -ABRT $$; echo "$text" | tee -a {tmp_path}/said | {PROGRAM} "$@"'
@@ -149,3 +158,12 @@ def test_one_slow_start_is_not_remembered_as_not_installed(replace_program, monk
     replace_program(f'exec {PROGRAM} "$@"')
     assert next(provider.examine()).status == "ok"
     assert not is_silent(say("Hello", "en"))
+
+
+def test_no_sentence_fails_a_message_that_the_standby_says(tmp_path):
+    start = "दरवाज़ा खुला है।"
+    with Server(tmp_path, "--engine", "indic-mio", "--standby", "espeak") as server:
+        alone = server.say(start, "hi-mio-female").seconds
+        for rest in (SENTENCES["sat"], SENTENCES["mni"], "A." * 60, "A. " * 60, "ᱹᱻ", "你好 ཀཁ"):
+            heard = server.say(f"{start} {rest}", "hi-mio-female")
+            assert not heard.error and heard.seconds > alone, rest

@@ -2,9 +2,12 @@
 
 import io
 import subprocess
-from collections.abc import Generator, Iterator
+import unicodedata
+from collections.abc import Generator
+from itertools import islice
 
 from ...audio.pcm import Samples, read_sound
+from ...audio.speech_check import is_silent
 from ...errors import EngineError
 from ...text.languages import LANGUAGES
 from ..base import CheckResult, Phrase
@@ -14,6 +17,7 @@ from .reading import VOICES, reading
 
 # It needs a few hundredths of a second, but a small board that is still booting has taken nine seconds.
 TIMEOUT_SECONDS = 30
+_MOST_NAMED = 3  # letters
 
 
 class _Crash(EngineError):
@@ -37,28 +41,29 @@ def _run(arguments: list[str], text: str = "") -> bytes:
 
 class EspeakEngine:
     def speak(self, phrase: Phrase, cancelled: Cancellation) -> Generator[Samples, None, None]:
-        voice, text = reading(phrase.text, phrase.language)
-        speed = str(round(WORDS_A_MINUTE * phrase.speaker.rate))
+        if cancelled.is_set():
+            return
+        speed = round(WORDS_A_MINUTE * phrase.speaker.rate)
+        parts = _spoken(*reading(phrase.text, phrase.language), speed)
+        if all(map(is_silent, parts)):
+            # It has no sound for some rare letters, and silence would count as a failure of the whole message.
+            names = (unicodedata.name(letter, "letter") for letter in phrase.text if letter.isalnum())
+            parts = _spoken(VOICES["en"], ", ".join(islice(names, _MOST_NAMED)).lower(), speed)
+        yield from parts
 
-        def spoken(part: str) -> Iterator[Samples]:
-            if cancelled.is_set():
-                return
-            try:
-                # On standard input no text can pass for an option.
-                wav = _run(["-v", voice, "-s", speed, "-b", "1", "-z", "--stdin", "--stdout"], part)
-            except _Crash:
-                # Its buffers have fixed sizes, so a text that overruns one is said in halves.
-                if len(part) < 2:
-                    raise
-                middle = part.rfind(" ", 1, len(part) // 2 + 1)
-                middle = middle if middle > 0 else len(part) // 2
-                yield from spoken(part[:middle])
-                yield from spoken(part[middle:])
-                return
-            if wav:
-                yield read_sound(io.BytesIO(wav))
 
-        yield from spoken(text)
+def _spoken(voice: str, text: str, speed: int) -> list[Samples]:
+    try:
+        # On standard input no text can pass for an option.
+        wav = _run(["-v", voice, "-s", str(speed), "-b", "1", "-z", "--stdin", "--stdout"], text)
+    except _Crash:
+        # Its buffers have fixed sizes, so a text that overruns one is said in halves.
+        if len(text) < 2:
+            raise
+        space = text.rfind(" ", 1, len(text) // 2 + 1)
+        middle = space if space > 0 else len(text) // 2
+        return _spoken(voice, text[:middle], speed) + _spoken(voice, text[middle:], speed)
+    return [read_sound(io.BytesIO(wav))] if wav else []
 
 
 def check_voices() -> CheckResult:

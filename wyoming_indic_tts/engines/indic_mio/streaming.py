@@ -1,4 +1,4 @@
-"""Decoding a take: whole, which is exact, or while it is generated.
+"""Decoding a take while it is generated.
 
 Every sample depends on every code, because the decoder normalises over the whole time axis. So each chunk
 is cut from a decoding of the last few seconds, short of their unsettled end, and faded into the one before.
@@ -14,7 +14,7 @@ from .tokens import SAMPLES_PER_CODE
 
 Decode = Callable[[Sequence[int]], Samples]
 
-HELD_BACK = 8  # the look-ahead, in codes, where none is given
+HELD_BACK = 8  # the look-ahead, in codes, of a stream that is forced although none was measured to be enough
 FIRST_CHUNK = 12  # codes
 CROSSFADE = 720  # samples
 # Chunks grow with the codes so far, as the time in hand does. Smaller ones are further from the exact audio.
@@ -24,10 +24,6 @@ LONGEST_CHUNK = 64  # codes
 LEFT_CONTEXT = 96  # codes
 
 _RISE = (np.sin(np.linspace(0, np.pi / 2, CROSSFADE)) ** 2).astype(np.float32)
-
-
-def decode_whole(codes: Iterable[int], decode: Decode) -> Iterator[Samples]:
-    yield decode(list(codes))
 
 
 class ChunkDecoder:
