@@ -41,7 +41,7 @@ def test_a_built_in_voice_is_designed_once_a_language_at_32_steps(host):
 
 def test_a_design_that_is_not_speech_is_tried_with_another_seed(host, quick_design, monkeypatch):
     heard = []
-    monkeypatch.setattr(design, "sounds_like_speech", lambda sound: heard.append(sound) or len(heard) > 1)
+    monkeypatch.setattr(design, "sounds_like_speech", lambda sound, _: heard.append(sound) or len(heard) > 1)
     assert host.provide(host.male) is not None
     assert len(heard) == 2
     assert not np.array_equal(*heard)

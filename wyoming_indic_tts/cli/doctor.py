@@ -16,19 +16,19 @@ DETAIL_COLUMN = 44
 
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
     with closing(ProgressBars()) as progress:
-        findings = asyncio.run(examine(settings, progress))
-    is_healthy = all(finding.status != "failed" for finding in findings)
+        results = asyncio.run(examine(settings, progress))
+    is_healthy = all(result.status != "failed" for result in results)
     if arguments.json:
-        print(json.dumps({"ok": is_healthy, "findings": [asdict(finding) for finding in findings]}, indent=1))
+        print(json.dumps({"ok": is_healthy, "findings": list(map(asdict, results))}, indent=1))
     else:
-        print(*map(_row, findings), sep="\n")
+        print(*map(_row, results), sep="\n")
     return 0 if is_healthy else 1
 
 
-def _row(finding: CheckResult) -> str:
-    heading = f"{finding.status:<9}{finding.name}  ".ljust(DETAIL_COLUMN)
+def _row(result: CheckResult) -> str:
+    heading = f"{result.status:<9}{result.name}  ".ljust(DETAIL_COLUMN)
     width = max(110, shutil.get_terminal_size().columns) - DETAIL_COLUMN
-    lines = textwrap.wrap(finding.detail, width, break_long_words=False, break_on_hyphens=False)
+    lines = textwrap.wrap(result.detail, width, break_long_words=False, break_on_hyphens=False)
     if len(heading) > DETAIL_COLUMN:
         heading, lines = heading.rstrip(), ["", *lines]
     return heading + ("\n" + " " * DETAIL_COLUMN).join(lines)

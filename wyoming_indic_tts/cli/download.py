@@ -38,8 +38,7 @@ def _wanted(provider: Provider, announcer: Announcer) -> list[tuple[Speaker, str
     default = announcer.catalog.find()
     languages = announcer.settings.languages or (default.language,)
     wanted = [(s, language) for s in provider.speakers() for language in languages if language in s.languages]
-    own = dict.fromkeys(voice.speaker for voice in announcer.catalog.voices() if voice.speaker.derived_dir)
-    wanted += [(s, s.home_language or default.language) for s in own if s.engine == provider.name]
+    wanted += [(v.speaker, v.language) for v in announcer.catalog.own_voices() if v.speaker.engine == provider.name]
     if default.speaker.engine == provider.name:
         wanted.append((default.speaker, default.language))
     return wanted

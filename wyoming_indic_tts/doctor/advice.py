@@ -1,39 +1,50 @@
-"""The settings that suit this machine."""
+"""The settings that suit this machine, going only by what was measured on it."""
 
 from collections.abc import Mapping
 
 from ..engines.base import CheckResult
+from ..engines.indic_mio.store import Store
 from ..models import machine
 from ..settings import Settings
-from .hardware import COMFORTABLE_MEMORY, has_fast_integer_kernels
+from .hardware import COMFORTABLE_MEMORY
 
-# Roughly how long a phrase takes against int8, which is enough to tell what another precision would do.
-COST = {"int8": 1.0, "int4": 0.7, "fp32": 2.5, "litert": 5.0}
-STREAMING = "--mio-streaming starts speech sooner but is not exact, so compare it by ear."
+# Real-time factors. A little over 1, the pauses between sentences hide the lag.
+KEEPS_UP, BEARABLE = 0.9, 1.2
 SMALL_BOARD = (
-    "Use Piper for conversation (install the piper extra; --engine piper --standby piper --max-wait 3), "
-    "and `prepare` your fixed announcements, which then play at once in the best voices."
+    "Turn on Piper, make it the standby and set the longest wait to 3 s. Prepare your fixed announcements, "
+    "which then play at once in the best voices."
 )
 
 
 def advise(settings: Settings, speeds: Mapping[str, float]) -> CheckResult:
-    advice = [_for_indic_mio(settings, speeds.get("indic-mio"))]
-    if speeds.get("omnivoice", 0) > 1:
-        advice.append("OmniVoice is slower than speech here: keep it for prepared announcements.")
+    advice = []
+    if machine.total_memory() < COMFORTABLE_MEMORY:
+        advice.append(f"There is too little memory for the large engines beside Home Assistant. {SMALL_BOARD}")
+    elif speed := speeds.get("indic-mio"):
+        advice.append(_for_indic_mio(settings, speed))
+    if speed := speeds.get("omnivoice"):
+        slow = "OmniVoice is slower than speech here: keep it for prepared announcements."
+        advice.append(slow if speed > 1 else "OmniVoice keeps up with speech.")
+    if not advice:
+        return CheckResult("Suggested settings", "absent", "None yet: no large engine has spoken here.")
     return CheckResult("Suggested settings", "ok", " ".join(advice))
 
 
-def _for_indic_mio(settings: Settings, speed: float | None) -> str:
-    if machine.total_memory() < COMFORTABLE_MEMORY:
-        return f"There is too little memory for the large engines beside Home Assistant. {SMALL_BOARD}"
-    if speed is None:
-        if has_fast_integer_kernels():
-            return "The defaults should suit this machine. Run doctor again after `download` to measure."
-        return f"This CPU has neither AVX2 nor dot-product instructions, so expect it to be too slow. {SMALL_BOARD}"
-    in_use = "litert" if settings.mio_backend == "litert" else settings.mio_precision
-    as_int8 = speed / COST[in_use]
-    if as_int8 < 0.9:
-        return f"Indic-Mio keeps up as int8 on the onnx back end (the defaults). {STREAMING}"
-    if as_int8 * COST["int4"] < 1.2:
-        return f"For conversation use --mio-backend onnx --mio-precision int4. {STREAMING}"
+def _for_indic_mio(settings: Settings, speed: float) -> str:
+    if speed < KEEPS_UP:
+        return "Indic-Mio keeps up with speech as it is set."
+    if settings.mio_backend == "litert" or settings.mio_precision == "fp32":
+        return (
+            "Indic-Mio does not keep up as it is set. Set its back end to onnx and its precision to int8, "
+            "which are the defaults, and run the checks again."
+        )
+    measured = Store(settings).language_model.details
+    may_gain = settings.mio_precision == "int8" and measured.get("int4_is_faster")
+    if may_gain and speed / measured["int4_gain"] < BEARABLE:
+        return (
+            f"For conversation set Indic-Mio's precision to int4, which measured {measured['int4_gain']:.1f} "
+            "times as fast on this CPU."
+        )
+    if speed < BEARABLE:
+        return "Indic-Mio only just keeps up with speech, so a long reply may have pauses."
     return f"Indic-Mio cannot keep up with speech on this machine. {SMALL_BOARD}"

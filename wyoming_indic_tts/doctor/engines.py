@@ -1,21 +1,20 @@
-"""Findings about each engine: its files, its own checks, and a sentence spoken by it."""
+"""Results for each engine: its files, its own checks, and a sentence spoken by it."""
 
 import asyncio
-from dataclasses import replace
-from pathlib import Path
 
 from ..audio.pcm import from_pcm
-from ..audio.speech_check import LEAST_SPEECH_RANGE_DB, dynamic_range_db
+from ..audio.speech_check import fault_in
 from ..engines.base import CheckResult, Phrase, Provider
 from ..errors import PlainError
-from ..files import sha256_of
-from ..models.files import ModelFile
-from ..progress import Progress
-from ..settings import Settings
+from ..models import machine
+from ..models.download import Download
+from ..models.machine import size_in_words
+from ..models.requirements import Requirement, unmet, with_needs
 from ..speech.announcer import Announcer
 from ..speech.workers import messages as m
 from ..speech.workers.priority import Priority
 from ..speech.workers.process import temporary_worker
+from .files import file_results, verify_all
 
 SENTENCES = {
     "hi": "मुख्य दरवाज़ा खुला है, कृपया उसे बंद कर दीजिए।",
@@ -23,81 +22,75 @@ SENTENCES = {
 }
 
 
-async def examine_engines(
-    settings: Settings, progress: Progress
-) -> tuple[list[CheckResult], dict[str, float]]:
-    """The findings, and the real-time factor of each engine that spoke."""
-    settings = replace(settings, local_files_only=True, cache_size=0)
-    findings, speeds = [], {}
-    async with Announcer(settings, progress) as announcer:
-        for provider in {p.name: p for p in (*announcer.providers.values(), *announcer.standbys)}.values():
-            files = [await asyncio.to_thread(_file, f, settings.models_dir) for f in provider.model_files()]
-            spoken = await _speech(provider, announcer, has_files=all(f.status != "absent" for f in files))
-            # The engine's own checks load the model again, and two copies may not fit.
-            await announcer.pool.close()
-            findings += [*files, *await _own_checks(provider, settings), spoken]
-            if speed := announcer.synthesizer.real_time_factors.get(provider.name):
-                speeds[provider.name] = speed
-                detail = f"real-time factor {speed:.2f}: {'faster' if speed < 1 else 'slower'} than speech"
-                findings.append(
-                    CheckResult(f"{provider.title} speed", "ok" if speed < 1 else "warning", detail)
-                )
-    return findings, speeds
+async def examine_engine(provider: Provider, announcer: Announcer, is_serving: bool) -> list[CheckResult]:
+    if hint := provider.installation_hint():
+        return [CheckResult(provider.title, "absent", hint)]
+    needed, optional = with_needs(provider.engine_requirements()), provider.voice_requirements()
+    requirements = with_needs([*needed, *(r for r in with_needs(optional) if r.state() != "absent")])
+    downloads = [r for r in requirements if isinstance(r, Download)]
+    if (needed or optional) and all(d.state_of(file) == "absent" for d in downloads for file in d.files):
+        size = sum(download.bytes_to_fetch() for download in downloads)
+        detail = f"not downloaded ({size_in_words(size)})" if size else "no voice is downloaded"
+        return [CheckResult(provider.title, "absent", detail)]
+
+    unreadable = await asyncio.to_thread(verify_all, requirements)
+    were_damaged = {r.key for r in requirements if r.state() == "damaged"}
+    spoken = await _speak(provider, announcer, is_serving)
+    own = await _own_checks(provider, announcer, is_serving) if spoken.status != "absent" else []
+    results = [*unreadable, *file_results(requirements, were_damaged), *own, spoken]
+    if spoken.status == "ok" and (speed := announcer.synthesizer.real_time_factors.get(provider.name)):
+        detail = f"real-time factor {speed:.2f}: {'faster' if speed < 1 else 'slower'} than speech"
+        results.append(CheckResult(f"{provider.title} speed", "ok" if speed < 1 else "warning", detail))
+    return results if requirements else [_as_one(provider.title, results)]
 
 
-def _file(file: ModelFile, models_dir: Path) -> CheckResult:
-    name, path = f"{file.repository.name}/{file.name}", file.path(models_dir)
-    if not file.is_present(models_dir):
-        return CheckResult(name, "absent", "not downloaded")
-    try:
-        digest = sha256_of(path)
-    except OSError as error:
-        return CheckResult(name, "failed", f"cannot be read ({error.strerror}). Check its permissions.")
-    if file.sha256 and digest != file.sha256:
-        return CheckResult(
-            name, "warning", f"SHA-256 {digest[:16]}… differs from the pin: delete it to fetch it again"
-        )
-    return CheckResult(
-        name, "ok", f"SHA-256 {digest[:16]}… ({'as pinned' if file.sha256 else 'none is pinned'})"
-    )
-
-
-async def _speech(provider: Provider, announcer: Announcer, has_files: bool) -> CheckResult:
+async def _speak(provider: Provider, announcer: Announcer, is_serving: bool) -> CheckResult:
     name = f"{provider.title} speech"
-    choices = [
-        (s, language) for language in SENTENCES for s in provider.speakers() if language in s.languages
-    ]
-    if not choices:
-        return CheckResult(name, "absent", "not installed")
-    speaker, language = next((c for c in choices if provider.missing(*c) is None), choices[0])
+    lacking = {
+        (speaker, language): unmet(provider.requirements(speaker, language))
+        for language in SENTENCES
+        for speaker in provider.speakers()
+        if language in speaker.languages
+    }
+    if not lacking:
+        return CheckResult(name, "absent", "not tried: it has no Hindi or English voice")
+    speaker, language = min(lacking, key=lambda voice: (_must_download(lacking[voice]), bool(lacking[voice])))
+    if _must_download(lacking[speaker, language]):
+        if is_serving and any(r.state() == "damaged" for r in lacking[speaker, language]):
+            announcer.setup.start(provider, speaker, language)
+        return CheckResult(name, "absent", f"not tried. {provider.missing(speaker, language)}")
     try:
-        await announcer.setup.provide(provider, speaker, language)
-    except PlainError as error:
-        if has_files:
-            return CheckResult(name, "failed", str(error))
-        return CheckResult(name, "absent", "not tried: run `wyoming-indic-tts download` first")
-    try:
-        pcm = await announcer.synthesizer.synthesize(
-            Phrase(SENTENCES[language], language, speaker, seed=announcer.settings.seed), Priority.PAGE
-        )
+        await announcer.setup.provide(provider, speaker, language, may_download=False)
+        phrase = Phrase(SENTENCES[language], language, speaker, seed=announcer.settings.seed)
+        pcm = await announcer.synthesizer.synthesize(phrase, Priority.PAGE, store=False)
     except PlainError as error:
         return CheckResult(name, "failed", str(error))
-    spread = dynamic_range_db(from_pcm(pcm))
-    detail = (
-        f"dynamic range {spread:.0f} dB over 20 ms frames (speech has at least {LEAST_SPEECH_RANGE_DB:.0f})"
-    )
-    if spread < LEAST_SPEECH_RANGE_DB:
-        return CheckResult(
-            name, "failed", f"{detail}: this is flat noise. Delete its models and download them again."
-        )
-    return CheckResult(name, "ok", detail)
+    if fault := await asyncio.to_thread(fault_in, from_pcm(pcm)):
+        return CheckResult(name, "failed", f"a test sentence does not sound like speech: {fault}")
+    return CheckResult(name, "ok", "a test sentence has the voicing and the rhythm of speech")
 
 
-async def _own_checks(provider: Provider, settings: Settings) -> list[CheckResult]:
+def _must_download(lacking: list[Requirement]) -> bool:
+    return any(isinstance(requirement, Download) for requirement in lacking)
+
+
+async def _own_checks(provider: Provider, announcer: Announcer, is_serving: bool) -> list[CheckResult]:
+    """They load the model again, in a process of their own."""
+    name, needed = f"{provider.title} checks", provider.memory_needed()
+    if not is_serving:
+        await announcer.pool.close()
+    elif machine.available_memory() < needed:
+        detail = f"left out: they need another {size_in_words(needed)} of memory beside the running server"
+        return [CheckResult(name, "warning", detail)]
     results: list[m.Result] = []
     try:
-        async with temporary_worker(provider, settings) as worker:
+        async with temporary_worker(provider, announcer.settings) as worker:
             await worker.run(m.Examine(), results.append)
     except PlainError as error:
-        results.append(CheckResult(f"{provider.title} checks", "failed", str(error)))
+        results.append(CheckResult(name, "failed", str(error)))
     return [result for result in results if isinstance(result, CheckResult)]
+
+
+def _as_one(name: str, results: list[CheckResult]) -> CheckResult:
+    worst = min((result.status for result in results), key=("failed", "warning", "absent", "ok").index)
+    return CheckResult(name, worst, "; ".join(result.detail for result in results))

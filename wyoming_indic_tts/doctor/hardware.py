@@ -1,4 +1,4 @@
-"""Findings about the machine."""
+"""Checks of the machine."""
 
 import os
 import platform
@@ -22,7 +22,7 @@ def has_fast_integer_kernels() -> bool:
     return bool(machine.cpu_features() & {"avx2", "asimddp"})
 
 
-def cpu_finding(settings: Settings) -> CheckResult:
+def cpu_result(settings: Settings) -> CheckResult:
     try:
         machine.require_supported_machine()
     except ModelError as error:
@@ -35,7 +35,7 @@ def cpu_finding(settings: Settings) -> CheckResult:
     return CheckResult("CPU", "ok" if has_fast_integer_kernels() else "warning", detail)
 
 
-def memory_finding() -> CheckResult:
+def memory_result() -> CheckResult:
     import psutil
 
     total, available = machine.total_memory(), machine.available_memory()
@@ -44,7 +44,7 @@ def memory_finding() -> CheckResult:
     return CheckResult("Memory", "ok" if total >= COMFORTABLE_MEMORY else "warning", detail)
 
 
-def disk_finding(settings: Settings) -> CheckResult:
+def disk_result(settings: Settings) -> CheckResult:
     folder = settings.data_dir
     free = machine.free_disk(folder)
     detail = f"{size_in_words(free)} free for {folder}"

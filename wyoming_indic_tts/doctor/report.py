@@ -1,24 +1,38 @@
-"""All of `doctor`'s findings, in order."""
+"""All of `doctor`'s results, in order."""
 
 import asyncio
+from contextlib import nullcontext
+from typing import TYPE_CHECKING
 
 from ..engines.base import CheckResult
 from ..progress import Progress, unreported
 from ..settings import Settings
 from .advice import advise
-from .hardware import cpu_finding, disk_finding, memory_finding
+from .hardware import cpu_result, disk_result, memory_result
+
+if TYPE_CHECKING:
+    from ..speech.announcer import Announcer
 
 
-async def examine(settings: Settings, progress: Progress = unreported) -> list[CheckResult]:
-    """Downloads nothing, but builds what the models that are present still need, and speaks with each."""
-    cpu = cpu_finding(settings)
+async def examine(
+    settings: Settings, progress: Progress = unreported, server: "Announcer | None" = None
+) -> list[CheckResult]:
+    """Downloads nothing, but builds what the models that are present still need, and speaks with each.
+
+    Within a running server it speaks through that server's engines, since a second copy may not fit.
+    """
+    cpu = cpu_result(settings)
     if cpu.status == "failed":
         return [cpu]
-    from .engines import examine_engines
-    from .user_data import user_data_findings
+    from ..speech.announcer import Announcer
+    from .engines import examine_engine
+    from .user_data import user_data_results
 
-    findings = [cpu, memory_finding(), disk_finding(settings)]
-    of_engines, speeds = await examine_engines(settings, progress)
-    # The page runs this inside the server, and reading a copied voice can mean decoding its recording.
-    of_user_data = await asyncio.to_thread(list, user_data_findings(settings))
-    return [*findings, *of_engines, *of_user_data, advise(settings, speeds)]
+    results = [cpu, memory_result(), disk_result(settings)]
+    async with nullcontext(server) if server else Announcer(settings, progress) as announcer:
+        for provider in {p.name: p for p in (*announcer.providers.values(), *announcer.standbys)}.values():
+            results += await examine_engine(provider, announcer, is_serving=server is not None)
+        speeds = announcer.synthesizer.real_time_factors
+    # Reading a copied voice can mean decoding its recording, which must not hold up a server.
+    results += await asyncio.to_thread(list, user_data_results(settings))
+    return [*results, advise(settings, speeds)]

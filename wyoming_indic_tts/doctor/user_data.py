@@ -1,4 +1,4 @@
-"""Findings about what the household wrote and recorded."""
+"""Checks of what the household wrote and recorded."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from ..text.pronunciations import Pronunciations
 from ..voices.catalog import Catalog
 
 
-def user_data_findings(settings: Settings) -> Iterator[CheckResult]:
+def user_data_results(settings: Settings) -> Iterator[CheckResult]:
     for fault in Pronunciations(settings.pronunciations_file).faults():
         yield CheckResult("Pronunciations", "warning", fault)
     for fault in Catalog(settings, {}).library.faults():

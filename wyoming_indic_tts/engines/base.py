@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import ClassVar, Literal
 
 from ..errors import RequestError
-from ..models.artifacts import SpeakerFile
+from ..models.artifacts import Artifact, SpeakerFile
 from ..models.download import Download
 from ..models.files import ModelFile, Repository
 from ..models.requirements import Installation, Requirement, next_steps, verified, with_needs
@@ -84,6 +84,7 @@ class Provider(ABC):
     speaker_prefix: ClassVar[str]  # the first word of its speakers' names
     credit: ClassVar[tuple[str, str]]  # the name and address of those who made the model
     repositories: ClassVar[Sequence[Repository]] = ()  # all that it may download from
+    kept_in_built: ClassVar[Sequence[str]] = ()  # names in its folder of built/ that `prune` must leave
 
     is_large: ClassVar[bool] = False  # it needs the whole CPU, and takes turns with the other large engines
     has_emotions: ClassVar[bool] = False
@@ -184,6 +185,11 @@ class Provider(ABC):
             steps[0].advance(progress)
             if key:
                 return
+
+    def notes(self) -> list[str]:
+        """What its builds measured on this machine, and what follows from that."""
+        artifacts = (r for r in self.engine_requirements() if isinstance(r, Artifact))
+        return [summary for artifact in artifacts if (summary := artifact.details.get("summary"))]
 
     def migrate(self) -> None:  # noqa: B027
         """Bring what an earlier release stored to where it now belongs."""

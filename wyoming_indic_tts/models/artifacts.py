@@ -173,7 +173,7 @@ class SpeakerFile(Requirement):
         return "ready" if self._is_sound(self.path) else "absent"
 
     def absence(self) -> str:
-        return f"{self.title[0].upper()}{self.title[1:]} is not made yet."
+        return f"{self.heading} is not made yet."
 
     def make(self, progress: Progress) -> None:
         self._lock.parent.mkdir(parents=True, exist_ok=True)

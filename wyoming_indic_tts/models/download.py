@@ -52,7 +52,8 @@ class Download(Requirement):
         return hashes_in((self._record(file) or {}).get("products", {})).get(file.name)
 
     def bytes_to_fetch(self) -> int:
-        return sum(max(0, file.size - hub.bytes_held(file, self._models_dir)) for file in self._wanted())
+        held = {file: sum(hub.unfinished_parts(file, self._models_dir).values()) for file in self._wanted()}
+        return sum(max(0, file.size - size) for file, size in held.items())
 
     def absence(self) -> str:
         return f"The download of {self.title} is not finished."
@@ -93,7 +94,8 @@ class Download(Requirement):
         return hashlib.sha256(repr(hashes).encode()).hexdigest()[:32]
 
     def paths(self) -> Sequence[Path]:
-        return [part for file in self.files for part in file.parts(self._models_dir)]
+        places = self._models_dir
+        return [p for file in self.files for p in (*file.parts(places), *hub.unfinished_parts(file, places))]
 
     def _verify(self, file: ModelFile) -> None:
         folder, record = self._folder(file), self._record(file)

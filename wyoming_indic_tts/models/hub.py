@@ -48,13 +48,13 @@ def recorded_revision(repository: Repository, models_dir: Path) -> str | None:
         return None
 
 
-def bytes_held(file: ModelFile, models_dir: Path) -> int:
-    """What an interrupted download of this file has kept."""
+def unfinished_parts(file: ModelFile, models_dir: Path) -> dict[Path, int]:
+    """What an interrupted download of this file has kept, with the sizes."""
     staging = file.repository.folder(models_dir) / STAGING_FOLDER
     try:
-        return sum(p.stat().st_size for p in staging.glob(f"*/{file.name}{'*' if file.sidecars else ''}"))
-    except OSError:
-        return 0
+        return {p: p.stat().st_size for p in staging.glob(f"*/{file.name}{'*' if file.sidecars else ''}")}
+    except OSError:  # it was finished this moment
+        return {}
 
 
 def _fetch_at(

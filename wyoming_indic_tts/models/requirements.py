@@ -28,6 +28,10 @@ class Requirement(ABC):
         self.title = title  # as within a sentence: "Indic-Mio's audio decoder"
         self.needs = needs  # what it is made from, and can do without afterwards
 
+    @property
+    def heading(self) -> str:
+        return self.title[0].upper() + self.title[1:]
+
     @abstractmethod
     def state(self) -> State:
         """Quick, and changes nothing: it is asked before every phrase."""

@@ -6,12 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..engines.base import Provider
-from ..models.artifacts import Artifact
 from ..models.download import Download
 from ..models.requirements import unmet
 from .setup_task import SetupTask
-
-STALLED_SECONDS = 15
 
 EngineState = Literal["absent", "contacting", "downloading", "stalled", "building", "ready", "failed"]
 
@@ -53,7 +50,6 @@ def engine_status(provider: Provider, tasks: Sequence[SetupTask]) -> EngineStatu
         state, detail = "ready", f"{provider.title} is ready."
     step = running.step if running else None
     downloads = {r.key: r for r in (*lacking, *(t.requirement for t in waiting)) if isinstance(r, Download)}
-    summaries = (r.details.get("summary") for r in requirements if isinstance(r, Artifact))
     return EngineStatus(
         provider.name,
         provider.title,
@@ -63,7 +59,7 @@ def engine_status(provider: Provider, tasks: Sequence[SetupTask]) -> EngineStatu
         step.total if step else 0,
         sum(download.bytes_to_fetch() for download in downloads.values()),
         max(0.0, failed.retry_at - time.monotonic()) if failed and failed.retry_at else None,
-        notes=tuple(filter(None, summaries)),
+        notes=tuple(provider.notes()),
     )
 
 
@@ -72,7 +68,7 @@ def _activity(task: SetupTask) -> tuple[EngineState, str]:
     is_checking = requirement.state() == "unchecked" or (step and step.task.startswith("Checking"))
     if not isinstance(requirement, Download) or is_checking:
         return "building", f"{step.task}." if step else f"Setting up {requirement.title}."
-    if task.is_running and task.seconds_still() > STALLED_SECONDS:
+    if task.is_stalled:
         return "stalled", f"Nothing of {requirement.title} has arrived for {task.seconds_still():.0f} s."
     if step is None:
         return "contacting", f"Asking Hugging Face for {requirement.title}."

@@ -11,6 +11,8 @@ from ..models.download import Download
 from ..models.requirements import Requirement, next_steps
 from .workers.messages import Step
 
+STALLED_SECONDS = 15
+
 
 class WantedVoice(NamedTuple):
     provider: Provider
@@ -41,10 +43,15 @@ class SetupTask:
         self.has_gained_bytes = False
         self._moved_at = self.since
         self._bytes_left = 0
+        self._is_downloading = False
 
     @property
     def is_persisting(self) -> bool:
         return self.persisting is not None and not self.persisting.done()
+
+    @property
+    def is_stalled(self) -> bool:
+        return self.is_running and self._is_downloading and self.seconds_still() > STALLED_SECONDS
 
     def voice_in_need(self) -> WantedVoice | None:
         key = self.requirement.key
@@ -58,6 +65,8 @@ class SetupTask:
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        self._is_downloading = isinstance(self.requirement, Download) and self.requirement.state() != "unchecked"
+        self.woken.clear()
         self.note_bytes_held()
         began = self._moved_at = time.monotonic()
         self.is_running, bytes_left = True, self._bytes_left

@@ -31,6 +31,7 @@ REST_FACTOR = 4
 MOMENT_SECONDS = 6
 # A download mends its own connection, so one that stands still for this long is a process that is stuck.
 FROZEN_SECONDS = 120
+WATCH_SECONDS = 1
 
 
 class VoiceSetup:
@@ -107,10 +108,12 @@ class VoiceSetup:
             if not task.is_persisting and not task.has_given_up:
                 task.persisting = asyncio.create_task(self._persist(task))
 
-    async def provide(self, provider: Provider, speaker: Speaker, language: str) -> None:
+    async def provide(self, provider: Provider, speaker: Speaker, language: str, may_download: bool = True) -> None:
         """Make one try at all that this voice lacks, and wait for it."""
         voice = WantedVoice(provider, speaker, language)
         while steps := voice.next_steps():
+            if not may_download and isinstance(steps[0], Download):
+                raise ModelError(steps[0].lack())
             task = self._task_for(steps[0], voice)
             await self._try(task)
             self._forget_if_idle(task)
@@ -118,8 +121,8 @@ class VoiceSetup:
     def retry(self, provider: Provider, speaker: Speaker | None = None, language: str | None = None) -> None:
         """Try again now all that has failed for this engine, and set about a voice, by default its first."""
         for task in list(self._tasks.values()):
-            if task.requirement.engine == provider.name and task.problem:
-                task.has_given_up, task.problem, task.retry_at = False, None, None
+            if task.requirement.engine == provider.name and (task.problem or task.is_stalled):
+                task.has_given_up, task.problem = False, None
                 task.woken.set()
                 for voice in list(task.voices):
                     self.start(*voice)
@@ -158,7 +161,6 @@ class VoiceSetup:
         delay: float = 0
         while task.is_wanted() and not task.has_given_up:
             earlier = task.problem
-            task.woken.clear()
             try:
                 await self._try(task)
             except GaveUp as error:
@@ -176,9 +178,9 @@ class VoiceSetup:
 
     @staticmethod
     async def _rest(task: SetupTask, seconds: float) -> None:
-        task.retry_at = time.monotonic() + seconds
+        task.retry_at = deadline = time.monotonic() + seconds
         # Files copied in by hand end the problem without waiting for the next try.
-        while task.retry_at and (left := task.retry_at - time.monotonic()) > 0 and task.is_wanted():
+        while not task.woken.is_set() and (left := deadline - time.monotonic()) > 0 and task.is_wanted():
             with suppress(TimeoutError):
                 async with asyncio.timeout(min(left, FIRST_RETRY_SECONDS)):
                     await task.woken.wait()
@@ -224,15 +226,13 @@ class VoiceSetup:
 
         if not isinstance(requirement, Download):
             await self._pool.make_room(provider_for(requirement.engine, self._settings))
-        is_watched = isinstance(requirement, Download) and requirement.state() != "unchecked"
+        order = m.Provide(voice.speaker, voice.language, requirement.key)
         async with temporary_worker(voice.provider, self._settings) as worker:
-            work = asyncio.create_task(
-                worker.run(m.Provide(voice.speaker, voice.language, requirement.key), note)
-            )
+            work = asyncio.create_task(worker.run(order, note))
             try:
-                while not (await asyncio.wait([work], timeout=1))[0]:
+                while not (await asyncio.wait([work], timeout=WATCH_SECONDS))[0]:
                     task.note_bytes_held()
-                    if is_watched and task.seconds_still() > FROZEN_SECONDS:
+                    if task.is_stalled and (task.woken.is_set() or task.seconds_still() > FROZEN_SECONDS):
                         raise ModelError(f"The download of {requirement.title} stood still, and was stopped.")
             finally:
                 work.cancel()

@@ -79,7 +79,7 @@ def design(
         assert codes is not None
         sound = engine.vocoder.decode(codes, counter)
         assert sound is not None
-        if sounds_like_speech(sound) and silent_lead(sound) < len(sound):
+        if sounds_like_speech(sound, "whisper" in description) and silent_lead(sound) < len(sound):
             start = max(0, silent_lead(sound) // FRAME_SAMPLES - _LEAD_FRAMES)
             end = frames - max(0, silent_lead(sound[::-1]) // FRAME_SAMPLES - _TRAIL_FRAMES)
             return Reference(codes[:, start:end], sentence, description=description)

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 BUILT_IN = {"omni-female": "female", "omni-male": "male"}
 LAST_TAKE = 9999
+ATTEMPTS_FOLDER = "attempts"
+FIRST_RELEASE_FOLDER = "speakers"
 _CLONING_MEMORY = 1_000_000_000
 
 
@@ -37,7 +39,7 @@ def built_in_dir(settings: Settings) -> Path:
 
 def migrate_built_in(settings: Settings) -> None:
     """Release 1.0 kept them in built/."""
-    old = settings.built_dir / ENGINE / "speakers"
+    old = settings.built_dir / ENGINE / FIRST_RELEASE_FOLDER
     with suppress(OSError):
         for path in old.glob("omnivoice-*.json"):
             if not (new := built_in_dir(settings) / path.name).exists():
@@ -134,7 +136,7 @@ class Voices:
         if words is None:
             raise RequestError(f"The voice {speaker.label} has no recording or description. Add it again.")
         take = _at_its_take(self._settings, speaker, language).take
-        attempts = Attempts(self._store.folder / "attempts" / path.name)
+        attempts = Attempts(self._store.folder / ATTEMPTS_FOLDER / path.name)
         voice = _in_words(speaker, language)
         return packed_reference(
             design(self._open_engine(), parse_description(words), language, take, attempts, voice, progress)
