@@ -59,3 +59,9 @@ def test_a_container_s_limits_count_wherever_above_us_they_are_set(tmp_path, mon
     assert (machine.total_memory(), machine.available_memory(), machine.usable_threads()) == (3e8, 2e8, 1)
     with pytest.raises(ModelError, match=r"Speaking needs 1\.0 GB of memory and only 200 MB"):
         machine.require_memory(10**9, "Speaking")
+
+
+def test_a_worker_inherits_no_token(monkeypatch):
+    for name in ("SUPERVISOR_TOKEN", "HASSIO_TOKEN", "WYOMING_INDIC_TTS_HTTP_KEY"):
+        monkeypatch.setenv(name, "a secret")
+    assert "a secret" not in machine.engine_environment(1).values()

@@ -1,0 +1,158 @@
+"""Setting up in real worker processes, against a loopback hub."""
+
+import asyncio
+import signal
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+import psutil
+import pytest
+from filelock import FileLock
+
+from tests.models.conftest import hub  # noqa: F401
+from tests.models.support import CONTENT, PINNED, meet, zero
+from tests.support.echo_engine import ECHO_SITE, EchoProvider
+from tests.support.server import Server, has_ended, wait_for
+from wyoming_indic_tts import engines
+from wyoming_indic_tts.errors import ModelError
+from wyoming_indic_tts.progress import unreported
+from wyoming_indic_tts.settings import Settings
+from wyoming_indic_tts.speech import setup_task, voice_setup
+from wyoming_indic_tts.speech.workers.pool import Pool
+
+ONLY_ECHO = ("--engine", "echo")
+
+
+@pytest.fixture
+def echo(hub, tmp_path, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("PYTHONPATH", ECHO_SITE["PYTHONPATH"])
+    monkeypatch.setitem(engines._PROVIDERS, "echo", ("tests.support.echo_engine", "EchoProvider"))
+    monkeypatch.setattr(voice_setup, "WATCH_SECONDS", 0.05)
+    provider = EchoProvider(Settings(tmp_path, threads=1))
+    provider.hub, provider.voice = hub, (provider, provider.speakers()[0], "hi")
+    return provider
+
+
+@asynccontextmanager
+async def setting_up(provider):
+    setup = voice_setup.VoiceSetup(provider.settings, Pool(provider.settings), unreported)
+
+    async def until(*states):
+        async with asyncio.timeout(90):
+            while (status := setup.engine_status(provider)).state not in states:
+                await asyncio.sleep(0.01)
+        return status
+
+    try:
+        yield setup, until
+    finally:
+        await setup.close()
+
+
+def builds(provider):
+    return len((provider.settings.data_dir / "builds").read_text())
+
+
+async def test_asking_starts_nothing_and_each_state_is_told_as_it_comes(echo, monkeypatch):
+    async with setting_up(echo) as (setup, until):
+        assert setup.status(*echo.voice) == "The download of Echo's weights is not finished."
+        await asyncio.sleep(0)
+        assert (await until("absent")).download_bytes == len(CONTENT) and len(asyncio.all_tasks()) == 1
+        echo.hub.stalls_at = len(CONTENT) // 2
+        setup.retry(echo)
+        assert setup.engine_status(echo).state == "contacting"
+        assert (await until("downloading")).total == len(CONTENT)
+        monkeypatch.setattr(setup_task, "STALLED_SECONDS", 0.1)
+        await until("stalled")
+        monkeypatch.setattr(setup_task, "STALLED_SECONDS", 90)
+        echo.hub.flowing.set()
+        await until("building")
+        assert (await until("ready")).notes == ("It is a copy.",)
+        assert setup.status(*echo.voice) is None and setup.tasks == setup.problems == []
+
+
+@pytest.mark.parametrize("is_asked", [False, True], ids=["by itself", "when asked"])
+async def test_a_frozen_download_is_replaced_and_keeps_its_bytes(echo, monkeypatch, is_asked):
+    echo.hub.breaks_every, echo.hub.stalls_at = 100_000, 500_000
+    async with setting_up(echo) as (setup, until):
+        setup.start(*echo.voice)
+        while (await until("downloading")).download_bytes > 500_000:
+            await asyncio.sleep(0.01)
+        (worker,) = [child for child in psutil.Process().children() if "echo" in child.cmdline()]
+        worker.send_signal(signal.SIGSTOP)
+        echo.hub.flowing.set()
+        with monkeypatch.context() as patch:
+            patch.setattr(setup_task, "STALLED_SECONDS", 0)
+            patch.setattr(voice_setup, "FROZEN_SECONDS", 1000 if is_asked else 0.1)
+            patch.setattr(voice_setup, "FIRST_RETRY_SECONDS", 1000 if is_asked else 0.01)
+            if is_asked:
+                setup.retry(echo)
+            while not setup.problems:
+                await asyncio.sleep(0.01)
+        await until("ready")
+        assert has_ended(worker) and echo.hub.sent <= 1.1 * len(CONTENT) and not setup.problems
+
+
+async def test_many_voices_share_one_try_and_its_problem_goes_with_its_cause(echo):
+    echo.hub.answers = [(429, {"Retry-After": 600})]
+    async with setting_up(echo) as (setup, until):
+        for number in range(20):
+            setup.start(echo, replace(echo.voice[1], name=f"echo-{number}"), "hi")
+        status = await until("failed")
+        assert "HTTP 429" in status.detail and 500 < status.retry_in <= 600
+        assert setup.problems == [status.detail] == [setup.status(*echo.voice)]
+        assert len(echo.hub.downloads()) == 1
+        await asyncio.to_thread(meet, echo.graph)
+        assert setup.problems == [] and setup.engine_status(echo).state == "ready"
+
+
+async def test_what_gave_up_is_tried_again_only_when_asked(echo, monkeypatch):
+    monkeypatch.setattr(voice_setup, "FIRST_RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(voice_setup, "REST_FACTOR", 0)
+    meet(echo.graph.needs[0])
+    (switch := echo.settings.data_dir / "build-gives-up").touch()
+    async with setting_up(echo) as (setup, until):
+        setup.start(*echo.voice)
+        assert (await until("failed")).retry_in is None
+        switch.unlink()
+        setup.start(*echo.voice)
+        with pytest.raises(ModelError, match="The build failed"):
+            await setup.provide(*echo.voice)
+        assert builds(echo) == 1
+        setup.retry(echo)
+        await until("ready")
+
+
+async def test_a_deleted_voice_takes_its_problem_with_it(echo, tmp_path):
+    meet(echo.graph)
+    asha = replace(echo.voice[1], recording=tmp_path / "gone.wav", derived_dir=tmp_path / "voices/asha/a/b/c")
+    async with setting_up(echo) as (setup, until):
+        setup.start(echo, asha, "hi")
+        await until("failed")
+        setup.give_up_on_all_but(set())
+        assert setup.problems == [] and setup.engine_status(echo).state == "ready"
+
+
+def test_damage_under_a_running_server_is_mended_and_neither_spoken_nor_left_in_the_cache(echo, tmp_path):
+    meet(echo.graph)
+    with Server(tmp_path, *ONLY_ECHO, online=True) as server:
+        sound = server.say("पहला").pcm
+        (entry,) = wait_for(lambda: list(tmp_path.glob("cache/*.pcm")))
+        zero(echo.graph.folder / "weights.bin")
+        start = len(server.log)
+        assert server.say("दूसरा").pcm == sound or server.stood_in(start)
+        assert server.wait_until_ready().say("तीसरा").pcm == sound
+        assert builds(echo) == 2 and not entry.exists()
+
+
+@pytest.mark.parametrize("lock", [f"models/{PINNED.name}/.lock", "built/echo/.graph.lock"])
+def test_sigterm_ends_the_server_while_another_process_holds_a_lock(echo, tmp_path, lock):
+    if lock.startswith("built"):
+        meet(echo.graph.needs[0])
+    with FileLock(tmp_path / lock), Server(tmp_path, *ONLY_ECHO, online=True) as server:
+        (worker,) = wait_for(lambda: server.workers("echo"))
+        # Waiting for the lock is all that it does once it has lowered its priority and gone to sleep.
+        wait_for(lambda: worker.nice() > psutil.Process().nice() and worker.status() == psutil.STATUS_SLEEPING)
+        server.process.send_signal(signal.SIGTERM)
+        assert server.process.wait(60) == 0 and "Traceback" not in server.log
+        wait_for(lambda: has_ended(worker))
