@@ -23,7 +23,15 @@ def doctor(data_dir, *options):
 def test_an_empty_folder_gives_one_row_an_engine_and_no_advice_on_speed(tmp_path):
     is_healthy, rows = doctor(tmp_path)
     assert is_healthy
-    assert list(rows) == ["CPU", "Memory", "Disk", "Indic-Mio", "OmniVoice", "eSpeak NG", "Suggested settings"]
+    assert list(rows) == [
+        "CPU",
+        "Memory",
+        "Disk",
+        "Indic-Mio",
+        "OmniVoice",
+        "eSpeak NG",
+        "Suggested settings",
+    ]
     assert rows["Indic-Mio"] == ("absent", "not downloaded (1.8 GB)")
     assert "voicing" in rows["eSpeak NG"][1] and rows["Suggested settings"][0] == "absent"
     assert not (tmp_path / "models").exists()

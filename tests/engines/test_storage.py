@@ -12,13 +12,22 @@ from wyoming_indic_tts.settings import Settings
 
 
 def files_in(folder):
-    return {path: path.stat().st_size for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock" and path.name != ".lock"}
+    return {
+        path: path.stat().st_size
+        for path in folder.rglob("*")
+        if path.is_file() and path.suffix != ".lock" and path.name != ".lock"
+    }
 
 
 def test_prune_lists_and_then_deletes_other_engines_back_ends_and_precisions(twins_dir):
     provided(twins_dir, mio_precision="fp32")
     provided(twins_dir, mio_backend="litert")
-    own = ["models/mine/weights.bin", "built/omnivoice/speakers/notes", "built/home-assistant.json", "voices/a/b"]
+    own = [
+        "models/mine/weights.bin",
+        "built/omnivoice/speakers/notes",
+        "built/home-assistant.json",
+        "voices/a/b",
+    ]
     for name in own:
         (twins_dir / name).parent.mkdir(parents=True, exist_ok=True)
         (twins_dir / name).write_text("kept")

@@ -15,7 +15,7 @@ from wyoming_indic_tts.audio.speech_check import sounds_like_speech
 from wyoming_indic_tts.engines.omnivoice.network import Backbone
 from wyoming_indic_tts.engines.omnivoice.precision import read_graph
 from wyoming_indic_tts.engines.omnivoice.repack import KERNELS, repack
-from wyoming_indic_tts.engines.omnivoice.store import Store
+from wyoming_indic_tts.engines.omnivoice.store import OmniVoiceStore
 from wyoming_indic_tts.engines.omnivoice.tuning import MOST_DRIFT
 from wyoming_indic_tts.progress import unreported
 
@@ -27,7 +27,7 @@ def heard(tiny_twins, tmp_path_factory):
     host.provide(host.female)  # 32 steps are slow under emulation, and the same code as speaking
     omni.make_overflowing(folder)
     backbone, inputs = (
-        Store(host.settings).published(),
+        OmniVoiceStore(host.settings).published(),
         np.random.default_rng(0).normal(size=(20, TINY.width)),
     )
     np.save(folder / "inputs.npy", inputs)

@@ -29,7 +29,7 @@ from wyoming_indic_tts.engines.omnivoice.prompt import LANGUAGE_IDS
 from wyoming_indic_tts.engines.omnivoice.reference import Reference, packed_reference
 from wyoming_indic_tts.engines.omnivoice.repack import KERNELS, repack
 from wyoming_indic_tts.engines.omnivoice.shaping import finish
-from wyoming_indic_tts.engines.omnivoice.store import Store
+from wyoming_indic_tts.engines.omnivoice.store import OmniVoiceStore
 from wyoming_indic_tts.engines.omnivoice.tuning import MOST_DRIFT, time_kernels
 from wyoming_indic_tts.engines.omnivoice.unmasking import schedule, unmask
 from wyoming_indic_tts.engines.omnivoice.vocoder import Vocoder
@@ -185,7 +185,7 @@ def test_a_real_export_can_be_timed_and_repacked(folder, upstream, tmp_path, ker
 def test_the_real_vocoder_exported_in_fp16_and_decoded_in_pieces_equals_pytorchs(folder, upstream, tmp_path):
     (tmp_path / omni.VOCODER).parent.mkdir(parents=True)
     shutil.copy(folder / "exported-vocoder.onnx", tmp_path / omni.VOCODER)
-    vocoder, expected = Vocoder(Store(Host(tmp_path).settings)), upstream["vocoder/audio"]
+    vocoder, expected = Vocoder(OmniVoiceStore(Host(tmp_path).settings)), upstream["vocoder/audio"]
     assert vocoder.was_converted
     found = vocoder.decode(upstream["vocoder/codes"], Event())
     np.testing.assert_allclose(found, expected, atol=2e-3 * expected.std())

@@ -1,15 +1,14 @@
 """What the faster kernels cost on real weights. SmolLM2 is Qwen3 less the Q/K norm, with its huge channels."""
 
-from pathlib import Path
 from types import SimpleNamespace
 
 import ml_dtypes  # noqa: F401 (lets NumPy hold the checkpoint's bfloat16)
 import numpy as np
-from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from tests.heavy.test_int4 import UNSEEN
+from tests.support.smollm import smollm_folder
 from tests.twins.omni_graphs import FourBit
 from tests.twins.omni_network import Size, write_backbone
 from wyoming_indic_tts.engines.indic_mio.distances import kl_divergence
@@ -38,7 +37,7 @@ def exact(matrix):
 
 def test_the_int8_kernels_add_little_to_the_error_of_4_bits(tmp_path, monkeypatch):
     files = ["model.safetensors", "tokenizer.json"]
-    source = Path(snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=files))
+    source = smollm_folder()
     tensors = {
         k.replace("model.", "llm."): v.astype(np.float32) for k, v in load_file(source / files[0]).items()
     }

@@ -13,7 +13,8 @@ TINY = mio_weights.TINY
 
 
 def findings(data_dir, **settings):
-    return {finding.name: finding for finding in provider_in(data_dir, **settings).examine()}
+    provider = provider_in(data_dir, **settings)
+    return {result.name: result for result in checks.examine(provider.settings, provider.speakers())}
 
 
 def statuses(data_dir, **settings):

@@ -12,7 +12,8 @@ import pytest
 
 from tests.indic_mio.support import BASE, FEMALE, provided, provider_in, say
 from tests.models.support import zero
-from wyoming_indic_tts.engines.indic_mio import graph_writer, sources, store
+from tests.twins import mio
+from wyoming_indic_tts.engines.indic_mio import graph_writer, look_ahead, sources, store
 from wyoming_indic_tts.errors import ModelError
 from wyoming_indic_tts.models import machine
 from wyoming_indic_tts.progress import unreported
@@ -75,7 +76,26 @@ print(*sys.modules)"""
 
 def test_settings_that_change_the_sound_change_the_caches_key(tmp_path):
     choices = [{}, {"mio_precision": "int4"}, {"mio_streaming": True}, {"mio_backend": "litert"}]
-    assert len({provider_in(tmp_path, **settings).sound_settings() for settings in choices}) == 4
+    assert len({provider_in(tmp_path, **settings).sound_settings() for settings in choices}) == 3
+
+
+@pytest.mark.parametrize("is_streamable", [False, True])
+def test_streaming_follows_the_measurement_unless_it_is_forced(own_dir, is_streamable):
+    if is_streamable:
+        mio.make_streamable(own_dir)
+    for forced, codes in ((None, 8 if is_streamable else None), (True, 8), (False, None)):
+        provider = provided(own_dir, mio_streaming=forced)
+        assert provider.load().look_ahead == codes
+        assert provider.capabilities.streams == bool(codes)
+        assert ("forced" in provider.notes()[-1]) == (forced is not None)
+        assert (" on" if codes else " off") in provider.notes()[-1].partition(",")[0]
+
+
+def test_a_measurement_that_fails_means_no_streaming_and_not_no_voice(own_dir, monkeypatch):
+    shutil.rmtree(own_dir / "built/indic-mio/streaming-int8")
+    monkeypatch.setattr(look_ahead, "measure_look_ahead", lambda *_: int("no Opus"))
+    provider = provided(own_dir)
+    assert not provider.capabilities.streams and len(say(provider.load()))
 
 
 def test_a_copied_folder_is_not_built_again(mio_dir, tmp_path):

@@ -9,7 +9,7 @@ from wyoming_indic_tts.audio.speech_check import sounds_like_speech
 from wyoming_indic_tts.engines.omnivoice import store, tuning
 from wyoming_indic_tts.engines.omnivoice.precision import read_graph
 from wyoming_indic_tts.engines.omnivoice.repack import KERNELS, repack
-from wyoming_indic_tts.engines.omnivoice.store import Store
+from wyoming_indic_tts.engines.omnivoice.store import OmniVoiceStore
 from wyoming_indic_tts.engines.omnivoice.tuning import AS_PUBLISHED
 from wyoming_indic_tts.engines.onnx.named_graph import NamedGraph
 from wyoming_indic_tts.errors import ModelError
@@ -42,7 +42,7 @@ def test_every_position_keeps_its_precision_beside_huge_ones(tmp_path, kernel, c
 
 
 def fitting(host):
-    return Store(host.settings).fitted_backbone.details
+    return OmniVoiceStore(host.settings).fitted_backbone.details
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_the_fastest_kernel_is_built_remembered_and_used(host, timings):
     asha = host.cloned()
     assert sounds_like_speech(host.say(asha))
     assert "rotated-int8: 2.0 times" in fitting(host)["summary"]
-    assert Store(host.settings).backbone().is_relative_to(host.settings.built_dir)
+    assert OmniVoiceStore(host.settings).backbone().is_relative_to(host.settings.built_dir)
     timings.clear()
     assert sounds_like_speech(host.say(asha))
 
@@ -68,7 +68,7 @@ def test_the_fastest_kernel_is_built_remembered_and_used(host, timings):
 def test_a_small_gain_is_not_worth_a_copy(host, timings):
     timings.update({"block-int8": 0.019, "rotated-int8": 0.03})
     host.provide(host.cloned())
-    assert Store(host.settings).backbone().is_relative_to(host.settings.models_dir)
+    assert OmniVoiceStore(host.settings).backbone().is_relative_to(host.settings.models_dir)
 
 
 def test_a_kernel_that_drifts_is_not_kept(host, timings, monkeypatch):
@@ -99,7 +99,7 @@ def test_the_choice_is_made_again_when_it_no_longer_holds(host, timings, monkeyp
     if change == "cpu":
         monkeypatch.setattr(store, "_machine", lambda: "another")
     else:
-        Store(host.settings).backbone().with_name(
+        OmniVoiceStore(host.settings).backbone().with_name(
             "built.json" if change == "record" else store.REPACKED_FILE
         ).write_text("{")
     assert "backbone for this CPU" in host.provider.missing(asha, "hi")

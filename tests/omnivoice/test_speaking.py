@@ -14,7 +14,7 @@ from wyoming_indic_tts.engines.base import Phrase
 from wyoming_indic_tts.engines.omnivoice import vocoder
 from wyoming_indic_tts.engines.omnivoice.duration import estimate_frames
 from wyoming_indic_tts.engines.omnivoice.engine import LONGEST_PASS, LONGEST_TARGET_FRAMES
-from wyoming_indic_tts.engines.omnivoice.store import Store
+from wyoming_indic_tts.engines.omnivoice.store import OmniVoiceStore
 from wyoming_indic_tts.errors import ModelError
 
 
@@ -77,7 +77,7 @@ def test_each_step_is_one_full_pass_and_one_over_the_target_and_cancelling_stops
 
 def test_decoding_in_pieces_gives_the_same_sound(host, monkeypatch):
     codes = np.random.default_rng(0).integers(0, 1024, (8, 213))
-    decoder = vocoder.Vocoder(Store(host.settings))
+    decoder = vocoder.Vocoder(OmniVoiceStore(host.settings))
     in_pieces = decoder.decode(codes, Event())
     monkeypatch.setattr(vocoder, "PIECE_FRAMES", 1000)
     np.testing.assert_allclose(in_pieces, decoder.decode(codes, Event()), atol=1e-4)

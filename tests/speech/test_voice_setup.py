@@ -152,7 +152,9 @@ def test_sigterm_ends_the_server_while_another_process_holds_a_lock(echo, tmp_pa
     with FileLock(tmp_path / lock), Server(tmp_path, *ONLY_ECHO, online=True) as server:
         (worker,) = wait_for(lambda: server.workers("echo"))
         # Waiting for the lock is all that it does once it has lowered its priority and gone to sleep.
-        wait_for(lambda: worker.nice() > psutil.Process().nice() and worker.status() == psutil.STATUS_SLEEPING)
+        wait_for(
+            lambda: worker.nice() > psutil.Process().nice() and worker.status() == psutil.STATUS_SLEEPING
+        )
         server.process.send_signal(signal.SIGTERM)
         assert server.process.wait(60) == 0 and "Traceback" not in server.log
         wait_for(lambda: has_ended(worker))

@@ -36,7 +36,9 @@ class EchoProvider(Provider):
     def __init__(self, settings):
         super().__init__(settings)
         weights = Download(self.name, "Echo's weights", [WEIGHTS], settings)
-        self.graph = Artifact(self.name, "Echo's graph", settings.built_dir / "echo/graph", [weights], 1, self._build)
+        self.graph = Artifact(
+            self.name, "Echo's graph", settings.built_dir / "echo/graph", [weights], 1, self._build
+        )
 
     def speakers(self):
         return [Speaker(self.name, "echo-hiss", "Hiss", ("hi", "en"), "hiss")]
@@ -55,7 +57,11 @@ class EchoProvider(Provider):
             return []
         path, lock = speaker.derived_dir / "echo.wav", self.settings.built_dir / "echo/.speakers.lock"
         title = f"Echo's voice {speaker.label}"
-        return [SpeakerFile(self.name, title, path, [], os.path.exists, lambda _: speaker.recording.read_bytes(), lock)]
+        return [
+            SpeakerFile(
+                self.name, title, path, [], os.path.exists, lambda _: speaker.recording.read_bytes(), lock
+            )
+        ]
 
     def sound_settings(self):
         return "echo 1"

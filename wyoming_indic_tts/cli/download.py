@@ -38,7 +38,9 @@ def _wanted(provider: Provider, announcer: Announcer) -> list[tuple[Speaker, str
     default = announcer.catalog.find()
     languages = announcer.settings.languages or (default.language,)
     wanted = [(s, language) for s in provider.speakers() for language in languages if language in s.languages]
-    wanted += [(v.speaker, v.language) for v in announcer.catalog.own_voices() if v.speaker.engine == provider.name]
+    wanted += [
+        (v.speaker, v.language) for v in announcer.catalog.own_voices() if v.speaker.engine == provider.name
+    ]
     if default.speaker.engine == provider.name:
         wanted.append((default.speaker, default.language))
     return wanted

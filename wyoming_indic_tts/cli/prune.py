@@ -15,7 +15,9 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
         print(f"{size_in_words(item.size):>8}  {item.title}")
     total = size_in_words(sum(item.size for item in items))
     if not arguments.yes:
-        print(f"These settings do not use the {total} above. With the server's own options, --yes deletes it.")
+        print(
+            f"These settings do not use the {total} above. With the server's own options, --yes deletes it."
+        )
         return 0
     print(f"Freed {total}.")
     if len(items) < len(found):

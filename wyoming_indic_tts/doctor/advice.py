@@ -19,7 +19,9 @@ SMALL_BOARD = (
 def advise(settings: Settings, speeds: Mapping[str, float]) -> CheckResult:
     advice = []
     if machine.total_memory() < COMFORTABLE_MEMORY:
-        advice.append(f"There is too little memory for the large engines beside Home Assistant. {SMALL_BOARD}")
+        advice.append(
+            f"There is too little memory for the large engines beside Home Assistant. {SMALL_BOARD}"
+        )
     elif speed := speeds.get("indic-mio"):
         advice.append(_for_indic_mio(settings, speed))
     if speed := speeds.get("omnivoice"):

@@ -39,7 +39,9 @@ def _model_file(download: Download, file: ModelFile) -> CheckResult:
         return CheckResult(name, "warning", "its hash cannot be recorded, so damage would not be noticed")
     if file.sha256 and digest != file.sha256:
         return CheckResult(name, "warning", f"SHA-256 {digest[:16]}… is not that of the published file")
-    return CheckResult(name, "ok", f"SHA-256 {digest[:16]}… ({'as pinned' if file.sha256 else 'none is pinned'})")
+    return CheckResult(
+        name, "ok", f"SHA-256 {digest[:16]}… ({'as pinned' if file.sha256 else 'none is pinned'})"
+    )
 
 
 def _artifact(artifact: Artifact, was_damaged: bool) -> CheckResult:

@@ -75,7 +75,9 @@ def prune(settings: Settings) -> list[DiskItem]:
 def _lock_of(path: Path, settings: Settings) -> Path:
     if path.is_relative_to(settings.models_dir):
         return settings.models_dir.joinpath(*path.relative_to(settings.models_dir).parts[:2], ".lock")
-    return path.with_name(f".{path.name.lstrip('.').removesuffix('.partial').removesuffix('.unfinished')}.lock")
+    return path.with_name(
+        f".{path.name.lstrip('.').removesuffix('.partial').removesuffix('.unfinished')}.lock"
+    )
 
 
 def _files_in(path: Path) -> Iterator[Path]:

@@ -65,7 +65,9 @@ class SetupTask:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        self._is_downloading = isinstance(self.requirement, Download) and self.requirement.state() != "unchecked"
+        self._is_downloading = (
+            isinstance(self.requirement, Download) and self.requirement.state() != "unchecked"
+        )
         self.woken.clear()
         self.note_bytes_held()
         began = self._moved_at = time.monotonic()

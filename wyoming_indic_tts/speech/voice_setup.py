@@ -108,7 +108,9 @@ class VoiceSetup:
             if not task.is_persisting and not task.has_given_up:
                 task.persisting = asyncio.create_task(self._persist(task))
 
-    async def provide(self, provider: Provider, speaker: Speaker, language: str, may_download: bool = True) -> None:
+    async def provide(
+        self, provider: Provider, speaker: Speaker, language: str, may_download: bool = True
+    ) -> None:
         """Make one try at all that this voice lacks, and wait for it."""
         voice = WantedVoice(provider, speaker, language)
         while steps := voice.next_steps():

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # Raise this when a change to prompts, sampling or graphs should replace the audio that users have cached.
 SOUND_VERSION = 1
+FORCED_LOOK_AHEAD = 8  # codes, where streaming is forced on and no measurement has passed
 
 _LABELS = {"mio-female": "Female", "mio-male": "Male", BASE: "Base"}
 
@@ -36,11 +37,11 @@ class IndicMioProvider(Provider):
         self._backend = settings.mio_backend
         self._store = Store(settings)
         # The bundle's decoder costs 384 codes at every call, which rules out decoding again and again.
-        self._streaming = bool(settings.mio_streaming) and self._backend == "onnx"
+        self._streaming = settings.mio_streaming if self._backend == "onnx" else False
 
     @property
     def capabilities(self) -> Capabilities:
-        return Capabilities(streams=self._streaming, learns_quickly=True)
+        return Capabilities(streams=self._look_ahead() is not None, learns_quickly=True)
 
     def speakers(self) -> Sequence[Speaker]:
         pins = f"{sources.UPSTREAM.revision} {sources.BUNDLE.revision}"
@@ -60,7 +61,8 @@ class IndicMioProvider(Provider):
         return self.speakers()[-1] if speaker.name in sources.SAMPLES else None
 
     def engine_requirements(self) -> Sequence[Requirement]:
-        return self._store.loaded_by(self._backend)
+        measured = [self._store.look_ahead] if self._streaming is None else []
+        return [*self._store.loaded_by(self._backend), *measured]
 
     def speaker_requirements(self, speaker: Speaker, language: str) -> Sequence[Requirement]:
         return [] if speaker.name == BASE else [self._store.speaker(speaker)]
@@ -68,10 +70,13 @@ class IndicMioProvider(Provider):
     def voice_requirements(self) -> Sequence[Requirement]:
         return [self._store.speaker(speaker) for speaker in self.speakers() if speaker.name != BASE]
 
+    def notes(self) -> list[str]:
+        return [*super().notes(), self._streaming_in_words()]
+
     def sound_settings(self) -> str:
         words = [self.name, str(SOUND_VERSION), self._backend]
         if self._backend == "onnx":
-            words += [self.settings.mio_precision, "streamed" if self._streaming else "whole"]
+            words += [self.settings.mio_precision, "whole"]
         files = (*sources.BACKEND_FILES[self._backend], sources.REFERENCE_ENCODER, *sources.SAMPLES.values())
         return " ".join([*words, *dict.fromkeys(str(file.repository.revision) for file in files)])
 
@@ -80,7 +85,6 @@ class IndicMioProvider(Provider):
 
     def open_engine(self) -> "IndicMioEngine":
         from .engine import IndicMioEngine
-        from .streaming import HELD_BACK
 
         store, backend = self._store, self._backend
         lighter = "Set its back end to onnx, which needs far less." if backend == "litert" else ""
@@ -90,10 +94,27 @@ class IndicMioProvider(Provider):
             store.load_language_model(backend),
             store.load_decoder(backend),
             store.embedding,
-            HELD_BACK if self._streaming else None,
+            self._look_ahead(),
         )
 
     def examine(self) -> Iterator[CheckResult]:
         from .checks import examine
 
-        return examine(self.settings, self.speakers())
+        yield from examine(self.settings, self.speakers())
+        yield CheckResult("Indic-Mio streaming", "ok", self._streaming_in_words())
+
+    def _streaming_in_words(self) -> str:
+        if self._backend == "litert":
+            return "The litert back end does not stream."
+        if self._streaming is not None:
+            return f"Streaming is forced {'on' if self._streaming else 'off'} by the settings."
+        if not self._store.look_ahead.is_ready():
+            return "Whether it streams is measured once its graphs are built."
+        return f"Streaming is {'on' if self._look_ahead() else 'off'}, as measured on this model."
+
+    def _look_ahead(self) -> int | None:
+        """None for no streaming."""
+        if self._streaming is False:
+            return None
+        measured: int | None = self._store.look_ahead.details.get("look_ahead")
+        return measured or (FORCED_LOOK_AHEAD if self._streaming else None)

@@ -1,11 +1,12 @@
 """Indic-Mio's downloads, graphs and speakers in the data folder, and how each is made and loaded."""
 
 import hashlib
+import logging
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...errors import ModelError, RequestError
+from ...errors import ModelError, PlainError, RequestError
 from ...models.artifacts import Artifact, Details, SpeakerFile
 from ...models.download import Download
 from ...models.files import ModelFile, damaged
@@ -22,9 +23,12 @@ if TYPE_CHECKING:
     from .backend import Decoder, Floats, LanguageModel
     from .prompt import Prompter
 
+_LOGGER = logging.getLogger(__name__)
+
 # Raise one of these when a change to the code changes what it builds. Every machine then builds that again.
 LANGUAGE_MODEL_VERSION = 2
 DECODER_VERSION = 1
+LOOK_AHEAD_VERSION = 1
 EMBEDDING_VERSION = 1
 
 BASE = "mio-base"  # the speaker whose embedding is all zeros
@@ -69,6 +73,15 @@ class Store:
             self._build_decoder,
             lambda: (self._size(sources.CODEC_WEIGHTS) * _DECODER_DISK, 0),
         )
+        self.look_ahead = Artifact(
+            ENGINE,
+            "Indic-Mio's streaming measurement",
+            self._folder / f"streaming-{precision}",
+            [self._checkpoint, self.language_model, self.decoder],
+            LOOK_AHEAD_VERSION,
+            self._measure_look_ahead,
+            lambda: (0, self.memory_needed("onnx")),
+        )
 
     def path(self, file: ModelFile) -> Path:
         return file.path(self._settings.models_dir)
@@ -79,7 +92,9 @@ class Store:
         )
 
     def memory_needed(self, backend: str) -> int:
-        factor = _ONNX_MEMORY[self._settings.mio_precision] if backend == "onnx" else _LITERT_MEMORY
+        # An int8 build that strays from the checkpoint falls back to full precision.
+        precision = self.language_model.details.get("precision", self._settings.mio_precision)
+        factor = _ONNX_MEMORY[precision] if backend == "onnx" else _LITERT_MEMORY
         return int(sum(map(self._size, sources.BACKEND_FILES[backend])) * factor)
 
     def load_prompter(self, backend: str) -> "Prompter":
@@ -171,6 +186,20 @@ class Store:
         from .codec_builder import build_decoder
 
         build_decoder(self.path(sources.CODEC_WEIGHTS).parent, folder, progress)
+
+    def _measure_look_ahead(self, folder: Path, progress: Progress) -> Details:
+        from .look_ahead import measure_look_ahead
+        from .speakers import base_embedding, read_embedding
+
+        learnt = (read_embedding(self._folder / name / _EMBEDDING_FILE) for name in sources.SAMPLES)
+        embedding = next((found for found in learnt if found is not None), base_embedding())
+        loaded = self.load_prompter("onnx"), self.load_language_model("onnx"), self.load_decoder("onnx")
+        try:
+            return measure_look_ahead(*loaded, embedding, progress)
+        except (PlainError, RuntimeError, ValueError):
+            # Streaming only saves time, so it must not keep the voice from speaking.
+            _LOGGER.exception("Indic-Mio's streaming could not be measured")
+            return {"look_ahead": None, "summary": "Streaming could not be measured.", "warning": True}
 
     def _build_speaker(self, speaker: Speaker, folder: Path, progress: Progress) -> None:
         sample = self.path(sources.SAMPLES[speaker.name])

@@ -17,7 +17,7 @@ from .engine import LONGEST_PASS
 from .prompt import Prompter, plain_text
 from .reference import Reference
 from .shaping import MILLISECOND, REFERENCE_RMS, remove_silence, silent_lead
-from .store import Store
+from .store import OmniVoiceStore
 
 _SEMANTIC_RATE = 16_000
 _TRAIL_MS = 200
@@ -49,7 +49,7 @@ def condition_clip(samples: Samples) -> tuple[Samples, float]:
     return clip[: len(clip) // FRAME_SAMPLES * FRAME_SAMPLES], rms
 
 
-def encode(clip: Samples, store: Store) -> Codes:
+def encode(clip: Samples, store: OmniVoiceStore) -> Codes:
     def graph(part: sources.Part, inputs: tuple[str, ...], output: str) -> NamedGraph:
         return NamedGraph(store.in_float32(part), store.settings.threads, inputs, output)
 
@@ -72,7 +72,7 @@ def _read(recording: Path) -> Samples:
         raise RequestError("The recording cannot be read. Add the voice again.") from error
 
 
-def clone(recording: Path, transcript: str, language: str, store: Store) -> Reference:
+def clone(recording: Path, transcript: str, language: str, store: OmniVoiceStore) -> Reference:
     words = close_phrase(plain_text(transcript), language)
     if not any(character.isalnum() for character in words):
         raise RequestError("OmniVoice needs the words that are said in the recording. Give a transcript.")

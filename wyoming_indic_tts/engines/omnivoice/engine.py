@@ -13,7 +13,7 @@ from .network import Network
 from .prompt import Prompter, plain_text
 from .reference import Reference, stored_reference
 from .shaping import finish
-from .store import Store
+from .store import OmniVoiceStore
 from .unmasking import unmask
 from .vocoder import Vocoder
 from .voices import reference_path
@@ -24,7 +24,7 @@ LONGEST_PASS = 1000
 
 
 class OmniVoiceEngine:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: OmniVoiceStore) -> None:
         self._settings = store.settings
         # The vocoder comes first: the memory that inspecting it takes is free again before the backbone loads.
         self.vocoder = Vocoder(store)

@@ -8,7 +8,7 @@ from ...models.files import damaged
 from ..onnx.named_graph import NamedGraph
 from . import sources
 from .codes import CODEBOOKS, MASK, Codes, Floats
-from .store import Store
+from .store import OmniVoiceStore
 
 _PROBE_LENGTH = 12
 # A causal graph moves by nothing at all and the published one by about 7.
@@ -16,7 +16,7 @@ _LEAST_MOVEMENT = 1e-3
 
 
 class Embeddings:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: OmniVoiceStore) -> None:
         path = store.published(sources.EMBEDDINGS)
         # A table look-up is too brief to share among threads.
         self._graph = NamedGraph(path, 1, ("input_ids", "audio_mask"), "inputs_embeds")
@@ -46,7 +46,7 @@ class Backbone:
 
 
 class Network:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: OmniVoiceStore) -> None:
         heads, threads = store.in_float32(sources.HEADS), store.settings.threads
         self.embed = Embeddings(store)
         self._backbone = Backbone(store.backbone(), threads)

@@ -15,7 +15,7 @@ from .design_words import (
     LONGEST_TRANSCRIPT_CHARACTERS,
     parse_description,
 )
-from .store import Store
+from .store import OmniVoiceStore
 
 if TYPE_CHECKING:
     from .engine import OmniVoiceEngine
@@ -85,13 +85,13 @@ class OmniVoiceProvider(Provider):
         return self._voices().clip(speaker)
 
     def engine_requirements(self) -> Sequence[Requirement]:
-        return Store(self.settings).loaded()
+        return OmniVoiceStore(self.settings).loaded()
 
     def speaker_requirements(self, speaker: Speaker, language: str) -> Sequence[Requirement]:
         return [self._voices().reference(speaker, language)]
 
     def voice_requirements(self) -> Sequence[Requirement]:
-        return [Store(self.settings).encoders_in_float32]
+        return [OmniVoiceStore(self.settings).encoders_in_float32]
 
     def migrate(self) -> None:
         voices.migrate_built_in(self.settings)
@@ -113,12 +113,12 @@ class OmniVoiceProvider(Provider):
         is_large = self.settings.omnivoice_precision == "fp32"
         remedy = "Set its precision to int4, or free some memory." if is_large else ""
         require_memory(self.memory_needed(), "OmniVoice", remedy)
-        return OmniVoiceEngine(Store(self.settings))
+        return OmniVoiceEngine(OmniVoiceStore(self.settings))
 
     def examine(self) -> Iterator[CheckResult]:
         from .checks import examine
 
-        return examine(Store(self.settings))
+        return examine(OmniVoiceStore(self.settings))
 
     def _voices(self) -> voices.Voices:
-        return voices.Voices(Store(self.settings), self.open_engine)
+        return voices.Voices(OmniVoiceStore(self.settings), self.open_engine)

@@ -26,7 +26,7 @@ def _machine() -> object:
     return cpu_name(), sorted(cpu_features()), version("onnxruntime")
 
 
-class Store:
+class OmniVoiceStore:
     """It follows the files that are there when it is made, since most parts are published twice."""
 
     def __init__(self, settings: Settings) -> None:

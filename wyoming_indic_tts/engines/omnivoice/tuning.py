@@ -21,7 +21,7 @@ from .network import Backbone, Embeddings
 from .precision import graph_files, read_graph
 from .prompt import Prompter
 from .repack import KERNELS, attributes_of, repack
-from .store import Store
+from .store import OmniVoiceStore
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -78,14 +78,14 @@ def time_kernels(model: ModelProto, folder: Path, scratch: Path) -> dict[str, fl
     return seconds | {AS_PUBLISHED: seconds[published]} if published in seconds else {}
 
 
-def _probe(store: Store) -> Floats:
+def _probe(store: OmniVoiceStore) -> Floats:
     """The input of a real first pass."""
     prompt = Prompter(store.published(sources.TOKENIZER)).prompt(SENTENCES["hi"], "hi", None)
     return Embeddings(store)(np.hstack([prompt.ids, np.full((CODEBOOKS, 60), MASK)]), prompt.text_length)
 
 
 def _repack_and_compare(
-    store: Store, target: Path, model: ModelProto, kernel: str, progress: Progress
+    store: OmniVoiceStore, target: Path, model: ModelProto, kernel: str, progress: Progress
 ) -> float:
     """Build the backbone for `kernel`, and return how far its hidden states are from the published one's."""
     source = store.published()
@@ -97,7 +97,7 @@ def _repack_and_compare(
     return float(np.linalg.norm(found - expected) / np.linalg.norm(expected))
 
 
-def _choose(store: Store, target: Path, progress: Progress) -> tuple[str, str]:
+def _choose(store: OmniVoiceStore, target: Path, progress: Progress) -> tuple[str, str]:
     source = store.published()
     model = read_graph(source)
     with TemporaryDirectory(dir=target.parent) as scratch:
@@ -121,7 +121,7 @@ def _choose(store: Store, target: Path, progress: Progress) -> tuple[str, str]:
     return AS_PUBLISHED, reason
 
 
-def tune(store: Store, target: Path, progress: Progress) -> Details:
+def tune(store: OmniVoiceStore, target: Path, progress: Progress) -> Details:
     """Write the backbone to `target` if another kernel is worth the copy."""
     progress("Fitting OmniVoice to this CPU", 0, 1)
     kernel, reason = _choose(store, target, progress)

@@ -10,7 +10,7 @@ from ..speaking import Cancellation
 from . import sources
 from .codes import FRAME_SAMPLES, Codes
 from .precision import precision_of
-from .store import Store
+from .store import OmniVoiceStore
 
 # Decoding in pieces bounds the memory. A sample depends on 10 frames either side, so the result is the same.
 PIECE_FRAMES = 100
@@ -18,7 +18,7 @@ CONTEXT_FRAMES = 10
 
 
 class Vocoder:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: OmniVoiceStore) -> None:
         path = store.in_float32(sources.VOCODER)
         if precision_of(path) != "fp32":
             raise damaged(path, "it is quantised, and only an fp32 vocoder is safe to run")

@@ -20,7 +20,7 @@ from ...text.languages import LANGUAGES
 from ..base import Speaker
 from .design_words import parse_description
 from .sources import ENGINE
-from .store import Store
+from .store import OmniVoiceStore
 
 if TYPE_CHECKING:
     from .engine import OmniVoiceEngine
@@ -79,7 +79,7 @@ def reference_path(settings: Settings, speaker: Speaker, language: str) -> Path:
 
 
 class Voices:
-    def __init__(self, store: Store, open_engine: Callable[[], "OmniVoiceEngine"]) -> None:
+    def __init__(self, store: OmniVoiceStore, open_engine: Callable[[], "OmniVoiceEngine"]) -> None:
         self._store = store
         self._settings = store.settings
         self._open_engine = open_engine
