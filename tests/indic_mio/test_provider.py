@@ -147,7 +147,9 @@ def test_zeros_in_built_weights_are_not_loaded_and_are_built_again(own_dir, fold
 def test_a_damaged_file_is_named(own_dir, backend, file, keep):
     path = file.path(own_dir / "models")
     os.truncate(path, int(path.stat().st_size * keep))
-    shutil.rmtree(own_dir / "built")
+    if file in sources.CODEC_FILES or file == sources.REFERENCE_ENCODER:
+        # What was built from it while it was sound would otherwise speak on.
+        shutil.rmtree(own_dir / "built/indic-mio" / ("decoder" if file in sources.CODEC_FILES else "mio-female"))
     with pytest.raises(ModelError, match=f"{path.name} is damaged"):
         say(provided(own_dir, mio_backend=backend).load())
 
