@@ -19,6 +19,7 @@ from wyoming_indic_tts.engines.indic_mio import sources
 
 FULL_SIZE = os.environ.get("FIRST_RUN_TWINS")
 TEXT = "बाहर 23.5°C है। खाना 8:30 बजे तैयार होगा।"
+NEXT_TEXT = "बाहर 24°C है। खाना 9 बजे तैयार होगा।"
 PATIENCE = 1800 if FULL_SIZE else 300
 
 
@@ -60,7 +61,8 @@ def test_the_standby_is_heard_at_once_and_then_the_int8_voice(home_assistant, re
             with Server(data, "--uri", f"tcp://127.0.0.1:{first.port}", **options) as second:
                 second.wait_for_log("hi-mio-female is ready", seconds=PATIENCE)
                 note("the voice ready")
-                clip = core.speak(entity, TEXT, "hi").assert_audible()
+                # Home Assistant would replay the first message from its memory.
+                clip = core.speak(entity, NEXT_TEXT, "hi").assert_audible()
                 note("the voice heard")
                 second.wait_for_log(r"Spoke \d+ characters as hi-mio-female: ")
                 assert second.stood_in() == [] and "Trying again" not in first.log + second.log
