@@ -149,7 +149,9 @@ def test_a_damaged_file_is_named(own_dir, backend, file, keep):
     os.truncate(path, int(path.stat().st_size * keep))
     if file in sources.CODEC_FILES or file == sources.REFERENCE_ENCODER:
         # What was built from it while it was sound would otherwise speak on.
-        shutil.rmtree(own_dir / "built/indic-mio" / ("decoder" if file in sources.CODEC_FILES else "mio-female"))
+        shutil.rmtree(
+            own_dir / "built/indic-mio" / ("decoder" if file in sources.CODEC_FILES else "mio-female")
+        )
     with pytest.raises(ModelError, match=f"{path.name} is damaged"):
         say(provided(own_dir, mio_backend=backend).load())
 

@@ -102,6 +102,7 @@ class VoiceSetup:
     def start(self, provider: Provider, speaker: Speaker, language: str) -> None:
         """Set about whatever this voice lacks, and keep trying."""
         voice = WantedVoice(provider, speaker, language)
+        self._forget_finished()
         for requirement in voice.next_steps():
             task = self._task_for(requirement, voice)
             task.started_for.add(voice)
@@ -116,9 +117,8 @@ class VoiceSetup:
         while steps := voice.next_steps():
             if not may_download and isinstance(steps[0], Download):
                 raise ModelError(steps[0].lack())
-            task = self._task_for(steps[0], voice)
-            await self._try(task)
-            self._forget_if_idle(task)
+            await self._try(self._task_for(steps[0], voice))
+            self._forget_finished()
 
     def retry(self, provider: Provider, speaker: Speaker | None = None, language: str | None = None) -> None:
         """Try again now all that has failed for this engine, and set about a voice, by default its first."""
@@ -155,9 +155,10 @@ class VoiceSetup:
         self._tasks[requirement.key].voices.add(voice)
         return self._tasks[requirement.key]
 
-    def _forget_if_idle(self, task: SetupTask) -> None:
-        if not task.is_persisting and self._tasks.get(task.requirement.key) is task and not task.is_wanted():
-            del self._tasks[task.requirement.key]
+    def _forget_finished(self) -> None:
+        self._tasks = {
+            key: t for key, t in self._tasks.items() if t.is_persisting or t.is_running or t.is_wanted()
+        }
 
     async def _persist(self, task: SetupTask) -> None:
         delay: float = 0
@@ -174,7 +175,6 @@ class VoiceSetup:
                 _LOGGER.log(level, "%s Trying again in %d s.", error, delay)
                 await self._rest(task, delay)
         task.persisting = None
-        self._forget_if_idle(task)
         for voice in task.started_for:
             self.start(*voice)
 
@@ -214,6 +214,9 @@ class VoiceSetup:
             r.key == requirement.key for r in voice.provider.engine_requirements()
         ):
             await self._pool.unload(requirement.engine)
+            # Whatever made it give up may have been in the files that are now replaced.
+            for other in self._tasks.values():
+                other.has_given_up &= other.requirement.engine != requirement.engine
         self._pool.forgive(requirement.engine)
         if not voice.next_steps():
             _LOGGER.info("%s-%s is ready", voice.language, voice.speaker.name)
