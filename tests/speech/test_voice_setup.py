@@ -28,6 +28,7 @@ def echo(hub, tmp_path, monkeypatch):  # noqa: F811
     monkeypatch.setenv("PYTHONPATH", ECHO_SITE["PYTHONPATH"])
     monkeypatch.setitem(engines._PROVIDERS, "echo", ("tests.support.echo_engine", "EchoProvider"))
     monkeypatch.setattr(voice_setup, "WATCH_SECONDS", 0.05)
+    monkeypatch.setattr(setup_task, "STALLED_SECONDS", 90)
     provider = EchoProvider(Settings(tmp_path, threads=1))
     provider.hub, provider.voice = hub, (provider, provider.speakers()[0], "hi")
     return provider
@@ -49,6 +50,10 @@ async def setting_up(provider):
         await setup.close()
 
 
+async def until_it_stalls(hub):  # noqa: F811
+    await asyncio.to_thread(wait_for, lambda: not hub.flowing.is_set())
+
+
 def builds(provider):
     return len((provider.settings.data_dir / "builds").read_text())
 
@@ -62,6 +67,7 @@ async def test_asking_starts_nothing_and_each_state_is_told_as_it_comes(echo, mo
         setup.retry(echo)
         assert setup.engine_status(echo).state == "contacting"
         assert (await until("downloading")).total == len(CONTENT)
+        await until_it_stalls(echo.hub)
         monkeypatch.setattr(setup_task, "STALLED_SECONDS", 0.1)
         await until("stalled")
         monkeypatch.setattr(setup_task, "STALLED_SECONDS", 90)
@@ -76,8 +82,7 @@ async def test_a_frozen_download_is_replaced_and_keeps_its_bytes(echo, monkeypat
     echo.hub.breaks_every, echo.hub.stalls_at = 100_000, 500_000
     async with setting_up(echo) as (setup, until):
         setup.start(*echo.voice)
-        while (await until("downloading")).download_bytes > 500_000:
-            await asyncio.sleep(0.01)
+        await until_it_stalls(echo.hub)
         (worker,) = [child for child in psutil.Process().children() if "echo" in child.cmdline()]
         worker.send_signal(signal.SIGSTOP)
         echo.hub.flowing.set()
