@@ -24,6 +24,7 @@ COMMANDS = {
     "normalize": "show standard input as it would be spoken, line for line",
     "prepare": "render a list of announcements ahead of time",
     "download": "fetch and build the models now",
+    "prune": "list the models and built files that these settings do not use",
     "doctor": "check this machine and the models",
 }
 
@@ -52,6 +53,7 @@ def build_parser() -> argparse.ArgumentParser:
         help="a .wav, .flac, .ogg or .mp3 file; - is standard output",
     )
     commands["prepare"].add_argument("file", metavar="FILE", type=Path, help="one announcement a line")
+    commands["prune"].add_argument("--yes", action="store_true", help="delete them")
     commands["doctor"].add_argument("--json", action="store_true", help="print JSON in place of a table")
     prepared.add_commands(subparsers, common)
     voices.add_commands(subparsers, common_options(without=("rate", "volume")))
