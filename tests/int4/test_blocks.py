@@ -1,6 +1,7 @@
 """The block is chosen by timing, within the limit on divergence, and the gain over int8 is recorded."""
 
 import json
+import time
 from dataclasses import replace
 
 import onnx
@@ -78,3 +79,11 @@ def test_a_gain_that_only_one_timing_shows_is_none(checkpoint, tmp_path, monkeyp
     monkeypatch.setattr(timing, "_step_seconds", lambda models: next(timings))
     gains = timing.time_int4(checkpoint, tmp_path, HEAD_ROWS, INT8_BLOCKS, 1, unreported)
     assert gains == {32: 1, 64: 1, 128: 20 / 12}
+
+
+def test_waiting_for_a_core_is_not_counted():
+    class Model:
+        def __init__(self, wait):
+            self.prefill, self.step = len, lambda _: time.sleep(wait)
+
+    assert timing._step_seconds([Model(0.01)])[0] < 0.005

@@ -1,4 +1,4 @@
-"""Timing int4 against int8 on this CPU. Blocks of 32 are the fastest with AVX2, and the slowest with VNNI.
+"""Timing int4 against int8 on this CPU. Which block is the fastest differs between CPUs.
 
 A quarter of the model stands for the whole, in the product's own graph. Speed does not depend on the
 weights' values, so they are random and nothing has to be fitted first.
@@ -70,22 +70,24 @@ def time_int4(
         models = [model(Path(folder, str(block)), block) for block in (None, *blocks)]
         seconds = np.array([_step_seconds(models) for _ in range(_TIMINGS)])
     progress(TASK, 1, 1)
-    # A gain counts only if every timing shows it: on a busy machine, one alone can be far out.
+    # A gain counts only if every timing shows it.
     return dict(zip(blocks, (seconds[:, :1] / seconds[:, 1:]).min(axis=0).tolist(), strict=True))
 
 
 def _step_seconds(models: list[OnnxLanguageModel]) -> list[float]:
-    """They take turns, so that they bear the same load, and push each other's weights out of the cache."""
+    """Processor time, since on a busy machine the clock mostly measures the wait for a core.
+
+    The models take turns, so that they bear the same load, and push each other's weights out of the cache.
+    """
     for model in models:
         model.prefill(range(_PROMPT))
     seconds = np.empty((_ROUNDS, len(models)))
     for turn, number in np.ndindex(seconds.shape):
-        start = time.perf_counter()
+        start = time.process_time()
         models[number].step(turn)
-        seconds[turn, number] = time.perf_counter() - start
-    # Other programs can only add time.
-    quickest: list[float] = seconds.min(axis=0).tolist()
-    return quickest
+        seconds[turn, number] = time.process_time() - start
+    typical: list[float] = np.median(seconds, axis=0).tolist()
+    return typical
 
 
 def blocks_to_try(gains: Mapping[int, float]) -> list[int]:
