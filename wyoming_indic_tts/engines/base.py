@@ -188,7 +188,7 @@ class Provider(ABC):
 
     def notes(self) -> list[str]:
         """What its builds measured on this machine, and what follows from that."""
-        artifacts = (r for r in self.engine_requirements() if isinstance(r, Artifact))
+        artifacts = (r for r in self.engine_requirements() if isinstance(r, Artifact) and r.is_ready())
         return [summary for artifact in artifacts if (summary := artifact.details.get("summary"))]
 
     def migrate(self) -> None:  # noqa: B027

@@ -51,7 +51,8 @@ class Artifact(Requirement):
 
     @property
     def details(self) -> Details:
-        return dict((read_record(self._record) or {}).get("details") or {}) if self.is_ready() else {}
+        """What the latest build measured, whether or not that build is still current."""
+        return dict((read_record(self._record) or {}).get("details") or {})
 
     def identity(self) -> str:
         """A name for what a build would make now."""
@@ -125,7 +126,7 @@ class Artifact(Requirement):
 
     def fingerprint(self) -> str | None:
         record = read_record(self._record)
-        return _digest(hashes_in(record["products"])) if record and self.is_ready() else None
+        return _digest(hashes_in(record["products"])) if record else None
 
     def paths(self) -> Sequence[Path]:
         return self.folder, self._scratch, self.unfinished

@@ -2,8 +2,9 @@
 
 import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -23,6 +24,8 @@ SPARE_DISK = 50_000_000
 # In built/, because the models may be on a read-only disk.
 RECORDS_FOLDER = "checked"
 _WORST_FIRST: tuple[State, ...] = ("unchecked", "damaged", "absent", "ready")
+# Making paths would otherwise be most of the cost of asking for the state.
+_joined: Callable[[Path, str], Path] = lru_cache(maxsize=256)(Path.joinpath)
 
 
 class Download(Requirement):
@@ -32,20 +35,18 @@ class Download(Requirement):
         self.files = tuple(dict.fromkeys(files))
         super().__init__(" ".join(f"{f.repository.name}/{f.name}" for f in self.files), engine, title)
         self._settings = settings
-        self._models_dir = settings.models_dir
+        self._models_dir, self._built_dir = settings.models_dir, settings.built_dir
 
     def state(self) -> State:
         return min(map(self.state_of, self.files), key=_WORST_FIRST.index)
 
     def state_of(self, file: ModelFile) -> State:
+        record = self._record(file)
+        if record and look_unchanged(self._folder(file), record.get("damaged") or record["products"]):
+            return "damaged" if record.get("damaged") else "ready"
         if not file.is_present(self._models_dir):
             return "absent"
-        record = self._record(file)
-        if record is None:
-            return "ready"
-        if not look_unchanged(self._folder(file), record.get("damaged") or record["products"]):
-            return "unchecked"
-        return "damaged" if record.get("damaged") else "ready"
+        return "unchecked" if record else "ready"
 
     def sha256_of(self, file: ModelFile) -> str | None:
         """Its hash when it was last found sound."""
@@ -136,10 +137,10 @@ class Download(Requirement):
         return [file for file in self.files if self.state_of(file) in ("absent", "damaged")]
 
     def _folder(self, file: ModelFile) -> Path:
-        return file.repository.folder(self._models_dir)
+        return _joined(self._models_dir, file.repository.name)
 
     def _record(self, file: ModelFile) -> Record | None:
         return read_record(self._record_path(file))
 
     def _record_path(self, file: ModelFile) -> Path:
-        return self._settings.built_dir / RECORDS_FOLDER / file.repository.name / f"{file.name}.json"
+        return _joined(self._built_dir, f"{RECORDS_FOLDER}/{file.repository.name}/{file.name}.json")
