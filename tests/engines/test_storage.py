@@ -1,8 +1,11 @@
 """`prune` frees what the settings do not use, and nothing that cannot be had again."""
 
+import shutil
 
 from filelock import FileLock
 
+from tests.indic_mio.support import FEMALE, provided, provider_in
+from tests.support.server import run_command
 from wyoming_indic_tts.engines.indic_mio import sources
 from wyoming_indic_tts.engines.storage import disk_usage, prune, unused
 from wyoming_indic_tts.settings import Settings
@@ -14,6 +17,34 @@ def files_in(folder):
         for path in folder.rglob("*")
         if path.is_file() and path.suffix != ".lock" and path.name != ".lock"
     }
+
+
+def test_prune_lists_and_then_deletes_other_engines_back_ends_and_precisions(twins_dir):
+    provided(twins_dir, mio_precision="fp32")
+    provided(twins_dir, mio_backend="litert")
+    own = [
+        "models/mine/weights.bin",
+        "built/omnivoice/speakers/notes",
+        "built/home-assistant.json",
+        "voices/a/b",
+    ]
+    for name in own:
+        (twins_dir / name).parent.mkdir(parents=True, exist_ok=True)
+        (twins_dir / name).write_text("kept")
+    shutil.copytree(twins_dir / "built/indic-mio/decoder", twins_dir / "built/indic-mio/language-model-int4")
+    options = ("prune", "--engine", "indic-mio", "--mio-precision", "fp32")
+    before = files_in(twins_dir)
+    listed = run_command(twins_dir, *options).stdout
+    assert "built language-model-int4" in listed and "OmniVoice's files from" in listed
+    assert files_in(twins_dir) == before
+    assert "Freed" in run_command(twins_dir, *options, "--yes").stdout
+    gone = before.keys() - files_in(twins_dir).keys()
+    assert sources.PREFILL.path(twins_dir / "models") in gone
+    assert not any("OmniVoice" in str(path) for path in files_in(twins_dir / "models"))
+    assert all((twins_dir / name).exists() for name in own)
+    assert sources.REFERENCE_ENCODER.is_present(twins_dir / "models")
+    assert provider_in(twins_dir, mio_precision="fp32").missing(FEMALE, "hi") is None
+    assert "use every model" in run_command(twins_dir, *options).stdout
 
 
 def test_the_sizes_add_up_and_what_another_process_is_fetching_is_left(twins_dir):

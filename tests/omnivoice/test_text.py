@@ -7,7 +7,7 @@ from tests.twins import omni, vocabulary
 from wyoming_indic_tts.engines.omnivoice.design import SENTENCES
 from wyoming_indic_tts.engines.omnivoice.design_words import parse_description
 from wyoming_indic_tts.engines.omnivoice.duration import estimate_frames
-from wyoming_indic_tts.engines.omnivoice.prompt import Prompter
+from wyoming_indic_tts.engines.omnivoice.prompt import OmniVoicePrompter
 from wyoming_indic_tts.engines.omnivoice.reference import Reference
 from wyoming_indic_tts.engines.omnivoice.unmasking import schedule
 from wyoming_indic_tts.errors import RequestError
@@ -22,7 +22,7 @@ def reference(frames, transcript):
 
 @pytest.fixture(scope="module")
 def prompter(omni_twins):
-    return Prompter(omni_twins / omni.BUNDLE / "tokenizer.json")
+    return OmniVoicePrompter(omni_twins / omni.BUNDLE / "tokenizer.json")
 
 
 def spelt(prompter, *arguments):

@@ -14,7 +14,7 @@ from . import sources
 from .codes import FRAME_SAMPLES, Codes
 from .design_words import LONGEST_REFERENCE_SECONDS, LONGEST_TRANSCRIPT_CHARACTERS
 from .engine import LONGEST_PASS
-from .prompt import Prompter, plain_text
+from .prompt import OmniVoicePrompter, plain_text
 from .reference import Reference
 from .shaping import MILLISECOND, REFERENCE_RMS, remove_silence, silent_lead
 from .store import OmniVoiceStore
@@ -81,7 +81,7 @@ def clone(recording: Path, transcript: str, language: str, store: OmniVoiceStore
         raise too_long
     clip, rms = condition_clip(_read(recording))
     reference = Reference(encode(clip, store), words, rms)
-    prompt = Prompter(store.published(sources.TOKENIZER)).prompt("", language, reference)
+    prompt = OmniVoicePrompter(store.published(sources.TOKENIZER)).prompt("", language, reference)
     if prompt.ids.shape[1] > LONGEST_PASS - _LEAST_ROOM:
         raise too_long
     return reference

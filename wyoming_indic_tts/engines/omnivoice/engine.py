@@ -10,7 +10,7 @@ from ..speaking import Cancellation
 from . import sources
 from .duration import estimate_frames
 from .network import Network
-from .prompt import Prompter, plain_text
+from .prompt import OmniVoicePrompter, plain_text
 from .reference import Reference, stored_reference
 from .shaping import finish
 from .store import OmniVoiceStore
@@ -28,7 +28,7 @@ class OmniVoiceEngine:
         self._settings = store.settings
         # The vocoder comes first: the memory that inspecting it takes is free again before the backbone loads.
         self.vocoder = Vocoder(store)
-        self.prompter = Prompter(store.published(sources.TOKENIZER))
+        self.prompter = OmniVoicePrompter(store.published(sources.TOKENIZER))
         self.network = Network(store)
 
     def speak(self, phrase: Phrase, cancelled: Cancellation) -> Generator[Samples, None, None]:

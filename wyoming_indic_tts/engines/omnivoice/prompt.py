@@ -26,7 +26,7 @@ _NON_VERBAL_TAG = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class Prompt:
+class OmniVoicePrompt:
     ids: Codes  # the text's tokens, the same in every row, and then the reference's codes
     text_length: int
 
@@ -44,7 +44,7 @@ def _instruct(description: str | None, language: str) -> str:
     return ", ".join(kept) or "None"
 
 
-class Prompter:
+class OmniVoicePrompter:
     def __init__(self, path: Path) -> None:
         try:
             self._tokenizer = Tokenizer.from_file(str(path)).compile()
@@ -59,7 +59,7 @@ class Prompter:
 
     def prompt(
         self, text: str, language: str, reference: Reference | None, description: str | None = None
-    ) -> Prompt:
+    ) -> OmniVoicePrompt:
         style = (
             f"<|lang_start|>{LANGUAGE_IDS.get(language, language)}<|lang_end|>"
             f"<|instruct_start|>{_instruct(description, language)}<|instruct_end|>"
@@ -69,4 +69,4 @@ class Prompter:
             style, text, heard = f"<|denoise|>{style}", f"{reference.transcript} {text}", reference.codes
         pieces = [style, *_NON_VERBAL_TAG.split(f"<|text_start|>{plain_text(text)}<|text_end|>")]
         tokens = np.array([token for piece in pieces for token in self._encode(piece)], np.int64)
-        return Prompt(np.hstack([np.tile(tokens, (CODEBOOKS, 1)), heard]), len(tokens))
+        return OmniVoicePrompt(np.hstack([np.tile(tokens, (CODEBOOKS, 1)), heard]), len(tokens))

@@ -19,7 +19,7 @@ from .codes import CODEBOOKS, MASK, Floats
 from .design import SENTENCES
 from .network import Backbone, Embeddings
 from .precision import graph_files, read_graph
-from .prompt import Prompter
+from .prompt import OmniVoicePrompter
 from .repack import KERNELS, attributes_of, repack
 from .store import OmniVoiceStore
 
@@ -80,7 +80,7 @@ def time_kernels(model: ModelProto, folder: Path, scratch: Path) -> dict[str, fl
 
 def _probe(store: OmniVoiceStore) -> Floats:
     """The input of a real first pass."""
-    prompt = Prompter(store.published(sources.TOKENIZER)).prompt(SENTENCES["hi"], "hi", None)
+    prompt = OmniVoicePrompter(store.published(sources.TOKENIZER)).prompt(SENTENCES["hi"], "hi", None)
     return Embeddings(store)(np.hstack([prompt.ids, np.full((CODEBOOKS, 60), MASK)]), prompt.text_length)
 
 

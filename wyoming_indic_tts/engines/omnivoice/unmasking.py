@@ -8,7 +8,7 @@ from ...errors import EngineError
 from ..speaking import Cancellation
 from .codes import CODEBOOKS, MASK, Codes, Floats
 from .network import Network
-from .prompt import Prompt
+from .prompt import OmniVoicePrompt
 
 GUIDANCE = 2.0  # not a setting: without guidance the model makes noise or silence
 TIME_SHIFT = 0.1
@@ -46,7 +46,7 @@ def guided_choice(conditional: Floats, unconditional: Floats) -> tuple[Codes, Fl
 
 
 def unmask(
-    network: Network, prompt: Prompt, frames: int, steps: int, seed: int, cancelled: Cancellation
+    network: Network, prompt: OmniVoicePrompt, frames: int, steps: int, seed: int, cancelled: Cancellation
 ) -> Codes | None:
     """The codes of `frames` frames, or None if cancelled."""
     random = np.random.default_rng(seed % 2**64)
