@@ -10,6 +10,8 @@ import subprocess
 import time
 from pathlib import Path
 
+import pytest
+
 from tests.support import twin_pins
 from tests.support.home_assistant import home_assistant  # noqa: F401
 from tests.support.hub import serving
@@ -20,7 +22,7 @@ from wyoming_indic_tts.engines.indic_mio import sources
 FULL_SIZE = os.environ.get("FIRST_RUN_TWINS")
 TEXT = "बाहर 23.5°C है। खाना 8:30 बजे तैयार होगा।"
 NEXT_TEXT = "बाहर 24°C है। खाना 9 बजे तैयार होगा।"
-PATIENCE = 1800 if FULL_SIZE else 300
+PATIENCE = 1800 if FULL_SIZE else 200
 
 
 def command_of_a_clean_clone(folder):
@@ -29,6 +31,7 @@ def command_of_a_clean_clone(folder):
     return (folder / "script/run",)
 
 
+@pytest.mark.timeout(2 * PATIENCE)
 def test_the_standby_is_heard_at_once_and_then_the_int8_voice(home_assistant, request, tmp_path):  # noqa: F811
     core, data, times = home_assistant, tmp_path / "data", {}
     published = (Path(FULL_SIZE) if FULL_SIZE else request.getfixturevalue("tiny_twins")) / "models"

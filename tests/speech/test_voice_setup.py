@@ -10,9 +10,9 @@ import pytest
 from filelock import FileLock
 
 from tests.models.conftest import hub  # noqa: F401
-from tests.models.support import CONTENT, PINNED, meet, zero
+from tests.models.support import CONTENT, PINNED, WEIGHTS, meet, zero
 from tests.support.echo_engine import ECHO_SITE, EchoProvider
-from tests.support.server import Server, has_ended, wait_for
+from tests.support.server import Server, has_ended, run_command, wait_for
 from wyoming_indic_tts import engines
 from wyoming_indic_tts.errors import ModelError
 from wyoming_indic_tts.progress import unreported
@@ -148,6 +148,26 @@ def test_damage_under_a_running_server_is_mended_and_neither_spoken_nor_left_in_
         assert server.say("दूसरा").pcm == sound or server.stood_in(start)
         assert server.wait_until_ready().say("तीसरा").pcm == sound
         assert builds(echo) == 2 and not entry.exists()
+
+
+def test_damage_that_left_no_trace_but_the_bytes_is_mended_by_a_server_and_by_a_command(echo, tmp_path):
+    weights = meet(echo.graph).folder / "weights.bin"
+    zero(weights, keep_date=True)
+    with Server(tmp_path, *ONLY_ECHO, online=True) as server:
+        server.wait_for_log("hi-echo-hiss is ready")
+    assert weights.read_bytes() == CONTENT
+    zero(weights, keep_date=True)
+    done = run_command(tmp_path, "say", "नमस्ते", "-o", tmp_path / "said.wav", *ONLY_ECHO, "--standby", "off")
+    assert done.returncode == 0 and weights.read_bytes() == CONTENT, done.stderr
+
+
+def test_damage_that_doctor_finds_empties_the_engines_cache(echo, tmp_path):
+    meet(echo.graph)
+    run_command(tmp_path, "say", "नमस्ते", "-o", tmp_path / "said.wav", *ONLY_ECHO)
+    assert list(tmp_path.glob("cache/echo.*"))
+    zero(WEIGHTS.path(tmp_path / "models"), keep_date=True)
+    assert "damaged" in run_command(tmp_path, "doctor", *ONLY_ECHO, "--standby", "off").stdout
+    assert not list(tmp_path.glob("cache/echo.*"))
 
 
 @pytest.mark.parametrize("lock", [f"models/{PINNED.name}/.lock", "built/echo/.graph.lock"])

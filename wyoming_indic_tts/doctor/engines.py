@@ -35,6 +35,8 @@ async def examine_engine(provider: Provider, announcer: Announcer, is_serving: b
 
     unreadable = await asyncio.to_thread(verify_all, requirements)
     were_damaged = {r.key for r in requirements if r.state() == "damaged"}
+    if were_damaged:
+        announcer.cache.forget_engine(provider.name)
     spoken = await _speak(provider, announcer, is_serving)
     own = await _own_checks(provider, announcer, is_serving) if spoken.status != "absent" else []
     results = [*unreadable, *file_results(requirements, were_damaged), *own, spoken]

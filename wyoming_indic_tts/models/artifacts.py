@@ -106,6 +106,7 @@ class Artifact(Requirement):
             disk, memory = self._room()
             require_disk(self.folder.parent, int(disk), f"Building {self.title}")
             require_memory(int(memory), f"Building {self.title}")
+            _LOGGER.info("Building %s", self.title)
             self._scratch.mkdir()
             try:
                 inputs = [need.fingerprint() for need in self.needs]
