@@ -100,9 +100,10 @@ def test_a_file_that_breaks_off_is_used_up_to_the_break(kind):
     assert 0.4 < seconds(decode(whole[: len(whole) * 2 // 3])) / seconds(decode(whole)) < 0.75
 
 
-@pytest.mark.parametrize("second", [(44_100, "stereo"), (48_000, "stereo"), (22_050, "mono")])
-def test_two_joined_mp3s_are_read_to_the_end(second):
-    joined = decode(encoded(speech(), "mp3") + encoded(speech("hi+f3"), "mp3", *second))
+@pytest.mark.parametrize("kind", FORMATS)
+@pytest.mark.parametrize("second", [(), (48_000, "stereo"), (24_000, "mono")])
+def test_two_joined_files_are_read_to_the_end(kind, second):
+    joined = decode(encoded(speech(), kind) + encoded(speech("hi+f3"), kind, *second))
     assert seconds(joined) == pytest.approx(seconds(speech()) + seconds(speech("hi+f3")), abs=0.2)
     assert likeness(joined[len(speech()) :], speech("hi+f3")) > 0.95
 
@@ -125,6 +126,8 @@ def test_damage_in_the_middle_costs_only_that_part():
         pytest.param(lambda: encoded(speech(), "m4a")[:9000], "no sound", id="m4a-without-its-index"),
         pytest.param(lambda: bytes(MOST_BYTES + 1), "limit of 50 MB", id="large"),
         pytest.param(lambda: as_wav(np.zeros(610_000), 1000), "limit of 10 minutes", id="long"),
+        pytest.param(lambda: as_wav(np.zeros(400_000), 1000) * 2, "limit of 10 minutes", id="long-together"),
+        pytest.param(lambda: as_wav(speech()[:1000]) * 101, "100 files joined", id="many"),
     ],
 )
 def test_what_is_refused_gets_a_reason(content, reason):

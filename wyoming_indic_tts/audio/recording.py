@@ -1,10 +1,15 @@
 """Turning whatever a phone or a browser recorded into a clip that a voice can be cloned from."""
 
 import io
+import re
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 
 from ..errors import RequestError
 from .pcm import SAMPLE_RATE, Samples
@@ -12,6 +17,7 @@ from .speech_check import FRAME, dynamic_range_db, frame_levels, is_silent
 
 MOST_BYTES = 50 * 2**20
 MOST_SECONDS = 600
+MOST_JOINED = 100
 LEAST_SPEECH_SECONDS = 1.5
 KEPT_SECONDS = 30  # twice what any engine listens to
 
@@ -25,6 +31,19 @@ _SELF_CONTAINED = {
     "protocol_whitelist": "none",
 }
 _LENGTH_IS_A_GUESS = ("mp3", "aac")
+# How WAV, M4A, Ogg, FLAC, AIFF and CAF files begin.
+_HEADERS = [
+    re.compile(header, re.DOTALL)
+    for header in (
+        rb"RIFF....WAVE",
+        rb"\0\0\0.ftyp",
+        rb"OggS\0\x02",
+        rb'fLaC[\0\x80]\0\0"',
+        rb"FORM....AIF[FC]",
+        rb"caff\0\x01",
+    )
+]
+_SMALLEST_FILE = 256  # bytes; one Ogg file has a first page for each of its streams, within these
 
 _STEADY_DB = 6.0  # well under what speech has, even in a noisy kitchen
 _MARGIN_FRAMES = 10  # 0.2 s around speech holds its soft consonants, and bounds every pause
@@ -45,12 +64,36 @@ def read_recording(path: Path) -> bytes:
 
 def decode(content: bytes, most_seconds: int = MOST_SECONDS) -> Samples:
     """The sound of an audio or video file, as 24 kHz mono."""
-    import av  # FFmpeg's libraries take tens of megabytes, and most runs never decode anything
-
     if len(content) > MOST_BYTES:
         raise RequestError(TOO_LARGE)
     pieces = []
     length = 0
+    for file in _joined_files(content):
+        for piece in _decoded(file, most_seconds):
+            pieces.append(piece)
+            length += len(piece)
+            if length > (most_seconds + 1) * SAMPLE_RATE:
+                raise _too_long(most_seconds)
+    if not pieces:
+        raise RequestError(_NOT_AUDIO)
+    samples: Samples = np.nan_to_num(np.concatenate(pieces, dtype=np.float32), posinf=0, neginf=0)
+    return samples
+
+
+def _joined_files(content: bytes) -> list[bytes]:
+    """FFmpeg stops at the end of the first of several files that were joined end to end."""
+    header = next((each for each in _HEADERS if each.match(content)), None)
+    starts = [0]
+    while header and (found := header.search(content, starts[-1] + _SMALLEST_FILE)):
+        starts.append(found.start())
+        if len(starts) > MOST_JOINED:
+            raise RequestError(f"The recording is over {MOST_JOINED} files joined together. Use one of them.")
+    return [content[start:end] for start, end in pairwise([*starts, len(content)])]
+
+
+def _decoded(content: bytes, most_seconds: int) -> Iterator[npt.NDArray[Any]]:
+    import av  # FFmpeg's libraries take tens of megabytes, and most runs never decode anything
+
     form = None
     # A file that breaks off is good up to the break.
     with (
@@ -63,18 +106,10 @@ def decode(content: bytes, most_seconds: int = MOST_SECONDS) -> Samples:
         for packet in container.demux(audio=0) if container.streams.audio else ():
             with suppress(av.FFmpegError):  # one bad packet must not cost all that follows it
                 for frame in packet.decode():
-                    # Files that were joined end to end may differ in all three.
+                    # MP3s that were joined may differ in all three.
                     if form != (form := (frame.format.name, frame.layout.name, frame.sample_rate)):
                         resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE)
-                    for piece in resampler.resample(frame):
-                        pieces.append(piece.to_ndarray()[0])
-                        length += piece.samples
-            if length > (most_seconds + 1) * SAMPLE_RATE:
-                raise _too_long(most_seconds)
-    if not pieces:
-        raise RequestError(_NOT_AUDIO)
-    samples: Samples = np.nan_to_num(np.concatenate(pieces, dtype=np.float32), posinf=0, neginf=0)
-    return samples
+                    yield from (piece.to_ndarray()[0] for piece in resampler.resample(frame))
 
 
 def prepare_clip(samples: Samples) -> Samples:
