@@ -159,6 +159,12 @@ def test_a_damaged_voice_is_deleted_by_its_place_and_no_other_place_is_reached(l
     assert library.voices() == (sound,)
 
 
+def test_a_damaged_voice_with_a_built_in_name_takes_no_speech_of_the_built_in_speaker(library):
+    for place in ("hi/Female", "hi/amma"):
+        piper_folder(library, place, ref_wav=b"not audio")
+    assert not library.removal("female").takes_speech and library.removal("amma").takes_speech
+
+
 def test_a_change_gives_up_on_a_lock_that_stays_held_and_reading_never_waits(library, monkeypatch):
     voice = library.add_designed("Nani", "hi", "female")
     monkeypatch.setattr(locking, "LONGEST_WAIT_SECONDS", 0.05)

@@ -8,7 +8,7 @@ from ..errors import RequestError
 from .contents import Contents
 from .folders import OWN_FILES, PIPER_CODES, PIPER_FILES, TRIAL_FILE
 from .household import Damage, HouseholdVoice
-from .names import fold, shown
+from .names import RESERVED, fold, shown
 
 
 @dataclass(frozen=True)
@@ -56,5 +56,6 @@ def removal_of_damage(contents: Contents, place: str) -> Removal:
         return Removal(damage.name, {damage.path.parent: [TRIAL_FILE]}, damage=damage)
     trial = next((each for each in contents.trials if each.folder == damage.path), None)
     files = [name for name in contents.listing[damage.path] if (damage.path / name).exists()]
-    is_only_one = contents.get(damage.name) is None
+    # The speech under a reserved name, such as that of wyoming-piper's `hi/female`, is a built-in speaker's.
+    is_only_one = contents.get(damage.name) is None and fold(damage.name) not in RESERVED
     return Removal(damage.name, {damage.path: files}, trial=trial, damage=damage, takes_speech=is_only_one)
