@@ -1,31 +1,14 @@
-"""Headless Chromium on the page, and a stand-in for Home Assistant's ingress."""
+"""A visitor to the page, and a stand-in for Home Assistant's ingress."""
 
 import http.server
-import shutil
 import threading
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
 INGRESS_PATH = "/api/hassio_ingress/token"
-# Made-up names for loopback: a page under one is not a secure context. No other name resolves.
-_NAMES = "MAP homeassistant.local 127.0.0.1, MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-
-
-def launch(playwright, microphone_wav):
-    chromium = shutil.which("chromium")
-    assert chromium, "Chromium is missing: run script/tools system"
-    expect.set_options(timeout=60_000)
-    return playwright.chromium.launch(
-        executable_path=chromium,
-        args=[
-            f"--host-resolver-rules={_NAMES}",
-            "--no-proxy-server",
-            "--use-fake-ui-for-media-stream",
-            "--use-fake-device-for-media-stream",
-            f"--use-file-for-fake-audio-capture={microphone_wav}",
-        ],
-    )
+DISK_IS_FULL = "The disk is full."
+PHONE = {"width": 360, "height": 740}
 
 
 class Visitor:
@@ -34,25 +17,43 @@ class Visitor:
     def __init__(self, page):
         self.page = page
         self.errors = []
-        page.set_default_timeout(60_000)
-        page.on("dialog", lambda dialog: dialog.accept())
+        self.dialog = page.get_by_role("dialog").last
+        page.set_default_timeout(90_000)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", lambda line: "Security Policy" in line.text and self.errors.append(line.text))
 
     def go(self, section):
-        self.page.get_by_role("link", name=section, exact=True).click()
+        self.page.get_by_role("navigation").get_by_role("link", name=section, exact=True).click()
         expect(self.page.locator(f"[data-view={section.lower()}]")).to_be_visible()
 
     def button(self, name, within=None):
         return (within or self.page).get_by_role("button", name=name, exact=True)
 
-    def row(self, text):
-        return self.page.get_by_role("listitem").filter(has_text=text)
+    def answer(self, name):
+        self.button(name, self.dialog).click()
+
+    def row(self, text, rows=".rows"):
+        return self.page.locator(f"{rows} > li").filter(has_text=text, visible=True)
 
     def sees(self, text):
         expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
 
+    def does_not_see(self, text):
+        expect(self.page.get_by_text(text).filter(visible=True)).to_have_count(0)
+
+    def is_told(self, text):
+        """The message is on the screen, whole and uncovered, without scrolling."""
+        message = self.page.locator(".outcome").filter(has_text=text)
+        expect(message).to_be_in_viewport(ratio=0.99)
+        assert message.evaluate(
+            """message => {
+                const { x, top, bottom } = message.getBoundingClientRect();
+                return [top + 2, bottom - 2].every((y) => document.elementFromPoint(x + 20, y) === message);
+            }"""
+        )
+
     def choose(self, text, **choices):
+        expect(self.page.locator("#language")).not_to_have_value("")
         for name, value in choices.items():
             self.page.locator(f"#{name}").select_option(value)
         self.page.locator("#text").fill(text)
@@ -65,18 +66,31 @@ class Visitor:
         expect(audio).not_to_have_js_property("src", before)
         expect(audio).to_have_js_property("readyState", 4)
         with self.page.expect_download() as download:
-            self.page.get_by_role("link", name="Download").click()
+            self.page.locator("#download").click()
         return download.value.path().read_bytes()
 
     def add_voice(self, name, audio=None, transcript=""):
+        """It is then on trial."""
         form = self.page.locator("#record-form")
         if audio:
-            file = {"name": "note", "mimeType": "application/octet-stream", "buffer": audio}
-            form.get_by_label("Choose a file").set_input_files(file)
+            form.get_by_label("Choose a file").set_input_files(as_file(audio))
         form.get_by_label("Name").fill(name)
         form.get_by_label("What is said").fill(transcript)
         form.get_by_label("The speaker has agreed").check()
         self.button("Add voice").click()
+
+    @contextmanager
+    def failing(self, route):
+        """Within this, the route answers as it does when the disk is full."""
+        self.page.route(
+            f"**/api/{route}", lambda call: call.fulfill(status=503, json={"error": DISK_IS_FULL})
+        )
+        yield
+        self.page.unroute(f"**/api/{route}")
+
+
+def as_file(content, name="note"):
+    return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
 
 
 @contextmanager

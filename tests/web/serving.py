@@ -4,7 +4,9 @@ import http.client
 import json
 from dataclasses import dataclass
 
+from tests.support.scripted import ScriptedServer
 from tests.support.server import Server, wait_for
+from wyoming_indic_tts.audio.pcm import to_wav
 
 BOUNDARY = "a-line-that-no-test-recording-holds"
 
@@ -25,8 +27,8 @@ class Reply:
 
 
 class PageServer(Server):
-    def __init__(self, data_dir, *options):
-        super().__init__(data_dir, "--web-uri", "http://127.0.0.1:0", *options)
+    def __init__(self, data_dir, *options, port=0, **others):
+        super().__init__(data_dir, "--web-uri", f"http://127.0.0.1:{port}", *options, **others)
         self.page_port = int(self.wait_for_log(r"The page is at http://127\.0\.0\.1:(\d+)/")[1])
         self.url = f"http://127.0.0.1:{self.page_port}/"
 
@@ -57,8 +59,15 @@ class PageServer(Server):
         headers = {"Content-Type": f"multipart/form-data; boundary={BOUNDARY}"}
         return self.request("POST", "/api/voices/recorded", parts if chunked else b"".join(parts), headers)
 
+    def as_home_assistant_gets(self, text, voice):
+        return to_wav(self.say(text, voice).pcm)
+
     def own_voices(self):
         return {voice["name"]: voice for voice in self.get("voices")["voices"]}
 
     def wait_for_voice(self, name):
         wait_for(lambda: all(each["ready"] for each in self.own_voices()[name]["speakers"]), lambda: self.log)
+
+
+class ScriptedPageServer(PageServer, ScriptedServer):
+    pass

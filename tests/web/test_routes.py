@@ -1,4 +1,4 @@
-"""What a browser would not send, or not show. The flows themselves are in tests/heavy/test_page.py."""
+"""What a browser would not send, or not show. The flows themselves are in tests/heavy/page."""
 
 import re
 import socket
@@ -75,15 +75,41 @@ def test_sizes_are_refused_by_their_limit(server):
 def test_a_malformed_request_gets_a_reason(server, body):
     voices = [f"voices/{action}" for action in ("recorded", "designed", "adjust", "remove", "recording")]
     announcements = [f"announcements/{action}" for action in ("prepare", "retake", "remove")]
-    for route in ("speech", "spoken-form", "pronunciations", *voices, *announcements):
+    for route in (
+        "speech",
+        "spoken-form",
+        "speakers/take",
+        "engines/start",
+        "pronunciations",
+        *voices,
+        *announcements,
+    ):
         assert server.request("POST", f"/api/{route}", body).refusal()
 
 
-@pytest.mark.parametrize("text", ["on", "12:30", "दरवाज़ा: 'खुला' #1\n- \"है\"", "آپ کیسے ہیں؟"])
+@pytest.mark.parametrize("text", ["on", "12:30", "0891", "दरवाज़ा: 'खुला' #1\n- \"है\"", "آپ کیسے ہیں؟"])
 def test_the_yaml_holds_the_text_as_text(server, text):
-    action = yaml.safe_load(server.post("spoken-form", text=text, voice="ur-mio-male-sad").json["yaml"])
+    written = server.post("spoken-form", text=text, voice="ur-mio-male-sad").json["yaml"]
+    assert '  message: "' in written
+    action = yaml.safe_load(written)
     assert (action["data"]["message"], action["data"]["language"]) == (text, "ur")
     assert action["data"]["options"] == {"voice": "ur-mio-male-sad"}
+
+
+def test_the_preview_follows_the_romanised_setting(server, tmp_path):
+    def preview(of):
+        return of.post("spoken-form", text="khana taiyar hai", voice="hi-espeak").json["sentences"][0]["text"]
+
+    assert preview(server) == "खाना तैयार है"
+    with PageServer(tmp_path, "--engine", "espeak", "--romanised", "off") as without:
+        assert preview(without) == "khana taiyar hai"
+
+
+def test_another_take_is_refused_where_there_is_none(server):
+    assert server.get("speakers/take?voice=hi-espeak") == {"take": None}
+    assert server.post("speakers/take", voice="hi-espeak", take=1).refusal()
+    assert server.post("speakers/take", voice="hi-omni-female", take=-1).refusal()
+    assert server.get("speakers/take?voice=hi-omni-female") == {"take": 0}
 
 
 def test_pronunciations_changed_elsewhere_are_not_overwritten_unasked(server):

@@ -1,8 +1,10 @@
 """Serving the page: its files, its routes, and errors as JSON."""
 
+import json
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -12,6 +14,7 @@ from aiohttp.typedefs import Handler
 from ..errors import PlainError, RequestError
 from ..settings import Settings
 from ..speech.announcer import Announcer
+from .disk import DiskRoutes
 from .forms import ConflictError, error_response
 from .guard import RESPONSE_HEADERS, Guard
 from .own_voices import OwnVoiceRoutes
@@ -23,10 +26,19 @@ from .status import StatusRoutes
 
 _LOGGER = logging.getLogger(__name__)
 
-_ROUTES = (SpeakingRoutes, PreparedRoutes, OwnVoiceRoutes, SoundRoutes, PronunciationRoutes, StatusRoutes)
+_ROUTES = (
+    SpeakingRoutes,
+    PreparedRoutes,
+    OwnVoiceRoutes,
+    SoundRoutes,
+    PronunciationRoutes,
+    StatusRoutes,
+    DiskRoutes,
+)
 _STATIC = Path(__file__).with_name("static")
 # Stated here, since browsers refuse a module of the wrong type and systems' own tables differ.
 _CONTENT_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_unescaped_json = partial(json.dumps, ensure_ascii=False)
 
 
 @asynccontextmanager
@@ -67,9 +79,11 @@ def _application(announcer: Announcer, guard: Guard) -> web.Application:
         except ConflictError as error:
             return error_response(str(error), 409)
         except PlainError as error:
-            return error_response(str(error), 400 if isinstance(error, RequestError) else 503)
+            return error_response(str(error), 400 if isinstance(error, RequestError) else 503, error.code)
         except OSError as error:
-            return error_response(f"The data folder cannot be used: {error}", 503)
+            return error_response(
+                f"The server's disk cannot be used ({error.strerror or error}).", 503, PlainError.code
+            )
 
     async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
         response.headers.update(RESPONSE_HEADERS)
@@ -79,9 +93,18 @@ def _application(announcer: Announcer, guard: Guard) -> web.Application:
     for file in _STATIC.iterdir():
         if file.suffix in _CONTENT_TYPES:
             app.router.add_get("/" if file.name == "index.html" else f"/{file.name}", _serving(file))
+    app.router.add_get("/api/words", _words)
     for group in _ROUTES:
         app.add_routes(group(announcer).routes())
     return app
+
+
+async def _words(request: web.Request) -> web.Response:
+    """The page's own words in every language that has a file."""
+    files = sorted((_STATIC / "words").glob("*.json"))
+    return web.json_response(
+        {file.stem: json.loads(file.read_bytes()) for file in files}, dumps=_unescaped_json
+    )
 
 
 def _serving(file: Path) -> Handler:

@@ -1,44 +1,54 @@
 // Talking to the server.
 
+import { t } from "./words.js";
+
+export const UNREACHABLE = "unreachable";
+
 class ServerError extends Error {
-  constructor(message, status) {
+  constructor(message, code, status) {
     super(message);
-    this.status = status;
+    Object.assign(this, { code, status });
   }
 }
 
-export async function send(path, fields) {
+function unreachable(error) {
+  throw error?.name === "AbortError" ? error : new ServerError(t("error.unreachable"), UNREACHABLE);
+}
+
+async function send(path, fields, signal) {
   // Home Assistant sets "no-referrer", under which some browsers give their Origin as "null".
-  const options = { referrerPolicy: "same-origin" };
+  const options = { referrerPolicy: "same-origin", signal };
   if (fields instanceof FormData) {
     Object.assign(options, { method: "POST", body: fields });
   } else if (fields) {
     const headers = { "Content-Type": "application/json" };
     Object.assign(options, { method: "POST", headers, body: JSON.stringify(fields) });
   }
-  const response = await fetch(`api/${path}`, options).catch(() => {
-    throw new ServerError("The server does not answer. Check that it is running.");
-  });
-  if (!response.ok) {
-    const { error } = await response.json().catch(() => ({}));
-    const fallback = `The request failed (HTTP ${response.status}). Reload the page, or see the server's log.`;
-    throw new ServerError(error ?? fallback, response.status);
-  }
-  return response;
+  const response = await fetch(`api/${path}`, options).catch(unreachable);
+  if (response.ok) return response;
+  const { status } = response;
+  const { error, code } = await response.json().catch(() => ({}));
+  // Ingress answers for an add-on that is stopped.
+  if (!error && status >= 502) unreachable();
+  const message = code === "nothing-to-say" ? t("error.nothing-to-say") : error;
+  throw new ServerError(message ?? t("error.http", { status }), code, status);
 }
+
+// A server that hangs must not leave the page showing its last good news.
+const LONGEST_READ_MS = 15_000;
 
 export async function ask(path, fields) {
-  return (await send(path, fields)).json();
+  const response = await send(path, fields, fields ? undefined : AbortSignal.timeout(LONGEST_READ_MS));
+  return response.json().catch(unreachable);
 }
 
-/** Like `ask`, but where the server would overwrite something, the user decides. */
-export async function askToReplace(path, fields, question) {
-  try {
-    return await ask(path, fields);
-  } catch (error) {
-    if (error.status !== 409 || !confirm(`${error.message} ${question}`)) throw error;
-    if (!(fields instanceof FormData)) return ask(path, { ...fields, replace: true });
-    fields.set("replace", "true");
-    return ask(path, fields);
-  }
+export async function askForSound(path, fields, signal) {
+  const response = await send(path, fields, signal);
+  const standby = response.headers.get("X-Standby-Reason");
+  return { blob: await response.blob().catch(unreachable), standby: standby && decodeURIComponent(standby) };
+}
+
+/** Refuse here what the server would refuse only after a long upload. */
+export function checkSize(file, mostBytes) {
+  if (file.size > mostBytes) throw new Error(t("error.too-large", { megabytes: mostBytes / 2 ** 20 }));
 }

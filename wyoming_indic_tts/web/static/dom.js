@@ -8,87 +8,52 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
-export const notice = (text, tone = "") => element("p", { className: `notice ${tone}` }, text);
+export const notice = (text, tone = "") => element("p", { className: `notice ${tone}`, dir: "auto" }, text);
 export const tag = (text, tone = "") => element("span", { className: `tag ${tone}` }, text);
 export const hint = (...text) => element("p", { className: "hint" }, ...text);
-export const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
+export const code = (text) => element("code", { dir: "ltr" }, text);
+export const heading = (...children) => element("div", { className: "heading" }, ...children);
+export const actions = (...children) => element("div", { className: "actions" }, ...children);
+export const row = (...children) => element("li", {}, ...children);
+export const utterance = (text, lang) => element("p", { className: "large", dir: "auto", lang }, text);
 
-/** Show how something went, at the foot of the card that holds `control`. */
-export function reporter(control) {
-  const outcome = control.closest(".card").querySelector(".outcome");
-  return (text = "", tone = "good") => {
-    outcome.textContent = text;
-    outcome.className = `outcome ${tone}`;
-    if (text && tone === "bad") outcome.scrollIntoView({ block: "nearest" });
-  };
+/** Without a total, the bar only shows that something is going on. */
+export function progress(label, done, total) {
+  return element("label", { className: "progress" }, label, element("progress", total ? { max: total, value: done } : {}));
 }
 
-// By key, since the work may redraw its own button.
-const busyKeys = new Set();
-
-function showBusy(button, isBusy) {
-  const { key } = button.dataset;
-  if (key) busyKeys[isBusy ? "add" : "delete"](key);
-  const shown = withKey(document, key) ?? button;
-  if (isBusy) shown.setAttribute("aria-busy", "true");
-  else shown.removeAttribute("aria-busy");
+/** Name a control, so that it keeps its focus, its spinner and its message when its row is drawn again. */
+export function keyed(key, control) {
+  control.dataset.key = key;
+  return control;
 }
 
-export function withKey(parent, key) {
-  return [...parent.querySelectorAll("[data-key]")].find((each) => each.dataset.key === key);
-}
-
-/** Run `work` with the button busy, and report the sentence that it returns or its error. */
-export async function perform(button, work) {
-  // Not `disabled`, which would take the keyboard's focus away.
-  if (button.getAttribute("aria-busy")) return;
-  const report = reporter(button);
-  report();
-  showBusy(button, true);
-  try {
-    report(await work());
-  } catch (error) {
-    report(error.message, "bad");
-  } finally {
-    showBusy(button, false);
-  }
-}
-
-export function onSubmit(form, work) {
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    perform(form.querySelector("button.primary"), work);
-  });
-}
-
-/** A small button. `key` names it, so that it stays focused and busy when its list is redrawn. */
-export function button(label, key, work, className = "") {
-  const made = element("button", { type: "button", className: `small ${className}` }, label);
-  made.dataset.key = key;
-  if (busyKeys.has(key)) made.setAttribute("aria-busy", "true");
-  made.addEventListener("click", () => perform(made, work));
-  return made;
+export function withKey(key) {
+  return key && [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === key);
 }
 
 const drawn = new WeakMap();
 
-/** Draw a child for each item. One whose item is unchanged stays as it is. */
+/** Draw a child for each item. One whose item is unchanged is not touched, so an open menu stays open. */
 export function drawEach(parent, items, draw, whenEmpty) {
   const focusKey = parent.contains(document.activeElement) && document.activeElement.dataset.key;
   const before = drawn.get(parent) ?? new Map();
   const now = new Map();
   for (const item of items) {
-    const key = JSON.stringify(item);
+    let key = JSON.stringify([document.documentElement.lang, item]);
+    while (now.has(key)) key += "+";
     now.set(key, before.get(key) ?? draw(item));
   }
   if (!items.length && whenEmpty) {
     now.set(whenEmpty, before.get(whenEmpty) ?? element("li", { className: "hint" }, whenEmpty));
   }
   drawn.set(parent, now);
-  const children = [...now.values()];
-  if (children.length === parent.children.length && children.every((c, i) => c === parent.children[i])) return;
-  parent.replaceChildren(...children);
-  if (focusKey) withKey(parent, focusKey)?.focus({ preventScroll: true });
+  for (const [key, child] of before) if (!now.has(key)) child.remove();
+  [...now.values()].forEach((child, index) => {
+    if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
+  });
+  if (focusKey) withKey(focusKey)?.focus({ preventScroll: true });
+  parent.dispatchEvent(new Event("drawn", { bubbles: true }));
 }
 
 /** Offer [value, label] pairs, keeping the present choice if it is among them. */

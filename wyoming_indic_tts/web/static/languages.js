@@ -2,6 +2,7 @@
 
 import { ask } from "./api.js";
 import { offer } from "./dom.js";
+import { t } from "./words.js";
 
 export const SAMPLES = {
   as: "নমস্কাৰ! আজি বতৰ ভাল।",
@@ -33,16 +34,25 @@ export const known = { languages: [], default: {} };
 
 export const languageOf = (code) => known.languages.find((language) => language.code === code);
 
-export const languagePair = ({ code, name, nativeName }) => [
-  code,
-  name === nativeName ? name : `${name} · ${nativeName}`,
-];
+/** A language's name in the page's language, where the browser knows it. */
+export function languageName(code) {
+  const { lang } = document.documentElement;
+  const translated = lang !== "en" && new Intl.DisplayNames(lang, { type: "language", fallback: "none" }).of(code);
+  return translated || (languageOf(code)?.name ?? code);
+}
+
+export function languagePair({ code, nativeName }) {
+  const name = languageName(code);
+  return [code, code === document.documentElement.lang || name === nativeName ? nativeName : `${name} · ${nativeName}`];
+}
+
+export const speakerPairs = (code) => (languageOf(code)?.speakers ?? []).map(({ name, label }) => [name, label]);
 
 export async function refreshLanguages() {
   Object.assign(known, await ask("speakers"));
-  for (const select of document.querySelectorAll("select[data-languages]:empty")) {
-    const forAll = select.dataset.languages;
+  for (const select of document.querySelectorAll("select[data-languages]")) {
     const pairs = known.languages.map(languagePair);
-    offer(select, forAll ? [["", forAll], ...pairs] : pairs, forAll ? "" : known.default.language);
+    if (select.dataset.languages === "or-all") offer(select, [["", t("common.every-language")], ...pairs]);
+    else offer(select, pairs, select.value || known.default.language);
   }
 }

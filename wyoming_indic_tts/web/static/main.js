@@ -1,25 +1,42 @@
 // Showing the section that the address names, and keeping it current.
 
+import { UNREACHABLE } from "./api.js";
+import { byId, drawEach, notice, offer } from "./dom.js";
+import { clearMessages } from "./messages.js";
 import * as prepared from "./prepared.js";
 import * as pronunciations from "./pronunciations.js";
+import * as sounds from "./sounds.js";
 import * as speak from "./speak.js";
-import { refreshStatus, showBanners } from "./status.js";
+import * as status from "./status.js";
 import * as voices from "./voices.js";
+import { choosePageLanguage, pageLanguages } from "./words.js";
 
-const VIEWS = new Map(Object.entries({ speak, voices, pronunciations, prepared, status: {} }));
+// A section's `open` runs when it is shown, and its `refresh` every few seconds after that.
+const VIEWS = new Map(Object.entries({ speak, voices, sounds, pronunciations, prepared, status }));
 const POLL_MS = 2000;
 let current;
-let opened = null; // so that a section that could not load tries again
+let opened = null; // forgotten after a failure, since a server that has restarted may offer other things
+
+function showFailure(error) {
+  drawEach(byId("failure"), error ? [error.message] : [], (text) => notice(text, "bad"));
+}
 
 async function update() {
   const view = VIEWS.get(current);
   try {
-    await (opened === view ? view.refresh?.() : view.open?.());
+    await Promise.all([opened === view ? view.refresh?.() : view.open(), status.refreshStatus()]);
     opened = view;
-    await refreshStatus();
+    showFailure(null);
+    clearMessages(UNREACHABLE);
   } catch (error) {
-    showBanners([{ text: error.message, tone: "bad" }]);
+    opened = null;
+    showFailure(error);
   }
+}
+
+function reopen() {
+  opened = null;
+  return update();
 }
 
 function navigate() {
@@ -29,8 +46,7 @@ function navigate() {
     if (link.hash === `#${current}`) link.setAttribute("aria-current", "page");
     else link.removeAttribute("aria-current");
   }
-  opened = null;
-  return update();
+  return reopen();
 }
 
 async function poll() {
@@ -38,5 +54,10 @@ async function poll() {
   setTimeout(poll, POLL_MS);
 }
 
+offer(byId("page-language"), pageLanguages, document.documentElement.lang);
+byId("page-language").addEventListener("change", ({ target }) => {
+  choosePageLanguage(target.value);
+  reopen();
+});
 addEventListener("hashchange", navigate);
 navigate().then(() => setTimeout(poll, POLL_MS));

@@ -1,27 +1,94 @@
-// The one player, at the foot of the page.
+// The one player, at the foot of the page. What is asked for last replaces what came before.
 
-import { send } from "./api.js";
+import { ask, askForSound } from "./api.js";
 import { byId } from "./dom.js";
+import { duration } from "./formats.js";
+import { t } from "./words.js";
 
-export function load(audio, blob) {
-  URL.revokeObjectURL(audio.src);
-  audio.src = URL.createObjectURL(blob);
+const PROGRESS_MS = 1000;
+const [player, audio] = ["player", "audio"].map(byId);
+let wanted = new AbortController();
+let opener = null;
+
+export function load(media, blob) {
+  URL.revokeObjectURL(media.src);
+  media.src = URL.createObjectURL(blob);
 }
 
-export async function play(response, caption, fileName) {
-  const audio = byId("audio");
-  load(audio, await response.blob());
-  Object.assign(byId("download"), { href: audio.src, download: `${fileName}.wav` });
+function stop() {
+  wanted.abort();
+  wanted = new AbortController();
+  audio.pause();
+}
+
+export function closePlayer() {
+  stop();
+  if (player.contains(document.activeElement)) opener?.focus();
+  player.hidden = true;
+}
+
+function showWaiting(isWaiting) {
+  for (const id of ["waiting", "stop"]) byId(id).hidden = !isWaiting;
+  for (const id of ["audio", "download", "close"]) byId(id).hidden = isWaiting;
+}
+
+function showProgress(seconds, { speechSeconds, waitingFor } = {}) {
+  const parts = [
+    seconds ? t("player.waited", { time: duration(seconds) }) : t("player.working"),
+    speechSeconds && t("player.made", { time: duration(speechSeconds) }),
+    waitingFor,
+  ];
+  byId("waiting-text").textContent = parts.filter(Boolean).join(" ");
+}
+
+async function followProgress(ticket, signal) {
+  const began = Date.now();
+  showProgress(0);
+  while (true) {
+    await new Promise((resolve) => setTimeout(resolve, PROGRESS_MS));
+    if (signal.aborted) return;
+    const news = await ask(`speech/progress?ticket=${ticket}`).catch(() => ({}));
+    if (!signal.aborted) showProgress(Math.round((Date.now() - began) / 1000), news);
+  }
+}
+
+/** Play the sound that a route gives. */
+export async function play(path, fields, caption, fileName = caption) {
+  stop();
+  const request = wanted;
+  const ticket = Math.random().toString(36).slice(2);
+  opener = document.activeElement;
   byId("caption").textContent = caption;
-  const reason = response.headers.get("X-Standby-Reason");
-  byId("standby").hidden = !reason;
-  byId("standby").textContent = reason && `This is the standby voice. ${decodeURIComponent(reason)}`;
-  byId("player").hidden = false;
-  // A phone may insist on a tap after a long wait. The controls are there for that.
-  audio.play().catch(() => {});
+  byId("standby").hidden = true;
+  showWaiting(true);
+  player.hidden = false;
+  followProgress(ticket, request.signal);
+  try {
+    const { blob, standby } = await askForSound(path, { ...fields, ticket }, request.signal);
+    request.signal.throwIfAborted();
+    load(audio, blob);
+    Object.assign(byId("download"), { href: audio.src, download: `${fileName}.wav` });
+    byId("standby").hidden = !standby;
+    byId("standby").textContent = t("player.standby", { reason: standby });
+    showWaiting(false);
+    // A phone may insist on a tap after a long wait. The controls are there for that.
+    audio.play().catch(() => {});
+  } catch (error) {
+    if (request === wanted) closePlayer();
+    throw error;
+  } finally {
+    request.abort(); // ends the following of its progress
+  }
 }
 
 /** With `patient`, wait for a voice that is not ready yet; the standby speaks only if that fails. */
-export async function say(text, voice, patient = false) {
-  await play(await send("speech", { text, voice, patient }), text, voice);
-}
+export const say = (text, voice, patient = false) => play("speech", { text, voice, patient }, text, voice);
+
+for (const id of ["stop", "close"]) byId(id).addEventListener("click", closePlayer);
+addEventListener("keydown", ({ key }) => {
+  if (key === "Escape" && !document.querySelector("dialog")) closePlayer();
+});
+// Whatever is scrolled into view stays clear of the player.
+new ResizeObserver(() => {
+  document.documentElement.style.setProperty("--player-height", `${player.offsetHeight}px`);
+}).observe(player);

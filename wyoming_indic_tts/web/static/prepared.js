@@ -1,40 +1,80 @@
-// The announcements that were made ahead of time.
+// The announcements and templates that are made ahead of time.
 
+import { drawAnnouncement, explanations, playNewTake, stateTag } from "./announcement.js";
 import { ask } from "./api.js";
-import { button, byId, drawEach, element, tag } from "./dom.js";
-import { say } from "./player.js";
+import { button } from "./buttons.js";
+import { insist } from "./dialog.js";
+import { actions, byId, code, drawEach, element, hint, progress, row, tag, utterance } from "./dom.js";
+import { count, duration, size } from "./formats.js";
+import { refreshHistory } from "./history.js";
+import { refreshVariants, showVariants } from "./variants.js";
+import { t } from "./words.js";
 
-function show({ announcements }) {
-  const whenEmpty = "None yet. Under Speak, type one and choose “Prepare ahead of time”.";
-  drawEach(byId("announcements"), announcements, drawAnnouncement, whenEmpty);
+let latest = 0;
+
+function deleteButton({ id, text }, title) {
+  const remove = async () => {
+    const content = text ? [element("blockquote", { dir: "auto" }, text)] : [];
+    await insist({ title, content, action: t("common.delete"), isDangerous: true });
+    await ask("announcements/remove", { id });
+    await refreshList();
+    return t("prepared.deleted");
+  };
+  return button(t("common.delete"), `delete ${id}`, remove, "danger");
 }
 
-function drawAnnouncement({ id, text, voice, take }) {
-  const listen = () => say(text, voice, true);
-  const retake = async () => {
-    show(await ask("announcements/retake", { id }));
-    await listen();
-  };
-  const remove = async () => {
-    if (confirm("Delete this announcement and its take?")) show(await ask("announcements/remove", { id }));
-  };
-  return element(
-    "li",
-    {},
-    element("p", { className: "large", dir: "auto", lang: voice.split("-")[0] }, text),
-    element("div", { className: "actions" }, element("code", {}, voice), tag(`Take ${take + 1}`)),
-    element(
-      "div",
-      { className: "actions" },
-      button("Listen", `listen ${id}`, listen, "play"),
-      button("Another take", `retake ${id}`, retake),
-      button("Delete", `delete ${id}`, remove, "danger"),
+function drawTemplate(template) {
+  const { id, text, voice, state, done, total, secondsLeft, bytes, chosen } = template;
+  const figures = [
+    t("template.progress", { done: count(done), total: count(total), size: size(bytes) }),
+    state !== "ready" && secondsLeft && t("template.time-left", { time: duration(Math.ceil(secondsLeft)) }),
+    chosen && t("template.chosen", { count: count(chosen) }),
+  ];
+  const summary = figures.filter(Boolean).join(" ");
+  return row(
+    utterance(text, voice.split("-")[0]),
+    actions(code(voice), tag(t("template.tag")), stateTag(template)),
+    done < total ? progress(summary, done, total) : hint(summary),
+    ...explanations(template),
+    actions(
+      button(t("variants.title"), `variants ${id}`, () => showVariants(template)),
+      deleteButton(template, t("template.delete?")),
     ),
   );
 }
 
+function drawDamaged(record) {
+  const { text, voice, why } = record;
+  return row(
+    text && utterance(text, ""),
+    actions(voice && code(voice), tag(t("announcement.damaged"), "bad")),
+    hint(why === "newer" ? t("prepared.newer") : t("prepared.unreadable")),
+    actions(deleteButton(record, t("prepared.delete?"))),
+  );
+}
+
+function draw({ damaged, template, announcement }) {
+  if (damaged) return drawDamaged(damaged);
+  if (template) return drawTemplate(template);
+  return drawAnnouncement(announcement, refreshList, deleteButton(announcement, t("prepared.delete?")));
+}
+
+async function refreshList() {
+  const number = ++latest;
+  const { announcements, templates, damaged } = await ask("announcements");
+  if (number !== latest) return; // an older list could bring back a row that was deleted
+  const items = [
+    ...damaged.map((each) => ({ damaged: each })),
+    ...templates.map((template) => ({ template })),
+    ...announcements.map((announcement) => ({ announcement })),
+  ];
+  drawEach(byId("announcements"), items, draw, t("prepared.none"));
+  playNewTake(announcements);
+  await refreshVariants(templates);
+}
+
 export async function refresh() {
-  show(await ask("announcements"));
+  await Promise.all([refreshList(), refreshHistory(refreshList)]);
 }
 
 export const open = refresh;

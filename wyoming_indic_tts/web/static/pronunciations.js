@@ -1,42 +1,92 @@
-// Editing the pronunciations.
+// The pronunciations: one at a time, or the whole file in an editor.
 
-import { ask, askToReplace } from "./api.js";
-import { byId, drawEach, notice, onSubmit } from "./dom.js";
-import { refreshLanguages } from "./languages.js";
+import { ask } from "./api.js";
+import { button, onClick, onSubmit } from "./buttons.js";
+import { askToReplace, insist } from "./dialog.js";
+import { actions, byId, drawEach, element, notice, row, tag } from "./dom.js";
+import { languageName, refreshLanguages } from "./languages.js";
+import { forThisTab } from "./storage.js";
+import { t } from "./words.js";
 
-const editor = byId("pronunciations");
-let basedOn = ""; // the file as the server last gave it
-let shown = ""; // the same, after the text area has changed its line ends
+const editor = byId("editor");
+const form = byId("spelling-form");
+// The file that the editor began from, with its own line ends.
+let basedOn = "";
 
-function show({ source, faults }) {
-  editor.value = basedOn = source;
-  shown = editor.value;
-  drawEach(byId("pronunciation-faults"), faults, (fault) => notice(fault, "warning"));
+const isEdited = () => editor.value !== basedOn.replace(/\r\n?/g, "\n");
+
+/** Home Assistant closes this page without asking when another panel is opened, so edits are also kept. */
+function noteEdits() {
+  byId("unsaved").hidden = byId("revert").hidden = !isEdited();
+  forThisTab.set("pronunciations", isEdited() ? { basedOn, edited: editor.value } : null);
 }
 
-async function save(source) {
-  const saved = await askToReplace("pronunciations", { source, basedOn }, "Save yours over them?");
-  show(saved);
-  const skipped = saved.faults.length ? ` Lines skipped: ${saved.faults.length}.` : "";
-  const advice = "Home Assistant replays what it has already heard until you run tts.clear_cache.";
-  return `Saved. Pronunciations in use: ${saved.count}.${skipped} ${advice}`;
+function edit(source, edited = source) {
+  basedOn = source;
+  editor.value = edited;
+  noteEdits();
 }
 
-const cell = (text) => (/[=;|,"]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+function show({ source, entries, faultyLines, problem, usingLastGood }) {
+  if (!isEdited() && source !== basedOn) edit(source);
+  const warnings = [
+    ...(problem ? [[problem, usingLastGood && t("pronunciations.last-good")].filter(Boolean).join(" ")] : []),
+    ...faultyLines.map((fault) => t("pronunciations.faulty-line", fault)),
+  ];
+  drawEach(byId("pronunciation-faults"), warnings, (text) => notice(text, "warning"));
+  drawEach(byId("entries"), entries, drawEntry, t("pronunciations.none"));
+}
 
-onSubmit(byId("pronunciations-form"), () => save(editor.value));
+function drawEntry({ written, spoken, language }) {
+  const remove = async () => {
+    await insist({ title: t("pronunciations.delete?", { written }), action: t("common.delete"), isDangerous: true });
+    show(await ask("pronunciations/remove", { written, language: language ?? "" }));
+    return t("common.deleted", { name: written });
+  };
+  return row(
+    actions(
+      element("p", {}, element("bdi", {}, written), " → ", element("bdi", { className: "spoken" }, spoken)),
+      language && tag(languageName(language)),
+      button(t("common.delete"), `delete ${language} ${written}`, remove, "danger"),
+    ),
+  );
+}
 
-onSubmit(byId("spelling-form"), async () => {
-  const { written, spoken, language } = byId("spelling-form").elements;
-  const cells = [written, spoken, language].map((field) => field.value.trim()).filter(Boolean);
-  const outcome = await save(`${editor.value.trimEnd()}\n${cells.map(cell).join(" = ")}\n`.trimStart());
-  written.value = spoken.value = "";
-  written.focus();
-  return outcome;
+onSubmit(form, async () => {
+  const entry = Object.fromEntries(new FormData(form));
+  const reply = await ask("pronunciations/add", entry);
+  show(reply);
+  form.elements.written.value = form.elements.spoken.value = "";
+  form.elements.written.focus();
+  return reply.replaced ? t("pronunciations.replaced", { ...entry, old: reply.replaced }) : t("pronunciations.added", entry);
 });
+
+onSubmit(editor.form, async () => {
+  const source = editor.value;
+  const saved = await askToReplace("pronunciations", { source, basedOn }, t("pronunciations.overwrite?"));
+  edit(saved.source, editor.value === source ? saved.source : editor.value);
+  show(saved);
+  const skipped = saved.faultyLines.length && t("pronunciations.skipped", { count: saved.faultyLines.length });
+  return [t("pronunciations.saved", { count: saved.count }), skipped].filter(Boolean).join(" ");
+});
+
+onClick(byId("revert"), async () => {
+  await insist({ title: t("pronunciations.revert?"), action: t("pronunciations.revert"), isDangerous: true });
+  edit(basedOn);
+  editor.focus();
+  await refresh();
+});
+
+editor.addEventListener("input", noteEdits);
+addEventListener("beforeunload", (event) => isEdited() && event.preventDefault());
+const draft = forThisTab.get("pronunciations");
+if (draft) edit(draft.basedOn, draft.edited);
+
+export async function refresh() {
+  show(await ask("pronunciations"));
+}
 
 export async function open() {
   await refreshLanguages();
-  const file = await ask("pronunciations");
-  if (editor.value === shown) show(file);
+  await refresh();
 }

@@ -1,7 +1,10 @@
 // Getting a recording: from the microphone, the phone's recorder or a file.
 
-import { byId, reporter } from "./dom.js";
+import { byId } from "./dom.js";
+import { duration } from "./formats.js";
+import { clearMessages, reporter } from "./messages.js";
 import { load } from "./player.js";
+import { t } from "./words.js";
 
 const LONGEST_SECONDS = 30;
 const record = byId("record");
@@ -14,7 +17,7 @@ export function choose(blob, name) {
   byId("clip").hidden = !blob;
   byId("clip-audio").pause();
   if (!blob) return;
-  report();
+  clearMessages();
   byId("clip-name").textContent = name;
   load(byId("clip-audio"), blob);
 }
@@ -33,7 +36,7 @@ async function start() {
   const began = Date.now();
   const seconds = () => Math.floor((Date.now() - began) / 1000);
   const tick = () => {
-    record.textContent = `Stop (${seconds()} s)`;
+    record.textContent = t("record.stop", { seconds: seconds() });
     if (seconds() >= LONGEST_SECONDS) recorder.stop();
   };
   const clock = setInterval(tick, 250);
@@ -41,10 +44,10 @@ async function start() {
     recorder.addEventListener("dataavailable", ({ data }) => {
       clearInterval(clock);
       for (const track of stream.getTracks()) track.stop();
-      record.textContent = "Record again";
+      record.textContent = t("record.start");
       record.classList.remove("recording");
       stop = null;
-      choose(data, `Your recording, ${seconds()} s`);
+      choose(data, t("record.yours", { time: duration(seconds()) }));
       resolve();
     });
   });
@@ -60,11 +63,11 @@ async function start() {
 
 record.addEventListener("click", async () => {
   if (stop) return stop();
-  report();
+  clearMessages();
   stop = () => {}; // a second click while the browser asks must not open the microphone twice
   await start().catch((error) => {
     stop = null;
-    report(`The microphone cannot be used (${error.message}). Allow it for this page, or choose a file.`, "bad");
+    report(t("record.no-permission", { reason: error.message }), "bad");
   });
 });
 addEventListener("hashchange", () => stop?.());

@@ -1,93 +1,106 @@
 // Trying a voice.
 
 import { ask } from "./api.js";
-import { byId, capitalised, drawEach, element, notice, offer, onSubmit, perform, tag } from "./dom.js";
-import { SAMPLES, known, languageOf, languagePair, refreshLanguages } from "./languages.js";
+import { attempt, onClick, onSubmit } from "./buttons.js";
+import { byId, offer } from "./dom.js";
+import { SAMPLES, known, languageOf, languagePair, refreshLanguages, speakerPairs } from "./languages.js";
 import { say } from "./player.js";
+import { example, preview, previewHasFailed } from "./preview.js";
+import { showTake } from "./speaker-take.js";
+import { forThisTab } from "./storage.js";
+import { t } from "./words.js";
+import { speakAction } from "./yaml.js";
 
 const [language, speaker, emotion, text] = ["language", "speaker", "emotion", "text"].map(byId);
 const TYPING_PAUSE_MS = 200;
 let previewTimer;
-let previews = 0;
+
+const choices = () => ({ language: language.value, speaker: speaker.value, emotion: emotion.value });
 
 const message = () => ({
   text: text.value.trim(),
-  voice: [language.value, speaker.value, emotion.value].filter(Boolean).join("-"),
+  voice: Object.values(choices()).filter(Boolean).join("-"),
 });
 
-function offerChoices() {
+function offerChoices(wanted) {
   const spoken = known.languages.filter((each) => each.speakers.length);
-  offer(language, spoken.map(languagePair), language.value || known.default.language);
-  const speakers = languageOf(language.value)?.speakers ?? [];
-  offer(speaker, speakers.map(({ name, label }) => [name, label]), speaker.value || known.default.speaker);
-  const emotions = speakers[speaker.selectedIndex]?.emotions ?? [];
-  offer(emotion, [["", "Neutral"], ...emotions.map((name) => [name, capitalised(name)])]);
+  offer(language, spoken.map(languagePair), wanted.language);
+  offer(speaker, speakerPairs(language.value), wanted.speaker);
+  const emotions = languageOf(language.value)?.speakers[speaker.selectedIndex]?.emotions ?? [];
+  const named = emotions.map((name) => [name, t(`emotion.${name}`)]);
+  offer(emotion, [["", t("emotion.neutral")], ...named], wanted.emotion);
   emotion.disabled = !emotions.length;
-  if (!text.value || text.value === SAMPLES[text.lang]) text.value = SAMPLES[language.value] ?? "";
+  if (text.value === SAMPLES[text.lang]) text.value = SAMPLES[language.value] ?? "";
   text.lang = language.value;
+  showTake(message().voice);
 }
 
-function drawSentence({ error, sentence, foreign }) {
-  if (error) return element("li", {}, notice(error, "bad"));
-  return element(
-    "li",
-    {},
-    sentence.pause > 0 && tag(`${sentence.pause} s pause`),
-    element("p", { className: "large", dir: "auto", lang: sentence.language }, sentence.text),
-    foreign && tag(languageOf(sentence.language).name),
-    sentence.emotion && tag(sentence.emotion),
-  );
+const isPresent = (other) => JSON.stringify(other) === JSON.stringify(message());
+
+function showYaml(shown) {
+  const yaml = shown.text && shown.voice ? speakAction(shown) : "";
+  if (yaml !== byId("yaml").textContent) byId("yaml").textContent = yaml; // which would undo a selection
 }
 
-async function preview() {
-  const number = ++previews;
-  const reply = await ask("spoken-form", message()).catch((error) => ({ error: error.message }));
-  if (number !== previews) return;
-  const rows = reply.sentences?.map((sentence, index) => ({
-    index,
-    sentence,
-    foreign: sentence.language !== language.value,
-  }));
-  drawEach(byId("spoken"), rows ?? [reply], drawSentence, "There is nothing to say yet.");
-  byId("yaml").textContent = reply.yaml ?? "";
+function showMessage(delay = 0) {
+  const typed = message();
+  forThisTab.set("speak", { ...choices(), text: text.value });
+  showYaml(typed);
+  clearTimeout(previewTimer);
+  previewTimer = setTimeout(async () => {
+    const shown = await preview(typed);
+    if (shown && isPresent(typed)) showYaml(shown);
+  }, delay);
 }
 
+/** Nothing may be awaited before the copy is asked for. */
 async function copyYaml() {
-  await preview();
-  if (navigator.clipboard) {
-    await navigator.clipboard.writeText(byId("yaml").textContent);
-    return "Copied.";
-  }
-  // Plain HTTP has no clipboard API.
-  getSelection().selectAllChildren(byId("yaml"));
-  return document.execCommand("copy") ? "Copied." : "Selected: copy it with your browser's menu.";
+  const yaml = byId("yaml");
+  if (!yaml.textContent) throw new Error(t("error.nothing-to-say"));
+  // Plain HTTP has no clipboard API, and a frame may be refused it.
+  const copySelection = () => {
+    getSelection().selectAllChildren(yaml);
+    return document.execCommand("copy");
+  };
+  const isCopied = await (navigator.clipboard?.writeText(yaml.textContent).then(() => true, copySelection) ?? copySelection());
+  if (!isCopied) throw new Error(t("speak.not-copied"));
+  return t("speak.copied");
+}
+
+async function listen() {
+  const heard = (await example(message())).message;
+  await say(heard.text, heard.voice);
+}
+
+async function prepare() {
+  const asked = message();
+  await ask("announcements/prepare", { ...asked, background: true });
+  return isPresent(asked) ? t("speak.prepared") : "";
 }
 
 for (const select of [language, speaker, emotion]) {
   select.addEventListener("change", () => {
-    offerChoices();
-    preview();
+    offerChoices(choices());
+    showMessage();
   });
 }
-text.addEventListener("input", () => {
-  clearTimeout(previewTimer);
-  previewTimer = setTimeout(preview, TYPING_PAUSE_MS);
-});
+text.addEventListener("input", () => showMessage(TYPING_PAUSE_MS));
 text.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) text.form.requestSubmit();
 });
-onSubmit(byId("speak-form"), () => say(message().text, message().voice));
-byId("prepare").addEventListener("click", () =>
-  perform(byId("prepare"), async () => {
-    if (!text.reportValidity()) return "";
-    await ask("announcements/prepare", message());
-    return "It is ready, and listed under Prepared.";
-  }),
-);
-byId("copy").addEventListener("click", () => perform(byId("copy"), copyYaml));
+onSubmit(text.form, listen, attempt);
+onClick(byId("prepare"), prepare);
+onClick(byId("copy"), copyYaml, attempt);
 
 export async function open() {
   await refreshLanguages();
-  offerChoices();
-  await preview();
+  const isFirstTime = !language.value;
+  const saved = isFirstTime ? forThisTab.get("speak") : choices();
+  offerChoices(saved ?? known.default);
+  if (isFirstTime) text.value ||= saved?.text ?? SAMPLES[language.value] ?? "";
+  showMessage();
+}
+
+export async function refresh() {
+  if (previewHasFailed()) await open();
 }

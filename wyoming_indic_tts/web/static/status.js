@@ -1,73 +1,110 @@
-// What the server is doing, how fast it is, and what the checks find.
+// What state the server is in: in full under Status, and as banners elsewhere.
 
 import { ask } from "./api.js";
-import { byId, capitalised, drawEach, element, hint, notice, perform, tag } from "./dom.js";
+import { button, onClick } from "./buttons.js";
+import { refreshDisk } from "./disk.js";
+import { actions, byId, drawEach, element, heading, hint, notice, progress, row, tag } from "./dom.js";
+import { count, duration, moment, percent, size } from "./formats.js";
+import { t } from "./words.js";
 
-const TONES = { failed: "bad", warning: "warning", absent: "", ok: "good" };
-const rank = (finding) => Object.keys(TONES).indexOf(finding.status);
+const VERDICT_TONES = { failing: "bad", working: "", incomplete: "warning", warning: "warning", ready: "good" };
+const STATE_TONES = { absent: "warning", stalled: "bad", failed: "bad", ready: "good" };
+const CHECK_TONES = { failed: "bad", warning: "warning", absent: "", ok: "good" };
+const rank = (finding) => Object.keys(CHECK_TONES).indexOf(finding.status);
+const bold = (text) => element("strong", {}, text);
+const isShown = () => location.hash === "#status";
+let engineStates = "";
+let latest = 0;
 
-const percent = ({ done, total }) => (total ? ` (${Math.floor((100 * done) / total)}%)` : "");
+const post = (path, fields) => ask(path, fields).then(refreshStatus);
 
-function drawAdvice(advice) {
-  const done = element("button", { type: "button", className: "small" }, "Done");
-  done.addEventListener("click", () => ask("cache-cleared", {}).then(refreshStatus, () => {}));
-  return element("p", { className: "notice warning" }, advice, done);
+function drawNotice({ text, tone, section, isAdvice }) {
+  const made = notice(text, tone);
+  if (section) made.append(" ", element("a", { href: `#${section}` }, t(`nav.${section}`)));
+  if (isAdvice) made.append(button(t("status.done"), "cache cleared", () => post("cache-cleared", {})));
+  return made;
 }
 
-function drawActivity({ task, advice, text, tone }) {
-  if (advice) return drawAdvice(advice);
-  if (!task) return notice(text, tone);
-  const bar = element("progress", task.total ? { max: task.total, value: task.done } : {});
-  return element("label", {}, task.task + percent(task), bar);
-}
-
-function drawSpeed([engine, factor]) {
-  const verdict = factor <= 1 ? tag("Keeps up with speech", "good") : tag("Slower than speech", "warning");
-  return element(
-    "li",
-    {},
-    element("div", { className: "heading" }, element("strong", {}, engine), verdict),
-    hint(`${Number(factor.toPrecision(2))} s of work for each second of speech`),
+function drawEngine({ engine, title, state, detail, done, total, download_bytes, retry_in, can_start, notes }) {
+  const isUnderWay = ["contacting", "downloading", "building"].includes(state);
+  const start = (label) => button(label, `start ${engine}`, () => post("engines/start", { engine }));
+  const fetchIt = download_bytes ? t("status.download", { size: size(download_bytes) }) : t("status.set-up");
+  return row(
+    heading(bold(title), tag(t(`engine.${state}`), STATE_TONES[state])),
+    isUnderWay ? progress(total ? `${detail} (${percent(done, total)})` : detail, done, total) : detail && hint(detail),
+    ...notes.map((note) => hint(note)),
+    can_start &&
+      !isUnderWay &&
+      state !== "ready" &&
+      actions(
+        start(state === "absent" ? fetchIt : t("common.retry")),
+        retry_in !== null && hint(t("status.retry-in", { time: duration(Math.ceil(retry_in)) })),
+      ),
   );
 }
 
-function drawFinding({ name, status, detail }) {
-  const verdict = tag(status === "ok" ? "OK" : capitalised(status), TONES[status]);
-  return element("li", {}, element("div", { className: "heading" }, element("strong", {}, name), verdict), hint(detail));
+function drawSpeed([engine, factor]) {
+  const verdict = factor <= 1 ? tag(t("speed.keeps-up"), "good") : tag(t("speed.slower"), "warning");
+  return row(heading(bold(engine), verdict), hint(t("speed.factor", { time: duration(factor) })));
 }
 
-export function showBanners(banners) {
-  drawEach(byId("banners"), banners, drawActivity);
+function drawFinding({ name, status, detail }) {
+  return row(heading(bold(name), tag(t(`check.${status}`), CHECK_TONES[status])), hint(detail));
+}
+
+function showChecks({ running, findings, finished_at }) {
+  byId("checked").textContent = running
+    ? t("checks.running")
+    : finished_at
+      ? t("checks.finished", { time: moment(finished_at) })
+      : t("checks.not-run");
+  drawEach(byId("findings"), [...findings].sort((a, b) => rank(a) - rank(b)), drawFinding);
+}
+
+function notices({ verdict, engines, problems, attention, standby_reason, standby_time, doctor }) {
+  const failedChecks = doctor.findings.filter(({ status }) => status === "failed").length;
+  const standby = standby_reason && t("status.standby", { time: moment(standby_time), reason: standby_reason });
+  const checks = failedChecks && t("status.failed-checks", { count: count(failedChecks), time: moment(doctor.finished_at) });
+  return [
+    { text: t(`verdict.${verdict}`), tone: VERDICT_TONES[verdict] },
+    ...problems.filter((text) => !engines.some(({ detail }) => detail.includes(text))).map((text) => ({ text, tone: "bad" })),
+    ...attention.map((section) => ({ text: t(`attention.${section}`), tone: "bad", section })),
+    { text: checks, tone: "bad" },
+    { text: standby, tone: "warning" },
+  ].filter(({ text }) => text);
+}
+
+/** The gist, without figures, since a screen reader would read out every change. */
+function banners({ verdict, cache_advice }) {
+  const isNews = !isShown() && ["failing", "working"].includes(verdict);
+  return [
+    isNews && { text: t(`verdict.${verdict}`), tone: VERDICT_TONES[verdict], section: "status" },
+    cache_advice && { text: t("status.cache-advice"), tone: "warning", isAdvice: true },
+  ].filter(Boolean);
 }
 
 export async function refreshStatus() {
-  const status = await ask("status");
-  const standby = status.standby_reason && `The standby voice has spoken. ${status.standby_reason}`;
-  const advice = status.cache_advice ? [{ advice: status.cache_advice }] : [];
-  const activity = [
-    ...status.tasks.map((task) => ({ task })),
-    ...status.problems.map((text) => ({ text, tone: "bad" })),
-    ...(standby ? [{ text: standby, tone: "warning" }] : []),
-    ...advice,
-  ];
-  const idle = { text: "Nothing is being downloaded or built, and nothing has gone wrong.", tone: "good" };
-  drawEach(byId("activity"), activity.length ? activity : [idle], drawActivity);
-
-  // The other sections get the gist. Percentages would have a screen reader talk without end.
-  const gist = status.tasks.map(({ task }) => ({ text: `${task}… See Status for its progress.` }));
-  if (status.problems.length) gist.push({ text: "Some voices are not available. Status says why.", tone: "bad" });
-  showBanners(location.hash === "#status" ? [] : [...gist, ...advice]);
-
-  drawEach(byId("speeds"), Object.entries(status.speeds), drawSpeed, "It is measured as the voices speak.");
-  const { running, findings } = status.doctor;
-  const whenEmpty = running ? "Checking…" : "They load the models and try them, which can take a few minutes.";
-  drawEach(byId("findings"), findings.sort((a, b) => rank(a) - rank(b)), drawFinding, whenEmpty);
-  byId("version").textContent = `Version ${status.version}`;
+  const number = ++latest;
+  const status = await ask("status").catch((error) => {
+    // The last state is not shown as if it were the present one.
+    document.body.classList.add("unknown-state");
+    throw error;
+  });
+  if (number !== latest) return;
+  document.body.classList.remove("unknown-state");
+  drawEach(byId("banners"), banners(status), drawNotice);
+  drawEach(byId("verdict"), notices(status), drawNotice);
+  drawEach(byId("engines"), status.engines, drawEngine);
+  drawEach(byId("speeds"), Object.entries(status.speeds), drawSpeed, t("speed.none"));
+  showChecks(status.doctor);
+  byId("version").textContent = t("status.version", { version: status.version });
+  // Adding up the disk is too much work for every poll.
+  const states = status.engines.map(({ state }) => state).join();
+  const hasChanged = engineStates && states !== engineStates;
+  engineStates = states;
+  if (hasChanged && isShown()) await refreshDisk();
 }
 
-byId("doctor").addEventListener("click", () =>
-  perform(byId("doctor"), async () => {
-    await ask("doctor", {});
-    await refreshStatus();
-  }),
-);
+onClick(byId("doctor"), () => post("doctor", {}));
+
+export const open = refreshDisk;

@@ -1,0 +1,54 @@
+"""Headless Chromium, with a microphone that hears eSpeak NG."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.voices.recordings import recording
+from tests.web.browser import Visitor
+
+# Made-up names for loopback: a page under one is not a secure context. No other name resolves.
+_NAMES = "MAP homeassistant.local 127.0.0.1, MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+# The page polls every second or two, and the tests need not wait for that.
+_QUICK_POLLS = """
+const wait = setTimeout;
+window.setTimeout = (run, ms, ...rest) => wait(run, ms === 1000 || ms === 2000 ? ms / 5 : ms, ...rest);
+"""
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    chromium = shutil.which("chromium")
+    assert chromium, "Chromium is missing: run script/tools system"
+    microphone = tmp_path_factory.mktemp("microphone") / "speech.wav"
+    microphone.write_bytes(recording(times=2))
+    expect.set_options(timeout=90_000)
+    arguments = [
+        f"--host-resolver-rules={_NAMES}",
+        "--no-proxy-server",
+        "--use-fake-ui-for-media-stream",
+        "--use-fake-device-for-media-stream",
+        f"--use-file-for-fake-audio-capture={microphone}",
+    ]
+    with (
+        sync_playwright() as driver,
+        driver.chromium.launch(executable_path=chromium, args=arguments) as launched,
+    ):
+        yield launched
+
+
+@pytest.fixture
+def visit(browser):
+    visitors = []
+
+    def visit(url, script="", **options):
+        visitors.append(Visitor(browser.new_page(**options)))
+        visitors[-1].page.add_init_script(_QUICK_POLLS + script)
+        visitors[-1].page.goto(url)
+        return visitors[-1]
+
+    yield visit
+    for visitor in visitors:
+        visitor.page.close()
+        assert visitor.errors == []

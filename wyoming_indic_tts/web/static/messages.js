@@ -1,0 +1,46 @@
+// Saying how something went, beside the control that was used, until the user moves on.
+
+import { element, withKey } from "./dom.js";
+
+const shown = new Map(); // each message's element, with its control's key and its cause
+
+const placeBeside = (control, message) => (control.closest(".actions, .heading, label") ?? control).after(message);
+
+/** Find out now where `control` is, since its work may redraw or remove it. */
+export function reporter(control) {
+  const card = control.closest(".card, dialog");
+  const { key } = control.dataset;
+  return (text, tone = "good", cause = undefined) => {
+    if (!text) return;
+    const message = element("p", { className: `outcome notice ${tone}`, dir: "auto" }, text);
+    message.setAttribute("role", "alert");
+    const present = withKey(key) || control;
+    if (!card?.offsetHeight) {
+      if (tone !== "bad") return;
+      document.querySelector("main").prepend(message); // the user has gone to another section
+    } else if (present.isConnected && !present.closest("[hidden]")) {
+      placeBeside(present, message);
+    } else {
+      message.classList.add("floating");
+      card.append(message);
+    }
+    shown.set(message, { key, cause });
+    message.scrollIntoView({ block: "nearest" });
+  };
+}
+
+/** Remove every message, or those with this cause. */
+export function clearMessages(ofCause) {
+  for (const [message, { cause }] of shown) {
+    if (ofCause && cause !== ofCause) continue;
+    message.remove();
+    shown.delete(message);
+  }
+}
+
+addEventListener("drawn", () => {
+  for (const [message, { key }] of shown) {
+    if (!message.isConnected && withKey(key)) placeBeside(withKey(key), message);
+  }
+});
+for (const type of ["input", "hashchange"]) addEventListener(type, () => clearMessages(), true);

@@ -1,0 +1,47 @@
+// The variants of one template: finding one, hearing it, and asking for another take.
+
+import { drawAnnouncement, playNewTake } from "./announcement.js";
+import { ask } from "./api.js";
+import { attempt } from "./buttons.js";
+import { byId, drawEach, withKey } from "./dom.js";
+import { count } from "./formats.js";
+import { t } from "./words.js";
+
+const [card, search] = ["variants", "variant-search"].map(byId);
+let shownId = null;
+let latest = 0;
+
+async function refresh() {
+  const [id, number] = [shownId, ++latest];
+  const { total, variants } = await ask("announcements/variants", { id, search: search.value });
+  if (number !== latest) return;
+  const rows = variants.map((each) => ({ ...each, id }));
+  drawEach(byId("variant-list"), rows, (each) => drawAnnouncement(each, refresh), t("variants.none"));
+  byId("variant-count").textContent =
+    total > rows.length ? t("variants.some", { shown: count(rows.length), total: count(total) }) : "";
+  playNewTake(rows);
+}
+
+function close() {
+  if (card.contains(document.activeElement)) withKey(`variants ${shownId}`)?.focus();
+  card.hidden = true;
+  shownId = null;
+}
+
+export async function showVariants({ id, text }) {
+  shownId = id;
+  search.value = "";
+  await refresh();
+  byId("variants-of").textContent = text;
+  card.hidden = false;
+  search.focus({ preventScroll: true });
+  card.scrollIntoView({ block: "start" });
+}
+
+export async function refreshVariants(templates) {
+  if (templates.some(({ id }) => id === shownId)) await refresh();
+  else close();
+}
+
+search.addEventListener("input", () => attempt(search, refresh));
+byId("close-variants").addEventListener("click", close);
