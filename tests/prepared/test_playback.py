@@ -3,8 +3,10 @@ import asyncio
 import pytest
 
 from tests.prepared.home import home_in
-from wyoming_indic_tts.errors import ModelError
+from tests.voices.recordings import recording
+from wyoming_indic_tts.errors import ModelError, RequestError
 from wyoming_indic_tts.speech.prepared import playback
+from wyoming_indic_tts.voices.library import Adjustment
 
 DINNER, DOOR = "Attention please. Dinner is ready.", "Attention please. Someone is at the door."
 
@@ -132,3 +134,16 @@ async def test_delivery_is_kept_and_does_not_hide_the_announcement(data):
         assert {(segment.rate, segment.volume) for segment in speech} == {(0.5, -6)}
         mixed = await home.segments('Attention please. <chime/><break time="2s"/>Dinner is ready.')
         assert audio_of(mixed) == stored and mixed[1].sound and mixed[2].pause == 2
+
+
+async def test_a_preset_shares_its_speakers_announcements_and_a_trial_has_none(data):
+    async with home_in(data) as home:
+        library = home.announcer.catalog.library
+        library.add_preset("Slow", "en", "mio-female", Adjustment(rate=0.5))
+        chosen = await home.prepare(DINNER, takes=1)
+        assert await home.prepare(DINNER, "en-mio-slow") == chosen
+        assert audio_of(await home.segments(DINNER, "en-mio-slow")) == audio_of(await home.segments(DINNER))
+        assert len(await home.say(DINNER, "en-mio-slow")) > len(await home.say(DINNER))
+        library.add_recorded("Asha", "en", recording(), trial=True)
+        with pytest.raises(RequestError, match="on trial"):
+            await home.prepare(DINNER, "en-mio-asha~trial")

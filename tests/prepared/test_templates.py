@@ -18,9 +18,9 @@ async def test_a_variant_is_found_by_its_spoken_form(data):
         await home.prepare("अभी {06:00..07:00..30} बजे हैं, और तापमान {18..19..0.5} है।", voice)
     async with home_in(data, seed=3) as home:
         stored = await home.listen(template.id, variant=4)
-        for level in ("75%", "75 %", "७५ प्रतिशत"):
+        for level in ("75%", "75.0 %", "७५ प्रतिशत"):
             assert await home.say(f"आँगन की टंकी {level} भरी है", voice) == stored
-        assert await home.stream("अभी 6:30 बजे हैं, और तापमान 19 है।", voice)
+        assert await home.stream("अभी 6:30 बजे हैं, और तापमान 19.0 है।", voice)
 
 
 async def test_it_resumes_after_a_restart_with_its_progress(data):

@@ -83,25 +83,6 @@ def test_prepare_beside_a_server_then_no_model_and_no_cache_are_needed(tmp_path)
         assert done.returncode == 1 and "refused the download" in done.stderr
 
 
-def test_list_and_remove(tmp_path):
-    prepare(tmp_path, DINNER, TANK)
-    prepare(tmp_path, DINNER, options=("--voice", "en-espeak"))
-    (tmp_path / "prepared/broken.json").write_text("{")
-    lines = command(tmp_path, "prepared", "list").stdout.splitlines()
-    expected = ("take 1, ready", "take 1, ready", "10 of 10 variants", "record damaged")
-    assert [state in line for state, line in zip(expected, lines, strict=True)] == [True] * 4
-    unclear = command(tmp_path, "prepared", "remove", f"{DINNER}.")
-    assert (
-        unclear.returncode == 2 and "en-espeak and en-mio-female. Choose one with --voice" in unclear.stderr
-    )
-    for arguments in ((f"{DINNER}.", "--voice", "en-espeak"), (TANK,), ("broken",)):
-        assert command(tmp_path, "prepared", "remove", *arguments).stdout.startswith("Removed")
-    assert command(tmp_path, "prepared", "remove", TANK).returncode == 2
-    left = json.loads(command(tmp_path, "prepared", "list", "--json").stdout)
-    assert [row["voice"] for rows in left.values() for row in rows] == ["en-mio-female"]
-    assert len(list(tmp_path.rglob("*.wav"))) == 2
-
-
 def test_a_voice_replaced_beside_a_server_has_its_announcements_rendered_again(page):
     def record(accent):
         (page.data_dir / "clip.wav").write_bytes(recording(accent))

@@ -175,7 +175,7 @@ class Renderer:
 
     async def _checked(self, text: str, voice: Voice) -> Wording:
         """Refuse now what could never be rendered."""
-        if "~" in voice.speaker.name:
+        if voice.is_trial:
             raise RequestError(
                 "This voice is still on trial. Keep it first, and then prepare its announcements."
             )
