@@ -3,23 +3,37 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, closing
 from urllib.parse import quote, urlsplit
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from .. import PROGRAM
-from ..audio.encoding import Encoder
+from ..audio.encoding import Encoder, Format
 from ..errors import PlainError, RequestError
+from ..server.connection import ShuttingDown
 from ..server.frames import LARGEST_DATA
 from ..server.link import UNREAD_SECONDS
 from ..speech.announcer import Announcer
+from ..speech.request import Request
 from .access import check_access, is_loopback
+from .connections import HttpConnections
 from .errors import ApiError, openai_error
 from .speech_request import parse_speech_request
 
 _LOGGER = logging.getLogger(__name__)
+
+
+def _is_not_a_clients_mistake(record: logging.LogRecord) -> bool:
+    """The client has been told, and aiohttp's report would quote what it sent, which may hold a code."""
+    return not (
+        record.exc_info and isinstance(record.exc_info[1], HttpProcessingError | web.RequestPayloadError)
+    )
+
+
+_LOGGER.addFilter(_is_not_a_clients_mistake)
 
 
 @asynccontextmanager
@@ -30,11 +44,13 @@ async def serving_openai_api(announcer: Announcer, uri: str, key: str | None) ->
         raise RequestError(
             f"{uri} can be reached from other machines. Set --http-key, or listen on 127.0.0.1."
         )
-    application = _Routes(announcer, key).application()
+    connections = HttpConnections()
+    application = _Routes(announcer, key, connections).application()
     # A client that has left should not keep the engine from the others.
     runner = web.AppRunner(
         application,
         access_log=None,
+        logger=_LOGGER,
         handler_cancellation=True,
         shutdown_timeout=1,
         keepalive_timeout=UNREAD_SECONDS,
@@ -42,22 +58,28 @@ async def serving_openai_api(announcer: Announcer, uri: str, key: str | None) ->
     await runner.setup()
     try:
         try:
-            await web.TCPSite(runner, host, address.port).start()
+            assert runner.server and address.port is not None
+            listener = await asyncio.get_running_loop().create_server(
+                connections.counting(runner.server), host, address.port
+            )
         except OSError as error:
             raise PlainError(
                 f"Cannot listen on {uri} ({error.strerror}). Choose another --http-uri."
             ) from None
-        base = f"http://{address.netloc.rpartition(':')[0]}:{runner.addresses[0][1]}"
+        base = f"http://{address.netloc.rpartition(':')[0]}:{listener.sockets[0].getsockname()[1]}"
         _LOGGER.info("The OpenAI-compatible routes are at %s/v1", base)
-        yield
+        with closing(listener):
+            yield
     finally:
         await runner.cleanup()
 
 
 class _Routes:
-    def __init__(self, announcer: Announcer, key: str | None) -> None:
+    def __init__(self, announcer: Announcer, key: str | None, connections: HttpConnections) -> None:
         self._announcer = announcer
         self._key = key
+        self._connections = connections
+        self._speaking: set[Request] = set()
 
     def application(self) -> web.Application:
         application = web.Application(middlewares=[self._guarded], client_max_size=LARGEST_DATA)
@@ -68,7 +90,12 @@ class _Routes:
                 web.get("/v1/models", self._models),
             ]
         )
+        application.on_shutdown.append(self._shut_down)
         return application
+
+    async def _shut_down(self, application: web.Application) -> None:
+        for speech in self._speaking:
+            speech.abort(ShuttingDown())
 
     @web.middleware
     async def _guarded(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -98,38 +125,54 @@ class _Routes:
         return web.json_response({"voices": rows})
 
     async def _speech(self, request: web.Request) -> web.StreamResponse:
-        try:
-            async with asyncio.timeout(UNREAD_SECONDS):
-                body = await request.read()
-        except TimeoutError:
-            raise ApiError(f"The body did not arrive within {UNREAD_SECONDS} s.", 408, "timeout") from None
-        wanted = parse_speech_request(body, self._announcer.catalog)
+        wanted = parse_speech_request(await _body_of(request), self._announcer.catalog)
         speech = self._announcer.begin(wanted.voice, speed=wanted.speed)
         try:
             speech.reader.feed(wanted.text)
         except RequestError as error:
             raise ApiError(str(error), code="string_above_max_length", param="input") from None
         speech.reader.finish()
-        async with aclosing(speech.audio()) as chunks:
-            # Until the first audio, a failure can still have its own status.
-            pcm: bytes | None = await anext(chunks)
-            encoder = Encoder(wanted.form)
-            response = web.StreamResponse(headers={"Content-Type": wanted.form.content_type})
-            if speech.standby_reason:
-                response.headers["X-Standby-Reason"] = quote(speech.standby_reason[:600], errors="replace")
-            try:
-                await response.prepare(request)
-                while pcm:
-                    await _write(response, await asyncio.to_thread(encoder.feed, pcm))
-                    pcm = await anext(chunks, None)
-                await _write(response, encoder.finish())
-            except (PlainError, OSError) as error:
-                if isinstance(error, PlainError):
-                    _LOGGER.warning("Request failed after its first audio: %s", error)
-                # Ending the body in the ordinary way would pass a cut clip for a whole one.
-                if request.transport:
-                    request.transport.abort()
-        return response
+        self._speaking.add(speech)
+        try:
+            with self._connections.busy(request.transport):
+                return await _send(speech, wanted.form, request)
+        finally:
+            self._speaking.remove(speech)
+
+
+async def _body_of(request: web.Request) -> bytes:
+    if (request.content_length or 0) > LARGEST_DATA:
+        raise web.HTTPRequestEntityTooLarge(LARGEST_DATA, request.content_length or 0)
+    try:
+        async with asyncio.timeout(UNREAD_SECONDS):
+            return await request.read()
+    except TimeoutError:
+        raise ApiError(f"The body did not arrive within {UNREAD_SECONDS} s.", 408, "timeout") from None
+    except web.RequestPayloadError:
+        raise ApiError("The body is not encoded as its headers say.", code="invalid_json") from None
+
+
+async def _send(speech: Request, form: Format, request: web.Request) -> web.StreamResponse:
+    async with aclosing(speech.audio()) as chunks:
+        # Until the first audio, a failure can still have its own status.
+        pcm: bytes | None = await anext(chunks)
+        encoder = Encoder(form)
+        response = web.StreamResponse(headers={"Content-Type": form.content_type})
+        if speech.standby_reason:
+            response.headers["X-Standby-Reason"] = quote(speech.standby_reason[:600], errors="replace")
+        try:
+            await response.prepare(request)
+            while pcm:
+                await _write(response, await asyncio.to_thread(encoder.feed, pcm))
+                pcm = await anext(chunks, None)
+            await _write(response, encoder.finish())
+        except (PlainError, OSError) as error:
+            if isinstance(error, PlainError):
+                _LOGGER.warning("Request failed after its first audio: %s", error)
+            # Ending the body in the ordinary way would pass a cut clip for a whole one.
+            if request.transport:
+                request.transport.abort()
+    return response
 
 
 async def _write(response: web.StreamResponse, encoded: bytes) -> None:

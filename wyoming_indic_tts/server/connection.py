@@ -33,6 +33,9 @@ AUDIO_FORMAT = (SAMPLE_RATE, SAMPLE_BYTES, 1)
 class ShuttingDown(PlainError):
     code = "shutting-down"
 
+    def __init__(self) -> None:
+        super().__init__("The server is shutting down. Try again when it is back.")
+
 
 @dataclass
 class Reply:
@@ -73,7 +76,7 @@ class Connection:
         failures = [failure for task in done if (failure := task.exception())]
         last_word: PlainError | None = None
         if stopping.is_set() and self._unanswered:
-            last_word = ShuttingDown("The server is shutting down. Try again when it is back.")
+            last_word = ShuttingDown()
         for failure in failures:
             if isinstance(failure, PlainError):
                 _LOGGER.warning("Request refused or failed: %s", failure)
