@@ -124,3 +124,16 @@ def test_what_the_first_release_still_owed_is_kept(path):
 def test_a_damaged_record_reads_as_empty(path, content):
     path.write_text(content)
     assert HomeAssistantCache(path, None).outdated == []
+
+
+def test_a_clip_that_goes_out_while_the_cache_is_being_cleared_is_not_forgotten(path):
+    async def clear():
+        cache.note_clip(FEMALE)
+        cache.note_outdated(FEMALE.id, "the standby spoke")
+
+    cache = HomeAssistantCache(path, clear)
+    cache.note_clip(FEMALE)
+    cache.note_outdated(FEMALE.id, "the standby spoke")
+    cache.note_outdated(FEMALE.id, "the seed changed", by_user=True)
+    assert [clip.why for clip in settled(cache).outdated] == ["the standby spoke"]
+    assert cache.heard_voices == {FEMALE.id}

@@ -99,7 +99,7 @@ class HomeAssistantCache:
             or abs(time.time() - self._cleared_at) > SECONDS_BETWEEN_CLEARS
         ):
             try:
-                await self._clear()
+                await self._clear_with(self._clear)
             except Exception as error:
                 _LOGGER.warning(
                     "Home Assistant's speech cache could not be cleared (%s). Trying again soon.", error
@@ -107,7 +107,20 @@ class HomeAssistantCache:
                 self.advice, self._next_try = ADVICE.format(why=why), time.monotonic() + RETRY_SECONDS
                 return
             _LOGGER.info("Cleared Home Assistant's speech cache (%s)", why)
-            self.note_cleared()
+            self.advice, self._cleared_at = None, time.time()
+            self._save()
+
+    async def _clear_with(self, clear: ClearCache) -> None:
+        """A clip that goes out meanwhile may be stored after the clearing, and so stays noted."""
+        heard, outdated = self._heard, self._outdated
+        self._heard, self._outdated = {}, []
+        try:
+            await clear()
+        except BaseException:
+            self._heard |= heard
+            self._outdated = list(dict.fromkeys(outdated + self._outdated))[-MOST_OUTDATED:]
+            self._save()
+            raise
 
     def note_cleared(self) -> None:
         """It holds no clip now, not even those that were still waiting for a replacement."""
