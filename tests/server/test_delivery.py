@@ -83,3 +83,11 @@ def test_the_servers_and_a_messages_own_combine_and_the_standby_has_them_too(ser
         standby = changed.say(TEXT, "en-mio-nobody")
     assert standby.seconds - 0.5 - TAIL == pytest.approx((by_espeak.seconds - TAIL) / 0.8, rel=0.03)
     assert level_db(standby) == pytest.approx(level_db(by_espeak) - 6, abs=1)
+
+
+def test_a_phrase_that_plays_faster_than_it_was_paced_for_is_not_streamed(tmp_path):
+    with ScriptedServer(tmp_path, "--mio-streaming", SCRIPTED_REAL_TIME_FACTOR="0.6") as server:
+        server.say("A first phrase gives the measure of the engine's speed")
+        fast = '<prosody rate="300%">This phrase comes in several chunks, one after another</prosody>'
+        # The second comes from the cache, and so has no silence in place of a wait.
+        assert server.stream(fast).pcm == server.stream(fast).pcm

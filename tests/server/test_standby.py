@@ -22,10 +22,16 @@ def test_the_standby_speaks_for_a_mistyped_voice_and_the_log_says_what_was_meant
     server.wait_for_new_log(f"speaks in place of {wrong}: No voice is called '{wrong}'.*{named}")
 
 
+def test_a_wrong_id_cannot_write_a_line_of_the_log(server):
+    assert server.say("Still said", "en-mio-x\nERROR made up").is_audible
+    server.wait_for_new_log("Spoke 10 characters")
+    assert "\nERROR made up" not in server.log
+
+
 def test_a_server_whose_default_voice_is_gone_starts_and_its_page_says_so(tmp_path):
     with ScriptedServer(tmp_path, "--voice", "ta-mio-paati", "--web-uri", "http://127.0.0.1:0") as server:
         assert server.say("கதவு 2").pcm == server.say("கதவு 2", "ta-espeak").pcm
-        assert server.say("Typed wrongly", "en-mio-mal").is_audible
+        assert server.say("Your OTP is 482913.", "en-mio-mal").is_audible
         assert server.say("Others still speak", "en-mio-male").is_audible
         assert server.stood_in() == ["ta-mio-paati", "en-mio-mal"]
         gone, mistyped = json.loads(server.call_page("api/status"))["problems"]

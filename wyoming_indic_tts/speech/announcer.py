@@ -22,7 +22,7 @@ from .maintenance import Maintenance
 from .phrases import PhraseReader
 from .prepared import Announcement, Prepared
 from .prepared.renderer import Renderer
-from .request import Manner, Request, Services
+from .request import Manner, Request, Services, voice_in_place_of
 from .synthesizer import Synthesizer
 from .voice_setup import VoiceSetup
 from .workers.pool import Pool
@@ -115,11 +115,8 @@ class Announcer:
             return self._open(self.catalog.find(name, speaker, language), ssml, Manner(is_wyoming=True))
         except UnknownVoice as error:
             spoken_language = error.language or (None if name else DEFAULT_LANGUAGE)
-            speakers = [each for standby in reversed(self.standbys) for each in standby.speakers()]
-            if not spoken_language or not speakers:
-                raise
-            stand_in = Voice(error.voice_id, error.voice_id, spoken_language, speakers[0], None)
-            return self._open(stand_in, ssml, Manner(is_wyoming=True), error)
+            voice = voice_in_place_of(error, spoken_language, self.standbys)
+            return self._open(voice, ssml, Manner(is_wyoming=True), error)
 
     def _open(self, voice: Voice, ssml: bool, manner: Manner, unknown: UnknownVoice | None = None) -> Request:
         request = Request(self._services, voice, self._new_reader(voice, ssml), manner, self._ended, unknown)
@@ -185,8 +182,7 @@ class Announcer:
     def _unknown_voices(self) -> list[str]:
         """What is wrong with the default voice, and with the ids that clients have lately asked for."""
         faults = []
-        wrong_ids = [each.voice for each in self.history.messages() if each.was_voice_unknown]
-        for voice_id in [None, *dict.fromkeys(wrong_ids)][: 1 + MOST_WRONG_IDS]:
+        for voice_id in [None, *self.history.unknown_ids()[:MOST_WRONG_IDS]]:
             try:
                 self.catalog.find(voice_id)
             except RequestError as error:
@@ -197,7 +193,9 @@ class Announcer:
         reason, voice = request.standby_reason, request.voice
         if request.outcome.phrases:
             self._last_standby = (request, time.time()) if reason else None
-            if request.manner.priority <= Priority.LIVE and not request.reader.may_hold_code:
-                self.history.add(request.reader.text, voice, request.outcome)
+            if request.manner.priority <= Priority.LIVE:
+                self.history.add(
+                    None if request.reader.may_hold_code else request.reader.text, voice, request.outcome
+                )
         if self._maintenance:
             self._maintenance.note_ending(request)

@@ -64,12 +64,21 @@ class History:
 
     def __init__(self) -> None:
         self._messages: deque[RecentMessage] = deque(maxlen=RECENT_MESSAGES)
+        self._unknown_ids: deque[str | None] = deque(maxlen=RECENT_MESSAGES)
 
     def messages(self) -> list[RecentMessage]:
         """The newest first."""
         return list(self._messages)
 
-    def add(self, text: str, voice: Voice, outcome: Outcome) -> None:
+    def unknown_ids(self) -> list[str]:
+        """The wrong voice ids of recent messages, those that are not listed included."""
+        return list(dict.fromkeys(filter(None, self._unknown_ids)))
+
+    def add(self, text: str | None, voice: Voice, outcome: Outcome) -> None:
+        """A message without its `text` is not listed."""
+        self._unknown_ids.appendleft(voice.id if outcome.was_voice_unknown else None)
+        if text is None:
+            return
         has_failed = outcome.ending == "Failed on"
         message = RecentMessage(
             time.time(),

@@ -45,9 +45,12 @@ class Output:
         self._opening_silence = settings.lead_in
         self._is_mid_phrase = False
 
+    def delivery_of(self, segment: Segment) -> Delivery:
+        return self._delivery.combined(segment.rate, segment.volume)
+
     async def lead_up_to(self, segment: Segment) -> Delivery:
         """Send a segment's pause and sound, and return the delivery of its speech."""
-        delivery = self._delivery.combined(segment.rate, segment.volume)
+        delivery = self.delivery_of(segment)
         # A message that opens with a sound of its own does without the voice's.
         if self._chime and segment.sound is None:
             await self._play_sound(self._chime, delivery.volume)

@@ -17,7 +17,7 @@ PHRASES_AHEAD = 7
 
 
 @dataclass
-class Entry:
+class QueuedPhrase:
     segment: Segment
     pcm: bytes | None  # prepared, or from the cache
     job: Job | None = None
@@ -25,26 +25,26 @@ class Entry:
 
 
 class PhraseQueue:
-    def __init__(
-        self, segments: AsyncIterator[Segment], voice: Voice, synthesizer: Synthesizer, stream: bool
-    ) -> None:
+    def __init__(self, segments: AsyncIterator[Segment], voice: Voice, synthesizer: Synthesizer) -> None:
         self._segments = segments
         self._voice = voice
         self._synthesizer = synthesizer
-        self._stream = stream
-        self._entries: deque[Entry] = deque()
+        self._failure: Exception | None = None
+        self._entries: deque[QueuedPhrase] = deque()
 
-    async def entries(self) -> AsyncIterator[Entry]:
+    async def entries(self) -> AsyncIterator[QueuedPhrase]:
         while self._entries or await self._read():
             yield self._entries[0]
             self._entries.popleft().submission.close()
+        if self._failure:
+            raise self._failure
 
-    async def entries_ahead(self) -> AsyncIterator[Entry]:
+    async def entries_ahead(self) -> AsyncIterator[QueuedPhrase]:
         """Read on, as far as is worth making ahead."""
         while len(self._entries) <= PHRASES_AHEAD and await self._read():
             yield self._entries[-1]
 
-    async def look_up(self, entry: Entry) -> Phrase | None:
+    async def look_up(self, entry: QueuedPhrase) -> Phrase | None:
         """Take an entry's audio from the cache, or return the phrase that is still to be submitted."""
         if entry.pcm or entry.job or not entry.segment.text:
             return None
@@ -52,9 +52,9 @@ class PhraseQueue:
         entry.pcm = None if entry.segment.has_code else await self._synthesizer.cached(phrase)
         return None if entry.pcm else phrase
 
-    def submit(self, entry: Entry, phrase: Phrase, priority: Priority) -> None:
+    def submit(self, entry: QueuedPhrase, phrase: Phrase, priority: Priority, stream: bool) -> None:
         store = not entry.segment.has_code
-        submission = self._synthesizer.submit(phrase, priority, store=store, stream=self._stream)
+        submission = self._synthesizer.submit(phrase, priority, store=store, stream=stream)
         entry.job = entry.submission.enter_context(submission)
 
     def withdraw(self) -> None:
@@ -64,6 +64,11 @@ class PhraseQueue:
             entry.pcm, entry.job = entry.segment.audio, None
 
     async def _read(self) -> bool:
-        if segment := await anext(self._segments, None):
-            self._entries.append(Entry(segment, segment.audio))
+        try:
+            segment = await anext(self._segments, None)
+        except Exception as error:
+            # It is raised in its turn. Met while reading ahead, it would pass for a fault of the voice.
+            segment, self._failure = None, error
+        if segment:
+            self._entries.append(QueuedPhrase(segment, segment.audio))
         return segment is not None

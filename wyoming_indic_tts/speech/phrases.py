@@ -129,6 +129,8 @@ class PhraseReader:
             follows_speech = bool(sentence.text)
             is_first = is_first and not follows_speech
 
+    lines = segments  # its released name
+
     def _cut(self, text: str, is_first: bool) -> list[str]:
         limit = LONGEST_FIRST_PHRASE if is_first else LONGEST_PHRASE
         if not self._provider.is_large:
@@ -181,8 +183,8 @@ class PhraseReader:
             self._read_up_to += len(piece)
             await self._release(partial(self._reader.feed, piece))
         if self.is_complete and not self._is_read and self._read_up_to == len(self.text):
-            self._is_read = True
             await self._release(self._reader.finish)
+            self._is_read = True
         return index < self._released
 
     async def _release(self, read: Callable[[], Sized]) -> None:

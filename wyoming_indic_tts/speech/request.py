@@ -1,8 +1,8 @@
 """One message, from its text to its last sample. The whole standby policy is here.
 
 - A phrase comes from a prepared announcement, else from the cache, else from the voice's engine.
-- A standby says it if the voice is unknown or not ready, if its engine fails, or if it is the first phrase and
-  would miss the deadline that `--max-wait` or `<urgent>` sets.
+- A standby says it if the voice is unknown or not ready, if its engine fails, or if it would miss a deadline.
+  `--max-wait` sets one for the first phrase, and `<urgent>` for every phrase.
 - The standbys are tried in order: a plainer speaker of the same engine if that one is ready (as `mio-base` is
   before `mio-female`), then the engine that `--standby` names, then the last resort behind it.
 - From then on the standby says the rest, so that the voice changes only once. Nothing of it is cached.
@@ -21,11 +21,11 @@ from ..engines.base import Phrase, Provider, Speaker
 from ..errors import EngineError, ModelError, PlainError
 from ..models.files import DamagedFile
 from ..settings import Settings
-from ..voices.catalog import Voice
+from ..voices.catalog import UnknownVoice, Voice
 from ..voices.sounds import Sounds
 from .history import Outcome
 from .output import Output
-from .phrase_queue import Entry, PhraseQueue
+from .phrase_queue import PhraseQueue, QueuedPhrase
 from .phrases import PhraseReader, Segment, choose_speaker
 from .prepared.playback import Playback
 from .synthesizer import Synthesizer, TooBusy
@@ -38,7 +38,7 @@ _LOGGER = logging.getLogger(__name__)
 # Urgent speech starts within 2 s. The voice has the first part of that, a slow standby the next, and the
 # last standby needs only the rest.
 URGENT_VOICE_SECONDS = 1.2
-URGENT_STANDBY_SECONDS = 1.6
+URGENT_STANDBY_SECONDS = 0.4
 
 
 class Late(EngineError):
@@ -70,6 +70,15 @@ class Manner:
     is_wyoming: bool = False  # Home Assistant may keep the clip
 
 
+def voice_in_place_of(unknown: UnknownVoice, language: str | None, standbys: Sequence[Provider]) -> Voice:
+    """The last standby's voice under the wrong id. Without a language or a standby, the error stands."""
+    speakers = [speaker for standby in reversed(standbys) for speaker in standby.speakers()]
+    if not language or not speakers:
+        raise unknown
+    voice_id = " ".join(unknown.voice_id.split())  # it goes into the log
+    return Voice(voice_id, voice_id, language, speakers[0], None)
+
+
 class Request:
     def __init__(
         self,
@@ -88,10 +97,12 @@ class Request:
         self._on_end = on_end
         self._output = Output(services.settings, services.sounds, voice, manner.speed)
         self._segments = services.playback.segments(reader, voice)
-        self._phrases = PhraseQueue(self._segments, voice, services.synthesizer, stream=not manner.exact)
+        self._phrases = PhraseQueue(self._segments, voice, services.synthesizer)
         self._fault = unknown_voice  # why the voice does not speak
         self._same_engine: Speaker | None = None  # a standby, for as long as it does well
-        self._began = 0.0
+        self._standbys = list(services.standbys)  # less any that has proved too slow
+        self.unspoken: Phrase | None = None  # the first phrase that the voice itself could not say
+        self._began = 0.0  # when the text of the present phrase came
 
     @property
     def standby_reason(self) -> str | None:
@@ -134,9 +145,8 @@ class Request:
             self._phrases.withdraw()
         await self._output.end(failure)
 
-    async def _play(self, entry: Entry) -> None:
-        self._began = self._began or time.monotonic()
-        segment = entry.segment
+    async def _play(self, entry: QueuedPhrase) -> None:
+        self._began, segment = time.monotonic(), entry.segment
         delivery = await self._output.lead_up_to(segment)
         if segment.text or segment.audio:
             async with aclosing(self._speech(entry)) as speech:
@@ -154,7 +164,7 @@ class Request:
             since = time.monotonic()
         outcome.filled_seconds += self._output.filled_seconds - filled
 
-    async def _speech(self, entry: Entry) -> AsyncGenerator[bytes, None]:
+    async def _speech(self, entry: QueuedPhrase) -> AsyncGenerator[bytes, None]:
         if not self._fault:
             try:
                 async with aclosing(self._by_voice(entry, may_mend=self.manner.patient)) as chunks:
@@ -162,7 +172,7 @@ class Request:
                         yield chunk
                 return
             except Exception as error:
-                if isinstance(error, TooBusy) or not self._services.standbys:
+                if isinstance(error, TooBusy) or not self._standbys:
                     raise
                 self._give_up_voice(error)
         self.outcome.hits += bool(entry.pcm)
@@ -170,7 +180,7 @@ class Request:
 
     # The voice itself
 
-    async def _by_voice(self, entry: Entry, may_mend: bool) -> AsyncGenerator[bytes, None]:
+    async def _by_voice(self, entry: QueuedPhrase, may_mend: bool) -> AsyncGenerator[bytes, None]:
         if phrase := await self._phrases.look_up(entry):
             await self._wait_for_voice(phrase)
             self._submit(entry, phrase)
@@ -189,9 +199,11 @@ class Request:
             async for chunk in self._by_voice(entry, may_mend=False):
                 yield chunk
 
-    def _submit(self, entry: Entry, phrase: Phrase) -> None:
+    def _submit(self, entry: QueuedPhrase, phrase: Phrase) -> None:
         self._require_ready(phrase)
-        self._phrases.submit(entry, phrase, self._priority)
+        # Chunks are paced for speech at its own rate, and would run dry at a faster one.
+        stream = not self.manner.exact and self._output.delivery_of(entry.segment).rate <= 1
+        self._phrases.submit(entry, phrase, self._priority, stream)
 
     async def _submit_ahead(self) -> None:
         # While text is still coming, a sentence's emotion tag may be too.
@@ -234,17 +246,29 @@ class Request:
 
     # Deadlines
 
-    def _seconds_left(self, urgent_limit: float = URGENT_VOICE_SECONDS) -> float | None:
-        """How much longer the first speech may take, if it has a deadline."""
-        standbys, engine = self._services.standbys, self.voice.speaker.engine
-        if not standbys or self.manner.patient or self.outcome.wait is not None:
+    def _seconds_left(self) -> float | None:
+        """How much longer the voice may take to start the present phrase, if it has a deadline."""
+        standbys, engine = self._standbys, self.voice.speaker.engine
+        if not standbys or self.manner.patient:
             return None
+        max_wait, deadlines = self._services.settings.max_wait, []
         # No deadline helps a voice whose own engine would stand in for it.
-        limits = [urgent_limit] if self.reader.is_urgent and standbys[-1].name != engine else []
-        if self._services.settings.max_wait is not None and standbys[0].name != engine:
-            limits.append(self._services.settings.max_wait)
-        # Nobody is waiting while a chime plays.
-        return max(self._began + min(limits), self._output.ends_at) - time.monotonic() if limits else None
+        if self.reader.is_urgent and standbys[-1].name != engine:
+            deadlines.append(self._deadline(URGENT_VOICE_SECONDS))
+        if max_wait is not None and self.outcome.wait is None and standbys[0].name != engine:
+            deadlines.append(self._deadline(max_wait))
+        return min(deadlines) - time.monotonic() if deadlines else None
+
+    def _seconds_left_for(self, standby: Provider) -> float | None:
+        if not self.reader.is_urgent or self.manner.patient or standby is self._standbys[-1]:
+            return None
+        return self._deadline(URGENT_VOICE_SECONDS) + URGENT_STANDBY_SECONDS - time.monotonic()
+
+    def _deadline(self, seconds: float) -> float:
+        """A chime hides the wait for the first speech. A later wait begins when the audio so far has played."""
+        if self.outcome.wait is None:
+            return max(self._began + seconds, self._output.ends_at)
+        return max(self._began, self._output.ends_at) + seconds
 
     def _late(self) -> Late:
         title, limit = self._provider(self.voice.speaker).title, self._services.settings.max_wait
@@ -276,15 +300,15 @@ class Request:
                 self._note_standby(provider.label(speaker), segment)
                 return pcm
             self._same_engine = None
-        for provider in self._services.standbys:
-            must_hurry = self.reader.is_urgent and provider is not self._services.standbys[-1]
+        for provider in list(self._standbys):
             try:
-                left = self._seconds_left(URGENT_STANDBY_SECONDS) if must_hurry else None
-                pcm = await self._ask_standby(provider, segment, left)
+                pcm = await self._ask_standby(provider, segment, self._seconds_left_for(provider))
                 self._note_standby(provider.title, segment)
                 return pcm
             except PlainError as error:
                 failures.append(str(error))
+                if isinstance(error, Late):
+                    self._standbys.remove(provider)
         failure = f"The standby cannot speak either: {' '.join(failures)}"
         raise EngineError(failure if reason in failure else f"{reason} {failure}")
 
@@ -310,6 +334,8 @@ class Request:
         if self.standby_reason is None:
             _LOGGER.warning("The standby (%s) speaks in place of %s: %s", title, self.voice.id, self._fault)
             self.outcome.standby_reason = str(self._fault)
+            with suppress(PlainError):
+                self.unspoken = self._services.synthesizer.phrase(segment, self.voice)
         if isinstance(self._fault, Late | NotReady) and not segment.has_code:
             self.outcome.late.append(segment)
 
