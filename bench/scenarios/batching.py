@@ -55,7 +55,7 @@ def prepare(testbed: Testbed, scenario: Scenario) -> None:
     def render(batched: bool, _: int) -> Figures:
         # A server of its own, since what is prepared stays so.
         page = f"http://127.0.0.1:{free_port()}"
-        with testbed.mio_server(*INT8, "--web-uri", page, batched=batched) as server:
+        with testbed.mio_server(*INT8, EXACT, "--web-uri", page, batched=batched) as server:
             began = time.perf_counter()
             with ThreadPoolExecutor(len(TO_PREPARE)) as clients:
                 list(clients.map(partial(post, page), TO_PREPARE))

@@ -7,7 +7,7 @@ from ..errors import Missing
 from ..processes import free_port, running
 from ..scenario import Figures, Scenario
 from ..sentences import OWN
-from ..testbed import Server, Testbed, peer
+from ..testbed import EXACT, Server, Testbed, peer
 
 ENGLISH = "Turned on the kitchen lights."
 PIPER_VOICE = "en_US-ljspeech-medium"
@@ -21,7 +21,11 @@ def cache(testbed: Testbed, scenario: Scenario) -> None:
         scenario.cases[name] = lambda _: server.say(ENGLISH, voice)
 
     with scenario.starting("cache hit"):
-        add("cache hit", scenario.enter_context(testbed.mio_server("--cache-size", "500")), "en-mio-female")
+        add(
+            "cache hit",
+            scenario.enter_context(testbed.mio_server(EXACT, "--cache-size", "500")),
+            "en-mio-female",
+        )
     with scenario.starting("wyoming-piper"):
         piper, port = peer("wyoming-piper"), free_port()
         options = ["--voice", PIPER_VOICE, "--data-dir", str(piper / "voices"), "--local-files-only"]

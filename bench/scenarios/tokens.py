@@ -13,7 +13,7 @@ from ..errors import Missing
 from ..processes import Process, number_in, output_of, running
 from ..scenario import Figures, Scenario
 from ..sentences import SHARED, short_sentence
-from ..testbed import ROOT, TOOLS, Testbed, peer
+from ..testbed import EXACT, ROOT, TOOLS, Testbed, peer
 
 STEPS = 75
 BATCH = 4
@@ -39,7 +39,7 @@ def tokens(testbed: Testbed, scenario: Scenario) -> None:
     for precision, gguf in (("int8", "Q8_0"), ("int4", "Q4_0")):
         names, with_batch = [f"{precision} token", f"llama.cpp {gguf}"], precision == "int8"
         with scenario.starting(*names, *(f"{name}, four sequences" for name in names if with_batch)):
-            testbed.build_mio("--mio-precision", precision)
+            testbed.build_mio("--mio-precision", precision, EXACT)
             prompts[:] = prompts or _prompts(testbed)
             start(names[0], with_batch, sys.executable, "-m", "bench.own_tokens", testbed.data_dir, precision)
             llama = [peer("llama") / "bin/python", ROOT / "bench/llama_peer.py", TOOLS / "llama/models"]
