@@ -148,12 +148,13 @@ def peak_memory(process):
 
 
 def test_memory_at_full_size(full_size):
+    options = ("--engine", "indic-mio", "--mio-streaming")
     # In a process of its own, whose children are the command's alone.
     measure = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=2); "
     measure += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    command = [sys.executable, "-c", measure, *COMMAND, "download", "--engine", "indic-mio"]
+    command = [sys.executable, "-c", measure, *COMMAND, "download", *options]
     building = 1024 * int(subprocess.check_output(command, env=environment(full_size)))
-    with Server(full_size, "--engine", "indic-mio", "--standby", "off") as server:
+    with Server(full_size, *options, "--standby", "off") as server:
         heard = server.say("ꯃꯤꯇꯩꯂꯣꯟ " * 7, "mni-mio-female")
         assert heard.is_audible and heard.seconds == pytest.approx(56 * 2.1 / 25, abs=0.6)
         serving = sum(map(peak_memory, [psutil.Process(server.process.pid), *server.workers("indic-mio")]))
