@@ -63,7 +63,9 @@ def _named(text: str, words: list[Word], table: WordTable) -> set[int]:
         named = {place for quote in _QUOTED.finditer(text) for place in range(*quote.span())}
     # Some people give every word a capital, which then means nothing.
     has_lower_case = any(word.is_open and word.written.islower() for word in words)
-    if has_lower_case or not any(_is_decisive(word, table) for word in words):
+    # After an English verb ("Paused"), they are a title all the same.
+    opens_with_verb = _PAST_TENSE.fullmatch(words[0].entry.text) is not None
+    if has_lower_case or opens_with_verb or not any(_is_decisive(word, table) for word in words):
         named |= {
             word.start
             for before, word in pairwise(words)
