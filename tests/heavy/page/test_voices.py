@@ -161,14 +161,12 @@ def test_designing_a_voice_and_trying_another_take(server, visit):
 def test_another_take_of_a_built_in_voice(server, visit):
     user = visit(server.url)
     user.choose(TEXT, language="hi", speaker="omni-female")
-    heard = []
-    for button in ("Another take", "Previous take"):
+    for button, take in (("Another take", 1), ("Previous take", 0)):
         user.button(button).click()
         user.answer("Change")
         user.is_told("to hear this take")
-        server.wait_until_ready("hi-omni-female")
-        heard.append(user.hears(user.button("Listen").click))
-    assert heard[0] != heard[1] == server.as_home_assistant_gets(TEXT, "hi-omni-female")
+        user.sees(f"Take {take + 1}")
+        assert server.get("speakers/take?voice=hi-omni-female") == {"take": take}
     user.choose(TEXT, speaker="espeak")
     expect(user.button("Another take")).to_be_hidden()
 

@@ -42,6 +42,17 @@ export async function ask(path, fields) {
   return response.json().catch(unreachable);
 }
 
+/** An `ask` for one thing that changes. A slow reply yields to a later one, or it could bring back a deleted row. */
+export function askerFor(path) {
+  let [asked, answered, newest] = [0, 0, null];
+  return async (fields) => {
+    const number = ++asked;
+    const reply = await ask(path, fields);
+    if (number > answered) [answered, newest] = [number, reply];
+    return newest;
+  };
+}
+
 export async function askForSound(path, fields, signal) {
   const response = await send(path, fields, signal);
   const standby = response.headers.get("X-Standby-Reason");

@@ -1,7 +1,7 @@
 // The announcements and templates that are made ahead of time.
 
 import { drawAnnouncement, explanations, playNewTake, stateTag } from "./announcement.js";
-import { ask } from "./api.js";
+import { ask, askerFor } from "./api.js";
 import { button } from "./buttons.js";
 import { insist } from "./dialog.js";
 import { actions, byId, code, drawEach, element, hint, progress, row, tag, utterance } from "./dom.js";
@@ -10,7 +10,7 @@ import { refreshHistory } from "./history.js";
 import { refreshVariants, showVariants } from "./variants.js";
 import { t } from "./words.js";
 
-let latest = 0;
+const askForList = askerFor("announcements");
 
 function deleteButton({ id, text }, title) {
   const remove = async () => {
@@ -60,9 +60,7 @@ function draw({ damaged, template, announcement }) {
 }
 
 async function refreshList() {
-  const number = ++latest;
-  const { announcements, templates, damaged } = await ask("announcements");
-  if (number !== latest) return; // an older list could bring back a row that was deleted
+  const { announcements, templates, damaged } = await askForList();
   const items = [
     ...damaged.map((each) => ({ damaged: each })),
     ...templates.map((template) => ({ template })),

@@ -1,6 +1,6 @@
 // The pronunciations: one at a time, or the whole file in an editor.
 
-import { ask } from "./api.js";
+import { ask, askerFor } from "./api.js";
 import { button, onClick, onSubmit } from "./buttons.js";
 import { askToReplace, insist } from "./dialog.js";
 import { actions, byId, drawEach, element, notice, row, tag } from "./dom.js";
@@ -10,6 +10,7 @@ import { t } from "./words.js";
 
 const editor = byId("editor");
 const form = byId("spelling-form");
+const askForFile = askerFor("pronunciations");
 // The file that the editor began from, with its own line ends.
 let basedOn = "";
 
@@ -40,7 +41,8 @@ function show({ source, entries, faultyLines, problem, usingLastGood }) {
 function drawEntry({ written, spoken, language }) {
   const remove = async () => {
     await insist({ title: t("pronunciations.delete?", { written }), action: t("common.delete"), isDangerous: true });
-    show(await ask("pronunciations/remove", { written, language: language ?? "" }));
+    await ask("pronunciations/remove", { written, language });
+    await refresh();
     return t("common.deleted", { name: written });
   };
   return row(
@@ -55,7 +57,7 @@ function drawEntry({ written, spoken, language }) {
 onSubmit(form, async () => {
   const entry = Object.fromEntries(new FormData(form));
   const reply = await ask("pronunciations/add", entry);
-  show(reply);
+  await refresh();
   form.elements.written.value = form.elements.spoken.value = "";
   form.elements.written.focus();
   return reply.replaced ? t("pronunciations.replaced", { ...entry, old: reply.replaced }) : t("pronunciations.added", entry);
@@ -65,7 +67,7 @@ onSubmit(editor.form, async () => {
   const source = editor.value;
   const saved = await askToReplace("pronunciations", { source, basedOn }, t("pronunciations.overwrite?"));
   edit(saved.source, editor.value === source ? saved.source : editor.value);
-  show(saved);
+  await refresh();
   const skipped = saved.faultyLines.length && t("pronunciations.skipped", { count: saved.faultyLines.length });
   return [t("pronunciations.saved", { count: saved.count }), skipped].filter(Boolean).join(" ");
 });
@@ -83,7 +85,7 @@ const draft = forThisTab.get("pronunciations");
 if (draft) edit(draft.basedOn, draft.edited);
 
 export async function refresh() {
-  show(await ask("pronunciations"));
+  show(await askForFile());
 }
 
 export async function open() {

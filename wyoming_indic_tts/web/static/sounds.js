@@ -1,6 +1,6 @@
 // The chimes: the built-in ones and the household's own.
 
-import { ask, checkSize } from "./api.js";
+import { ask, askerFor, checkSize } from "./api.js";
 import { button, onSubmit, playButton } from "./buttons.js";
 import { askToReplace, insist } from "./dialog.js";
 import { actions, byId, code, drawEach, element, heading, notice, row, tag } from "./dom.js";
@@ -9,13 +9,8 @@ import { play } from "./player.js";
 import { t } from "./words.js";
 
 const form = byId("sound-form");
+const askForLibrary = askerFor("sounds");
 let mostBytes = Infinity;
-
-function show(library) {
-  mostBytes = library.mostBytes;
-  byId("sound-limit").textContent = t("sounds.limit", { time: duration(library.mostSeconds) });
-  drawEach(byId("sound-list"), library.sounds, drawSound);
-}
 
 async function remove({ name, overrides, usedBy }) {
   const consequences = overrides
@@ -27,7 +22,8 @@ async function remove({ name, overrides, usedBy }) {
     action: t("common.delete"),
     isDangerous: true,
   });
-  show(await ask("sounds/remove", { name }));
+  await ask("sounds/remove", { name });
+  await refresh();
   return t("common.deleted", { name });
 }
 
@@ -58,14 +54,18 @@ form.elements.audio.addEventListener("change", ({ target }) => {
 onSubmit(form, async () => {
   const name = form.elements.name.value.trim();
   checkSize(form.elements.audio.files[0], mostBytes);
-  show(await askToReplace("sounds/add", new FormData(form), t("sounds.replace?", { name })));
+  await askToReplace("sounds/add", new FormData(form), t("sounds.replace?", { name }));
+  await refresh();
   form.reset();
   byId("sound-file").textContent = "";
   return t("sounds.added", { name });
 });
 
 export async function refresh() {
-  show(await ask("sounds"));
+  const library = await askForLibrary();
+  mostBytes = library.mostBytes;
+  byId("sound-limit").textContent = t("sounds.limit", { time: duration(library.mostSeconds) });
+  drawEach(byId("sound-list"), library.sounds, drawSound);
 }
 
 export const open = refresh;

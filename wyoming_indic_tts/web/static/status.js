@@ -1,6 +1,6 @@
 // What state the server is in: in full under Status, and as banners elsewhere.
 
-import { ask } from "./api.js";
+import { ask, askerFor } from "./api.js";
 import { button, onClick } from "./buttons.js";
 import { refreshDisk } from "./disk.js";
 import { actions, byId, drawEach, element, heading, hint, notice, progress, row, tag } from "./dom.js";
@@ -13,8 +13,8 @@ const CHECK_TONES = { failed: "bad", warning: "warning", absent: "", ok: "good" 
 const rank = (finding) => Object.keys(CHECK_TONES).indexOf(finding.status);
 const bold = (text) => element("strong", {}, text);
 const isShown = () => location.hash === "#status";
+const askForStatus = askerFor("status");
 let engineStates = "";
-let latest = 0;
 
 const post = (path, fields) => ask(path, fields).then(refreshStatus);
 
@@ -84,13 +84,11 @@ function banners({ verdict, cache_advice }) {
 }
 
 export async function refreshStatus() {
-  const number = ++latest;
-  const status = await ask("status").catch((error) => {
+  const status = await askForStatus().catch((error) => {
     // The last state is not shown as if it were the present one.
     document.body.classList.add("unknown-state");
     throw error;
   });
-  if (number !== latest) return;
   document.body.classList.remove("unknown-state");
   drawEach(byId("banners"), banners(status), drawNotice);
   drawEach(byId("verdict"), notices(status), drawNotice);

@@ -1,20 +1,20 @@
 // The variants of one template: finding one, hearing it, and asking for another take.
 
 import { drawAnnouncement, playNewTake } from "./announcement.js";
-import { ask } from "./api.js";
+import { askerFor } from "./api.js";
 import { attempt } from "./buttons.js";
 import { byId, drawEach, withKey } from "./dom.js";
 import { count } from "./formats.js";
 import { t } from "./words.js";
 
 const [card, search] = ["variants", "variant-search"].map(byId);
+const askForVariants = askerFor("announcements/variants");
 let shownId = null;
-let latest = 0;
 
 async function refresh() {
-  const [id, number] = [shownId, ++latest];
-  const { total, variants } = await ask("announcements/variants", { id, search: search.value });
-  if (number !== latest) return;
+  const id = shownId;
+  const { total, variants } = await askForVariants({ id, search: search.value });
+  if (id !== shownId) return;
   const rows = variants.map((each) => ({ ...each, id }));
   drawEach(byId("variant-list"), rows, (each) => drawAnnouncement(each, refresh), t("variants.none"));
   byId("variant-count").textContent =

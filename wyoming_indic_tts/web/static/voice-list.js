@@ -1,6 +1,6 @@
 // The household's own voices: hearing, adjusting, keeping and deleting them.
 
-import { ask } from "./api.js";
+import { ask, askerFor } from "./api.js";
 import { attempt, button, playButton } from "./buttons.js";
 import { chimePairs, ratePairs, volumePairs } from "./delivery.js";
 import { confirmed, insist } from "./dialog.js";
@@ -10,6 +10,8 @@ import { duration } from "./formats.js";
 import { SAMPLES, languageName } from "./languages.js";
 import { closePlayer, play, say } from "./player.js";
 import { t } from "./words.js";
+
+const askForLibrary = askerFor("voices");
 
 /** A trial and the voice that it would replace have one name. */
 export const keyOf = ({ name, trial }, what) => `${what} ${trial ? "trial" : "voice"} ${name}`;
@@ -143,7 +145,7 @@ function drawDamaged({ folder, name, code: fault, detail }) {
 
 /** Draw the list, and return what the forms need to know. */
 export async function refreshVoices() {
-  const [library, { sounds }] = await Promise.all([ask("voices"), ask("sounds")]);
+  const [library, { sounds }] = await Promise.all([askForLibrary(), ask("sounds")]);
   const names = sounds.filter(({ problem }) => !problem).map(({ name }) => name);
   const voices = [...library.trials, ...library.voices].map((voice) => ({ ...voice, sounds: names }));
   const draw = (item) => (item.kind ? drawVoice(item) : drawDamaged(item));
