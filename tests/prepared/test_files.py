@@ -19,6 +19,8 @@ LINES = ["खाना तैयार है, आ जाइए।", 'He said "c
         f"Announcements\n# for the kitchen\n {LINES[0]}\t\t\n;;\n{LINES[1]};;\n{LINES[0]}\n".encode(),
         f'sep=,\r\n"{LINES[0]}",\r\n"He said ""come"" twice",\r\n,\r\n'.encode(),
         f'Room,Message,Remarks\nhall,"{LINES[0]}",daily\n,,\nall,"He said ""come"" twice"\n'.encode(),
+        f'Our list\n\n```\nRoom ,Message \nhall,"{LINES[0]}"\nall,"He said ""come"" twice"\n```'.encode(),
+        f'Room, Message\nhall, "{LINES[0]}"\nall, "He said ""come"" twice"\n'.encode(),
         f"```text\n{LINES[0]}\n{LINES[1]}\n```\n".encode(),
     ],
 )
@@ -36,16 +38,23 @@ def test_a_cell_may_have_several_lines_and_a_message_may_begin_like_a_heading(tm
     ]
 
 
+def test_a_message_that_ends_like_a_heading_makes_no_table(tmp_path):
+    lines = ["Wake up", "Rahul, message", "Come down", "Hello, Asha"]
+    (tmp_path / "list").write_text("\n".join(lines))
+    assert read_announcements(tmp_path / "list") == lines
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        (b"Room,Message\nhall,Dinner is ready, come down\n", "Line 2 .* more cells"),
         ("25°C".encode("cp1252"), "UTF-8"),
         (b"\n\n", "no announcement"),
         (b"fine\n" + b"a" * 10_001, "Line 2 .* 10,000"),
         (b"a\n" * 500_001, "1 MB"),
         (None, "cannot be read"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_bad_list_names_the_cause(tmp_path, content, message):
     if content is not None:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +17,8 @@ _HEADING = re.compile(r"(announcement|message|text|phrase)s?:?", re.IGNORECASE)
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 _LINE = re.compile(r'^"(?:[^"]|"")*"[ ,;\t]*$|^.*', re.MULTILINE)  # a quoted cell may have several lines
 _SPREADSHEET_HINT = re.compile(r"sep=.?", re.IGNORECASE)
+_COMMENTS = ("#", "```")
+_MOST_TITLE_LINES = 10  # before a table's heading
 _EMPTY_CELLS = " ,;\ufeff\x1a"
 
 
@@ -29,7 +32,7 @@ def read_announcements(path: Path) -> list[str]:
             f"{path} cannot be read ({error.strerror}). Give the path of a text file."
         ) from None
     try:
-        lines = list(_lines(content))
+        lines = list(_lines(content, path))
     except csv.Error as error:
         raise RequestError(
             f"{path} cannot be read as a table ({error}). Check its quotation marks."
@@ -46,26 +49,40 @@ def read_announcements(path: Path) -> list[str]:
             )
         if "\0" in text:
             raise RequestError(f"{path} is not a text file. Save the list as plain UTF-8 text.")
-        if text and not text.startswith(("#", "```")) and not is_heading:
+        if text and not text.startswith(_COMMENTS) and not is_heading:
             texts.append(text)
     if not texts:
         raise RequestError(f"{path} holds no announcement. Write one on each line.")
     return list(dict.fromkeys(texts))
 
 
-def _lines(content: str) -> Iterator[tuple[int, str]]:
+def _lines(content: str, path: Path) -> Iterator[tuple[int, str]]:
     """Each with its number. Of a table whose heading names several columns, only the announcements' column."""
-    content = "\n".join(content.splitlines())
-    first = next((line for line in content.split("\n", 2)[:2] if not _SPREADSHEET_HINT.fullmatch(line)), "")
-    for separator in "\t;,":
-        names = [name.strip('"') for name in first.rstrip(separator).split(separator)]
-        # "Message, sir" is an announcement.
-        is_table = len(names) > 1 and not any(name.startswith(" ") for name in names)
-        if is_table and (columns := [at for at, name in enumerate(names) if _HEADING.fullmatch(name)]):
-            rows = csv.reader(io.StringIO(content), delimiter=separator)
-            yield from ((rows.line_num, "".join(row[columns[0] : columns[0] + 1])) for row in rows)
-            return
+    lines = content.splitlines()
+    for at, separator in itertools.product(range(min(len(lines), _MOST_TITLE_LINES)), "\t;,"):
+        names = [name.strip(' "') for name in lines[at].rstrip(separator).split(separator)]
+        column = next((index for index, name in enumerate(names) if _HEADING.fullmatch(name)), None)
+        if column is None or len(names) == 1 or not _heads_a_table(lines, at, separator, column):
+            continue
+        rows = csv.reader(io.StringIO("\n".join(lines[at:])), delimiter=separator, skipinitialspace=True)
+        for row in rows:
+            if any(cell.strip() for cell in row[len(lines[at].split(separator)) :]):
+                raise RequestError(
+                    f"Line {at + rows.line_num} of {path} has more cells than the heading. "
+                    "Put its announcement in double quotes."
+                )
+            yield at + rows.line_num, "".join(row[column : column + 1])
+        return
     number = 1
-    for line in _LINE.findall(content):
+    for line in _LINE.findall("\n".join(lines)):
         yield number, line
         number += line.count("\n") + 1
+
+
+def _heads_a_table(lines: list[str], at: int, separator: str, column: int) -> bool:
+    """A line such as "Message, sir" or "Rahul, message" may be an announcement, so the rows must fit it."""
+    is_spaced = f"{separator} " in lines[at]
+    if not is_spaced and all(_SPREADSHEET_HINT.fullmatch(line) for line in lines[:at]):
+        return True
+    rows = [line for line in lines[at + 1 :] if line.strip() and not line.startswith(_COMMENTS)]
+    return bool(rows) and all(separator in row for row in rows) and not (is_spaced and column == 0)
