@@ -55,7 +55,16 @@ def test_the_limit_is_exact():
         ("{6:00 AM..22:00}", "not a list or a range"),
         *(
             (bad, "not a list or a range")
-            for bad in ("{0..}", "{a..z}", "{0-100}", "{0…100}", "{1..2..3..4}")
+            for bad in (
+                "{0..}",
+                "{a..z}",
+                "{0-100}",
+                "{0…100}",
+                "{1..2..3..4}",
+                "{छत,आँगन}",
+                "{छत।आँगन}",
+                "{on/off}",
+            )
         ),
         *((bad, "no partner") for bad in ("{a|b", "0..5}", "{a|{b|c}}", "{{a|b}|c}", "{a|b} {")),
         ("{empty|1..100}", "mixes a list and a range"),
@@ -96,6 +105,7 @@ def test_jinja_is_refused_with_a_form_that_works(jinja, form):
         ("Tank 85, battery 40", "Tank {65..100}, battery {20..60}"),
         ("Tank 1 has 2, 3, 4, 5, 6, 7, 8, 9, 10 or 11", None),
         ('<break time="2s"/>PM2.5 on 12/03/2026 cost 1,200; call 9876543210', "the same"),
+        ("Flat 0891 rang", "the same"),
     ],
 )
 def test_the_numbers_of_a_message_are_offered_as_ranges(message, offered):

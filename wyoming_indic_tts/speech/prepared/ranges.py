@@ -9,7 +9,7 @@ from .templates import MINUTES_A_DAY, MOST_VARIANTS
 _VALUE = re.compile(
     r"<[^<>]*>|\{[^{}]*\}"  # the numbers in a tag or a field stay
     r"|(?<![\w:./])(?<!\d[,-])(?:(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?P<half> ?[ap]m\b)?"
-    r"|(?P<number>(?:(?<!\S)-)?\d{1,5}(?:\.\d{1,2})?))(?!\d|[:.,/-]\d)",
+    r"|(?P<number>(?:(?<!\S)-)?(?![0०]\d)\d{1,5}(?:\.\d{1,2})?))(?!\d|[:.,/-]\d)",
     re.IGNORECASE,
 )
 _MOST_RANGES = 4

@@ -16,7 +16,7 @@ MINUTES_A_DAY = 24 * 60
 
 _FIELD = re.compile(r"\{([^{}]*)\}")
 # Braces around plain words are text, as they were before there were templates.
-_MEANT_AS_FIELD = re.compile(r"\||\.\.|…|^\s*-?[\d:.]+\s*(?:[-–—]|to)\s*[\d:.]+\s*$")
+_MEANT_AS_FIELD = re.compile(r"[|,/।…]|\.\.|^\s*-?[\d:.]+\s*(?:[-–—]|to)\s*[\d:.]+\s*$")
 _UNPAIRED = re.compile(r"\{[^}]*(?:\||\d\.\.)|(?:\||\.\.\d)[^{]*\}")
 _NUMBER = re.compile(r"[-+]?\d{1,12}(?:\.\d{1,6})?")
 _TIME = re.compile(r"(?P<hour>\d{1,2}):(?P<minute>\d\d)\s*(?P<half>[ap]m)?", re.IGNORECASE)
