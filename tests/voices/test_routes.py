@@ -179,6 +179,17 @@ def test_a_preset_plays_its_sound_and_then_its_speakers_audio_at_its_own_pace_an
     assert np.abs(heard.samples).max() == pytest.approx(np.abs(plain.samples).max() / 4, rel=0.2)
 
 
+def test_a_sound_that_cannot_be_played_says_why(page):
+    (page.data_dir / "sounds").mkdir(exist_ok=True)
+    (page.data_dir / "sounds/horn.mp3").write_text("not audio")
+    assert "no sound that can be read" in refusal(page, "sounds/audio", name="horn")[1]
+    assert (
+        "no sound that can be read"
+        in refusal(page, "voices/preset", name="Car", like="mio-male", chime="horn")[1]
+    )
+    page("sounds/remove", name="horn")
+
+
 def test_one_pronunciation_is_changed_on_the_server(page):
     file = page.data_dir / "pronunciations.txt"
     file.write_text("spoken,written,language\nमी,Mi,\nfaulty\n")

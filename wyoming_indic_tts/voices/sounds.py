@@ -98,11 +98,14 @@ class Sounds:
         """For a preset: the name as it is listed. No name, or an empty one, stays so."""
         if not name:
             return name
-        if not self.has(name):
+        if self.samples(name) is None:
             raise self.unknown(name)
         return path.stem if (path := self._file_of(name)) else fold(name)
 
     def unknown(self, name: str) -> RequestError:
+        """Why there is nothing to play under this name."""
+        if (path := self._file_of(name)) and (problem := _length_or_problem(path)[1]):
+            return RequestError(f"The sound {shown(name)} cannot be played. {problem}")
         return RequestError(f"No sound is called {shown(name)}. Choose from: {', '.join(self.names())}.")
 
     def _file_of(self, name: str) -> Path | None:
