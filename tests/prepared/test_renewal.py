@@ -178,3 +178,12 @@ async def test_a_lock_that_stays_held_is_an_error_and_loses_nothing(data, monkey
         with FileLock(data / "prepared/audio/.lock"), pytest.raises(RequestError, match="Another program"):
             await home.renderer.remove(announcement.id)
         assert await home.say(HOME)
+
+
+async def test_a_chosen_take_follows_the_pronunciation_of_a_word_that_was_typed_in_latin_letters(data):
+    async with home_in(data) as home:
+        await home.prepare("Khana taiyar hai.", "hi-mio-female", takes=1)
+        home.announcer.pronunciations.add("तैयार", "तय्यार")
+        assert await home.states() == [("renewing", "pronunciation")]
+        await home.settle()
+        assert home.made[-1].startswith("खाना तय्यार है")

@@ -156,3 +156,11 @@ async def test_a_refused_template_leaves_nothing_behind(data, text):
         with pytest.raises(RequestError):
             await home.renderer.prepare_soon(text, home.voice())
     assert not (data / "prepared").exists()
+
+
+async def test_two_templates_are_one_only_if_their_variants_are_the_same_messages(data):
+    distinct = ["It is {1..2}.", "It is {1..2}?", "It is {1|2} {3|4}.", "It is {1|2}{3|4}."]
+    async with home_in(data) as home:
+        for text in (*distinct, "It is { 1..2 }!"):
+            await home.prepare(text)
+        assert {row.text for row in await home.rows()} == set(distinct)

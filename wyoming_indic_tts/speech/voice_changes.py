@@ -115,8 +115,7 @@ class VoiceChanges:
 
     async def add(self, name: str, add: Callable[[], HouseholdVoice]) -> HouseholdVoice:
         """Run `add`, which puts a voice of this name into the library, or changes the one that is there."""
-        # Asking also ties announcements from earlier releases to the voice as it is, so that a change shows.
-        await self._announcements(speaker_names(name))
+        await self._renderer.expect_change_of(speaker_names(name))
         old = self._library.get(name)
 
         def add_and_forget() -> HouseholdVoice:

@@ -101,7 +101,8 @@ class StoreIndex:
                 if not self._is_current(each, wording):
                     self.put(await self._inventory.with_reading(each, voice), wording)
                     await asyncio.sleep(0)
-            self._state = state
+            # A voice that is missing may come back with no change to the store.
+            self._state = state if all(voices.values()) else None
 
     def _is_current(self, announcement: Announcement, wording: Wording | None) -> bool:
         entry = self.entries.get(announcement.id)

@@ -15,9 +15,9 @@ from typing import Literal
 from ...errors import RequestError
 from ...voices.catalog import Voice
 from ..synthesizer import Synthesizer
-from .migration import stored_sentences
+from .migration import in_order, stored_sentences
 from .reading import Change, Readings
-from .record import Announcement, DamagedRecord, speaker_of
+from .record import Announcement, DamagedRecord, Reading, speaker_of
 from .store import Contents, NotPrepared, Prepared
 from .templates import variants_of
 
@@ -135,15 +135,20 @@ class Inventory:
             announcement, reading=self._readings.reading(sentences, wording, voice, not is_confirmed)
         )
 
-    async def migrate(self) -> None:
-        """Write down the readings that are missing, so that a later change of voice or spelling is noticed."""
-        migrated = [
-            await self.with_reading(announcement, voice)
-            for announcement in (await self.prepared.look()).announcements.values()
-            if announcement.phrases
-            and not announcement.reading
-            and (voice := self._readings.voice(announcement.voice))
-        ]
+    async def migrate(self, changing: Collection[str] = ()) -> None:
+        """Write down the readings that are missing, so that a later change of voice or spelling is noticed.
+
+        Where a speaker in `changing` is gone, its audio must not be taken for that of the one about to come.
+        """
+        migrated = []
+        for each in (await self.prepared.look()).announcements.values():
+            if each.reading or not each.phrases:
+                continue
+            if voice := self._readings.voice(each.voice):
+                migrated.append(await self.with_reading(each, voice))
+            elif speaker_of(each.voice) in changing:
+                sentences = tuple(in_order(list(each.phrases), each.voice.partition("-")[0]))
+                migrated.append(replace(each, reading=Reading(sentences, "gone", (), "", is_guessed=True)))
 
         def write() -> None:
             for announcement in migrated:

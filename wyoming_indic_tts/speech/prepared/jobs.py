@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
 
-from ...errors import EngineError, PlainError
+from ...errors import EngineError, ModelError, PlainError
 from .record import Announcement
 from .takes import Withdrawn
 
@@ -25,6 +25,7 @@ class Status:
     is_same_take: bool = False  # another take came out as the very same audio
     was_retake: bool = False
     problem: str | None = None
+    lacked_models: bool = False  # which is then the problem
     retry_at: float = 0.0
     # When the work on a template began, and how many variants it lacked then.
     began: tuple[float, int] | None = None
@@ -62,6 +63,7 @@ class Jobs:
                     _LOGGER.exception("Preparing an announcement failed unexpectedly")
                     failure = EngineError("Preparing it failed unexpectedly. See the server's log.")
                 status.problem, status.retry_at = str(failure), time.monotonic() + RETRY_SECONDS
+                status.lacked_models = isinstance(failure, ModelError)
                 raise failure
 
         def end(task: asyncio.Task[Announcement]) -> None:

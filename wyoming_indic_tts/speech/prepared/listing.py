@@ -163,6 +163,10 @@ class Listing:
         if status.retakes and state in ("ready", "renewing"):
             state, why = "renewing", "take"
         sizes = [contents.audio_sizes.get(name, 0) for name in store.audio_names(announcement).values()]
+        # Another process may since have made what failed here, and models that were lacking may have come.
+        problem = status.problem if state != "ready" or status.was_retake else None
+        if problem and state == "ready" and status.lacked_models:
+            problem = problem if await self._is_waiting(announcement.text, voice) else None
         return AnnouncementRow(
             id=announcement.id,
             text=announcement.text,
@@ -170,8 +174,7 @@ class Listing:
             state=state,
             why=why,
             is_waiting=state != "ready" and await self._is_waiting(announcement.text, voice),
-            # Another process may since have made what failed here.
-            problem=status.problem if state != "ready" or status.was_retake else None,
+            problem=problem,
             size=sum(sizes),
             take=announcement.take,
             is_same_take=status.is_same_take,

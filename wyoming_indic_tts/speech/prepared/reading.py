@@ -8,6 +8,7 @@ from typing import Literal
 from ...errors import RequestError
 from ...text.cleaning import plain_text
 from ...text.pronunciations import Pronunciations
+from ...text.romanised import in_own_script
 from ...voices.catalog import Catalog, Voice
 from ..phrases import PhraseReader
 from ..synthesizer import Synthesizer
@@ -79,13 +80,18 @@ class Readings:
         reader.finish()
         phrases = [each async for each in sentences_of(reader) if each[0].text]
         sentences = [described(each, self.emotion(each, voice)) for each in phrases]
-        plain, respell = plain_text(text), self._pronunciations
-        spellings = {
-            respell.apply(plain[start:end], language)
-            for language in {sentence.language for sentence in sentences}
-            for start, end in respell.spans(plain, language)
-        }
+        spellings = self._spellings(plain_text(text), {sentence.language for sentence in sentences})
         return Wording(phrases, sentences, spoken_form(sentences), tuple(sorted(spellings)))
+
+    def _spellings(self, plain: str, languages: Iterable[str]) -> set[str]:
+        """An entry also applies to a word that was typed in Latin letters, once that is in its own script."""
+        respell = self._pronunciations
+        return {
+            respell.apply(written[start:end], language)
+            for language in (languages if respell.entries() else ())
+            for written in {plain, in_own_script(plain, language, with_names=True)}
+            for start, end in respell.spans(written, language)
+        }
 
     def fingerprint(self, voice: Voice, languages: Iterable[str]) -> str:
         """Changes when the household changes the voice, and with no setting or release."""

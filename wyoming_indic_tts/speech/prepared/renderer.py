@@ -24,7 +24,7 @@ from .renewal import Renewal
 from .store import NotPrepared, Prepared
 from .takes import Takes, check_wording
 from .templates import variants_of
-from .wording import written_form
+from .wording import is_question, written_form
 from .work import Target, VariantProgress, Work
 
 
@@ -122,10 +122,12 @@ class Renderer:
         await self._remove(records)
 
     async def of_speakers(self, names: Collection[str]) -> list[Announcement | DamagedRecord]:
-        """What is prepared in these speakers' voices. Ask before changing one: see `Inventory.migrate`."""
-        with suppress(CannotStore):
-            await self._inventory.migrate()
         return await self._inventory.of_speakers(names)
+
+    async def expect_change_of(self, names: Collection[str]) -> None:
+        """Tie the first release's records to these speakers as they are now, so that the change shows."""
+        with suppress(CannotStore):
+            await self._inventory.migrate(names)
 
     async def remove_speakers(self, names: Collection[str]) -> None:
         """Delete all that is prepared in the voices of speakers that have been deleted."""
@@ -149,18 +151,26 @@ class Renderer:
             for each in same
             if each.store is self._prepared and [spoken.is_question for spoken in each.spoken] == shape
         ]
+        found = found or [
+            each
+            for each in (await self._prepared.look()).announcements.values()
+            if not each.phrases and _message_of(each) == _message_of(wanted)
+        ]
         if found:
             return max(found, key=lambda each: (each.id == wanted.id, each.take))
         return self._begun.setdefault((message, *shape), wanted)
 
     async def _add_template(self, text: str, voice: Voice) -> Template:
         record = Announcement(tidy(text), voice.base_id)
-        await self._checked(max(variants_of(record.text) or [""], key=len), voice)
+        variants = [Announcement(each, record.voice) for each in variants_of(record.text) or [""]]
+        await self._checked(max((each.text for each in variants), key=len), voice)
         same = (
             template.record
             for template in self._inventory.templates()
-            if (template.record.voice, written_form(template.record.text))
-            == (record.voice, written_form(record.text))
+            if len(template.variants) == len(variants)
+            and all(
+                _message_of(a) == _message_of(b) for a, b in zip(template.variants, variants, strict=True)
+            )
         )
         record = next(same, record)
         await self._add(self._inventory.template_records, record)
@@ -184,3 +194,8 @@ class Renderer:
         for phrases in wording.phrases:
             self._synthesizer.phrase(phrases[0], voice)
         return wording
+
+
+def _message_of(announcement: Announcement) -> tuple[str, str, bool]:
+    """Two with the same are one announcement."""
+    return announcement.voice, written_form(announcement.text), is_question(announcement.text)

@@ -94,7 +94,7 @@ class Prepared:
     def read(self, announcement_id: str) -> Announcement | None:
         """The record as it is on the disk this moment."""
         try:
-            record = from_json((self.folder / f"{announcement_id}.json").read_bytes(), announcement_id)
+            record = from_json(_readable_part(self.folder / f"{announcement_id}.json"), announcement_id)
         except FileNotFoundError:
             return None
         if isinstance(record, DamagedRecord):
@@ -212,7 +212,7 @@ class Prepared:
     def _parse(self, name: str) -> Announcement | DamagedRecord:
         path = self.folder / name
         try:
-            record = from_json(path.read_bytes(), path.stem)
+            record = from_json(_readable_part(path), path.stem)
         except (FileNotFoundError, PermissionError):
             record = DamagedRecord(path.stem)
         if isinstance(record, DamagedRecord) and path.exists():
