@@ -1,3 +1,4 @@
+import csv
 import unicodedata
 
 from wyoming_indic_tts.text.reader import read_aloud
@@ -13,3 +14,8 @@ def texts(text, language, **options):
 
 def nfc(text):
     return unicodedata.normalize("NFC", text)
+
+
+def rows(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))

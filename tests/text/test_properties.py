@@ -83,6 +83,25 @@ FRAGMENTS = [
         "</sub>",
         "&#53;",
     ),
+    *(
+        "Cr",
+        "Dr.",
+        "A/c",
+        "XX",
+        "लाख",
+        "లక్షల",
+        "→",
+        "−",
+        "✅",
+        "ः",
+        "hrs",
+        "IND",
+        "XII",
+        "Sat.",
+        "सोम.",
+        "w/",
+    ),
+    *("unavailable", "sensor.a_b", "1 day, ", "DL 3C ", "भारत", "सकता/सकती", "2205", "no."),
     *("9876543210", "](", "https://a.b/c", "```", "&amp;"),
     '<say-as interpret-as="ordinal">',
     '<say-as interpret-as="digits">',
@@ -141,7 +160,11 @@ def growths(run, chunked):
     return (cpu_seconds([long], chunked) / cpu_seconds([short] * 25, chunked) for _ in range(5))
 
 
-@pytest.mark.parametrize("run", ["1,", "1.", "1-", "1:", "123 ", "1 000 ", "**a", "_", "[", "](", "(", "ा/"])
+RUNS = ["1,", "1.", "1-", "1:", "123 ", "1 000 ", "**a", "_", "[", "](", "(", "ा/"]
+RUNS += ["₹1 लाख ", "1 → ", "कक/", "1* ", "*123 ", ": ✅", "on ", "X", "a/c ", "light.a", "Mon-"]
+
+
+@pytest.mark.parametrize("run", RUNS)
 def test_time_grows_linearly(run):
     assert any(growth < MOST_GROWTH for growth in growths(run, chunked=False))
 

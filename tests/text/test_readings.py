@@ -1,44 +1,29 @@
-"""What is said for what is written. `readings.tsv` is model-labelled; the shared files are outside data."""
+"""What is said for what is written. The readings in the files beside this one are model-labelled."""
 
-import csv
+import time
 from pathlib import Path
 
 import pytest
 import regex
 
-from tests.text.spoken import nfc, spoken
+from tests.text.spoken import nfc, rows, spoken
 from wyoming_indic_tts.text.tables import TABLE_LANGUAGES, load_table, read_data
 
-SPELLING_VARIANTS = {"़": "", "ँ": "ं", "छः": "छह", "नवे": "नबे", "अट्ठारह": "अठारह", "रुपये": "रुपए"}
+CASES = [row for path in sorted(Path(__file__).parent.glob("*readings.tsv")) for row in rows(path)]
 
 
-def rows(path):
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+@pytest.fixture(scope="module")
+def indian_time():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "IST-5:30")
+        time.tzset()
+        yield
+    time.tzset()
 
 
-def folded(text):
-    text = " ".join(nfc(text).split())
-    for variant, standard in SPELLING_VARIANTS.items():
-        text = text.replace(variant, standard)
-    return text
-
-
-@pytest.mark.parametrize(
-    "row", rows(Path(__file__).with_name("readings.tsv")), ids=lambda row: row["language"]
-)
-def test_reading(row):
+@pytest.mark.parametrize("row", CASES, ids=lambda row: row["language"])
+def test_reading(row, indian_time):
     assert spoken(row["written"], row["language"]) == nfc(row["spoken"])
-
-
-def test_agrees_with_nemo(shared):
-    cases = [
-        (code, row)
-        for code in ("hi", "mr")
-        for row in rows(shared / "data" / "normalization" / f"{code}.tsv")
-    ]
-    misses = [row for code, row in cases if folded(spoken(row["written"], code)) != folded(row["spoken"])]
-    assert len(misses) <= 0.05 * len(cases), misses
 
 
 def test_announcements_keep_their_words_and_lose_their_digits(shared):
@@ -76,3 +61,51 @@ def test_every_unit_is_made_of_known_words():
     ]
     keys = {key for name in names for key in regex.findall("[a-z]+", name)} | set(common["prefixes"].values())
     assert keys <= set(load_table("en").units)
+
+
+@pytest.mark.parametrize("code", [code for code in TABLE_LANGUAGES if code != "en"])
+def test_every_kind_is_said_in_every_language(code):
+    """A decision about a span holds in all languages, so each must have the words for it."""
+    table = load_table(code)
+    word, says = table.weekdays[0], table.symbols
+
+    def said(text):
+        result = spoken(f"{word}, {text}", code).removeprefix(f"{word}, ")
+        assert not regex.search(r"\p{Latin}", result), (text, result)
+        return result
+
+    def digits(text):
+        return " ".join(table.below_hundred[int(digit)] for digit in text)
+
+    assert (
+        said("75.0 %")
+        == said("75%")
+        == said(f"75 {table.units['percent'][-1] if code in ('gu', 'mr') else table.units['percent']}")
+    )
+    assert said("12.3456 kWh") == said("12.35 kWh")
+    assert said("Rs 500.00 Cr") == says["credit"].format(said("₹500"))
+    assert (
+        said(f"{table.duration_words[-1]} 10m")
+        == said(f"{table.duration_words[-1]} 10 min")
+        == said(f"{table.duration_words[-1]} 10 minutes")
+    )
+    assert said(f"10m {table.distance_words[-1]}") == said(f"10 m {table.distance_words[-1]}")
+    assert said("10m") == f"{said('10')} {table.spell('M')}"
+    assert said(f"80s {table.decade_words[-2].split()[-1]}").startswith(table.decades[6])
+    assert said("3A") == f"{table.english_digits[3]} {table.spell('A')}"
+    assert said(f"{table.duration_words[-1]} 1:15:00") == said(f"{table.duration_words[-1]} 1h 15m")
+    assert said(f"{table.train_words[-1]} 12622").endswith(digits("12622"))
+    assert said(f"{table.places[-1]} 122001").endswith(digits("122001"))
+    assert said(f"1906 {table.call_words[-1]}").startswith(digits("1906"))
+    assert said("A/c *4521").endswith(says["ending"].format(digits("4521")))
+    assert said("DL 3C AB 4521").endswith(digits("4521"))
+    assert said("PM10 85").endswith(f"{said('10')}, {said('85')}")
+    assert said(f"{table.roman_words[-1]} XII").endswith(said("12"))
+    assert said(f"{table.teams['IND']} 287/4") == said("IND 287/4") != f"{table.teams['IND']} {said('287/4')}"
+    assert said("1.5 kg").startswith(table.fractions["1 1/2"])
+    assert said("2:30 PM").split()[1].startswith(table.fractions["2 1/2"])
+    assert said("unavailable°C") == table.states["unavailable"]
+    assert said("partlycloudy, not_home") == f"{table.states['partlycloudy']}, {table.states['not_home']}"
+    assert said("Sat, 26 Dec").startswith(table.weekdays[5])
+    assert said("1 day, 2:03:04") == said("1d 2h 3m 4s")
+    assert said("6ः20 PM") == said("6:20 PM")

@@ -1,3 +1,5 @@
+from dataclasses import fields
+
 import pytest
 import regex
 from indic_numtowords import num2words
@@ -5,7 +7,7 @@ from indic_numtowords import num2words
 from tests.text.spoken import nfc
 from wyoming_indic_tts.text.languages import LANGUAGES
 from wyoming_indic_tts.text.numbers import cardinal
-from wyoming_indic_tts.text.tables import TABLE_LANGUAGES, load_table, read_data
+from wyoming_indic_tts.text.tables import TABLE_LANGUAGES, Cues, load_table, read_data
 
 
 @pytest.mark.parametrize("code", TABLE_LANGUAGES)
@@ -23,7 +25,11 @@ def test_table_is_complete(code):
     table = load_table(code)
     assert (len(table.below_hundred), len(table.hundreds), len(table.months)) == (100, 9, 12)
     assert len(table.letters) == (0 if code == "en" else 26)
-    assert table.symbols.keys() == read_data("en")["symbols"].keys()
+    assert (len(table.weekdays), len(table.compass)) == (7, 4)
+    assert (len(table.english_digits), len(table.decades)) == ((0, 0) if code == "en" else (10, 8))
+    for key in ("symbols", "states", "teams"):
+        assert getattr(table, key).keys() == read_data("en")[key].keys()
+    assert all(read_data(code)[cue.name] for cue in fields(Cues))
     assert "0" in table.periods
 
 

@@ -49,8 +49,8 @@ def say_shorthand(text: str, table: Table) -> str:
         (_ARROW, _arrow),
     )
     for pattern, say in rules:
-        text = _replaced(text, pattern, say, table)
-    return " ".join(text.split())
+        text = " ".join(_replaced(text, pattern, say, table).split())
+    return text
 
 
 def _replaced(text: str, pattern: regex.Pattern[str], say: _Say, table: Table) -> str:

@@ -10,7 +10,7 @@ from .emoji import without_emoji
 from .shorthand import say_shorthand
 from .spot import Spot
 from .states import say_states, without_raw_states
-from .tables import Table, load_table, table_for
+from .tables import TABLE_LANGUAGES, Table, load_table, table_for
 from .verbalise import say, signs
 from .verbalise.reading import Reading
 
@@ -47,6 +47,12 @@ def has_english_words(text: str) -> bool:
         position = number.end
     words = _LATIN_WORD.findall(" ".join([*gaps, text[position:]]))
     return any(not gaps or not (is_acronym(word) or word in signs.BETWEEN_NUMBERS) for word in words)
+
+
+def span_ranges(text: str, language: str) -> list[tuple[int, int]]:
+    """Where the spans are. Their letters, such as the AB of a number plate, are no words to be transliterated."""
+    table = load_table(language if language in TABLE_LANGUAGES else "en")
+    return [(start, reading.end) for start, reading in _readings(text, table)]
 
 
 def _readings(text: str, table: Table, lead_in: str = "") -> Iterator[tuple[int, Reading]]:

@@ -52,7 +52,10 @@ def _state(spot: Spot, found: regex.Match[str]) -> tuple[str, int]:
         return written, end
     is_stated = spot.next_word(end) in table.copulas
     follows_english = spot.match(_LATIN_BEFORE)
-    if state in read_data("common")["weather_states"] or state in ("unavailable", "unknown"):
+    is_weather = state in read_data("common")["weather_states"]
+    if is_weather and not written.islower():
+        is_state = spot.is_near(table.temperature_words, end, before=4, after=2)  # Sunny is also a name
+    elif is_weather or state in ("unavailable", "unknown"):
         is_state = is_stated or not follows_english
     elif follows_english:
         is_state = is_stated and state != "home" and written.islower()  # "work from home", "Google Home"
@@ -60,9 +63,8 @@ def _state(spot: Spot, found: regex.Match[str]) -> tuple[str, int]:
         is_state = is_stated or bool(spot.match(_CLAUSE_END, end))
     if not is_state:
         return written, end
-    return agreeing(words, spot.previous_word, "", table) if spot.previous_word in _nouns(
-        table
-    ) else words, end
+    subject = next((word for word in spot.words_before[-2:] if word in _nouns(table)), "")
+    return agreeing(words, subject, "", table), end
 
 
 def _is_raw(written: str) -> bool:
@@ -85,5 +87,5 @@ def _state_pattern() -> regex.Pattern[str]:
 def _entity_pattern() -> regex.Pattern[str]:
     common = read_data("common")
     domain = any_of(common["device_domains"] + common["other_domains"])
-    name = r"(?!(?:com|in|org|net|gov|co|io)\b)[a-z\d][a-z\d_]{0,200}+"
+    name = r"(?!(?:com|in|org|net|gov|co|io|zip|py|sh|txt|yaml|json|jpg|png|pdf)\b)[a-z\d][a-z\d_]{0,200}+"
     return regex.compile(rf"(?<![A-Za-z\d_.@/])(?P<domain>{domain})\.(?P<name>{name})(?![A-Z@]|\.[a-z])")

@@ -20,6 +20,7 @@ class Agreement:
     change: dict[str, str]
     nouns: list[str] = field(default_factory=list)
     noun_endings: list[str] = field(default_factory=list)
+    possessives: list[str] = field(default_factory=list)
     other_nouns: list[str] = field(default_factory=list)
     before_postposition: bool = False
 
@@ -39,6 +40,7 @@ class Cues:
     amount_words: list[str]
     bank_words: list[str]
     worth_words: list[str]
+    loan_words: list[str]
     date_words: list[str]
     date_labels: list[str]
     time_words: list[str]

@@ -48,6 +48,7 @@ _AT_A_FIGURE: tuple[_Rule, ...] = (
     names.version,
     measures.ordinal,
     measures.repeat,
+    measures.price_of_pack,
     measures.height,
     measures.quantity,
 )
@@ -78,5 +79,6 @@ def next_span(text: str, position: int, table: Table, lead_in: str = "") -> tupl
 @cache
 def _start_pattern(table: Table) -> regex.Pattern[str]:
     figure = rf"[0-9{VULGAR_FRACTIONS}]|(?<![\p{{L}}\p{{M}}\d.])\.(?=\d)"
-    latin_word = r"(?<![A-Za-z])[A-Za-z]"
+    # A word before a figure, a Roman numeral or the mask of an account's number.
+    latin_word = r"(?<![A-Za-z])(?:[A-Za-z](?=[A-Za-z]{0,8}[ ./-]{0,2}\d)|[IVXLx])"
     return regex.compile(rf"(?P<figure>{figure})|[+∗](?=\d)|{currency_pattern(table).pattern}|{latin_word}")

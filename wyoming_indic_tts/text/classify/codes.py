@@ -27,9 +27,11 @@ _GROUPS = regex.compile(r"\d{2,20}+(?:[ -]\d{2,10}+){0,4}" + _END)
 _RUN = regex.compile(r"\d++" + _END)
 # The number after PM10 is a reading, and no more of the name.
 _AFTER_LETTER = regex.compile(r"(?<=[A-Za-z])\d{2,20}+(?:-\d{2,10}+){0,4}" + _END)
-_AFTER_READING_NAME = regex.compile(r"(?<=\b(?:AQI|PM|BP))")
+_AFTER_READING_NAME = regex.compile(r"(?<=\b(?:AQI|PM|BP)|\d[xX])")
+_AFTER_AIRLINE = regex.compile(r"(?<=\b(?:6E|AI|IX|SG|QP)[ -])")
 _SERVICE = regex.compile(r"∗\d{2,6}(?:∗\d{1,12}){0,4}#")
 _MASKED = regex.compile(r"(?P<mask>∗|(?:[Xx]{2,16}[ -]?){1,3}|X)(?P<digits>\d{3,6})" + _END)
+_MASK_FOLLOWS = regex.compile(r"∗\d| ?[Xx]{4}")
 _CLAUSE_END = regex.compile(r" ?(?:[,.;)।۔]|$)")
 _AFTER_PLACE_NAME = regex.compile(r"(?r)(?:[A-Z][a-z]+|[^\x00-\x7f]) ?[-–,]? ?\Z")
 
@@ -68,7 +70,7 @@ def masked(spot: Spot) -> Classified | None:
     if not is_account and (found["mask"] == "X" or is_measure(spot, end)):
         return None
     is_said = spot.is_near(["ending", "ends", table.symbols["ending"].format("").strip()], end, 2, 0)
-    return Code(found["digits"], is_tail=is_account and not is_said, end=end)
+    return Code(found["digits"], is_tail=(is_account or len(found["mask"]) > 1) and not is_said, end=end)
 
 
 def code(spot: Spot) -> Classified | None:
@@ -98,6 +100,8 @@ def code(spot: Spot) -> Classified | None:
         (length >= 3 and spot.is_near(table.code_words, end, before=2, after=1))
         or (has_weak_cue and not _is_amount(spot, found))
         or (3 <= length <= 6 and _is_dialled(spot, found))
+        or spot.match(_MASK_FOLLOWS, end)
+        or (length in (3, 4) and spot.match(_AFTER_AIRLINE))
         or (length == 6 and _is_postal_code(spot, found))
         or (is_serial and (length >= 3 or spot.is_near(table.code_words, end, 3, 0)))
     ):

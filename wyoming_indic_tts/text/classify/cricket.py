@@ -35,7 +35,9 @@ def score(spot: Spot) -> Score | None:
             is_sure and has_side
         )
         return Score("innings", first, second, end=end) if is_innings else None
-    if first <= _WICKETS and (is_sure or (second != 100 and spot.is_beside(table.bowling_words, end))):
+    is_taken = spot.is_near(table.bowling_words, end, before=2, after=2) and spot.next_word(end) != "of"
+    # Marks and progress are out of round numbers.
+    if first <= _WICKETS and (is_sure or (is_taken and second != 100)):
         return Score("bowling", second, first, end=end)
     return None
 

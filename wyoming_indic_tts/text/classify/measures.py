@@ -17,6 +17,8 @@ _ORDINAL = regex.compile(
     rf"(?:([1-9]\d?)/)?(0|[1-9]\d{{0,11}}|[1-9]\d?\d?(?:,\d{{2,3}}){{1,4}})(?i:st|nd|rd|th){LATIN_END}"
 )
 _REPEAT = regex.compile(rf"(\d{{1,4}})(?:\.(\d\d?))? ?[xX×]{LATIN_END}(?! ?\d|-[A-Za-z])")
+_PER_PACK = regex.compile(r"[1-9]\d{0,6}(?=/(?:10|50|[1-5]00|250) ?(?:g|gm|ml|mL)\b)")
+_CURRENCY_SIGN = regex.compile(r"\p{Sc}|\bRs\b")
 _CAPITALISED = regex.compile(r" [A-Z][a-z]")
 # 4K is a screen.
 _THOUSANDS = regex.compile(rf"(?:k|(?<!(?<![\d.])[2458])K){LATIN_END}")
@@ -45,7 +47,20 @@ def repeat(spot: Spot) -> Classified | None:
     is_ordered = spot.is_near(table.order_words, end, before=8, after=6)
     if spot.is_near(table.frequency_words, end, before=3, after=2) and not spot.follows(table.order_words):
         return Repeat(number, "occasions", end=end)
-    return Quantity(number, end=end) if is_ordered or spot.match(_CAPITALISED, end) else None
+    starts_item = spot.next_word(end) and spot.before.rstrip()[-1:] in ("", ",", ":")
+    if is_ordered or starts_item or spot.match(_CAPITALISED, end):
+        return Quantity(number, end=end)
+    return Quantity(number, unit=Unit("X", end), end=end)
+
+
+def price_of_pack(spot: Spot) -> Classified | None:
+    """28/500ml, among prices. Elsewhere it may be how full something is."""
+    found = spot.match(_PER_PACK)
+    if not found:
+        return None
+    is_priced = _CURRENCY_SIGN.search(spot.before) or spot.is_near(spot.table.worth_words, found.end(), 4, 2)
+    pack = divided(spot, Unit("", found.end(), is_currency=True))
+    return Quantity(Number(found[0]), unit=pack, end=pack.end) if is_priced and pack.per else None
 
 
 def height(spot: Spot) -> Classified | None:
@@ -60,7 +75,8 @@ def quantity(spot: Spot) -> Quantity:
     amount = amount_at(spot, spot.start)
     if entry := bank_entry(spot, amount):
         return shortened(entry, is_measured=True)
-    scaled = with_scales(spot, amount, is_price=False)
+    is_money = spot.text.startswith("L", amount.end) and spot.is_near(spot.table.loan_words, amount.end, 3, 3)
+    scaled = with_scales(spot, amount, is_price=is_money)
     if not scaled.scales and len(amount.low.whole) < 4 and (thousands := spot.match(_THOUSANDS, amount.end)):
         is_kelvin = thousands[0] == "K" and len(amount.low.whole) == 3
         scaled = amount if is_kelvin else replace(amount, scales=("1000",), end=thousands.end())

@@ -15,7 +15,6 @@ from .symbols import currency_at, divided, unit_at
 PRICE_END = regex.compile(r" ?/-")
 _LEDGER = regex.compile(rf"(?: ?/-)? ?\(?(?:(?P<credit>Cr|CR|cr)|Dr|DR){LATIN_END}\)?")
 _SURNAME = regex.compile(r"\.? ?(?:[A-Z][a-z]|[A-Z]\.)")
-_DOT_BEFORE_WORD = regex.compile(r"\.(?= ?\p{L})")
 _FIGURE = regex.compile(r"\d")
 
 
@@ -56,7 +55,7 @@ def bank_entry(spot: Spot, amount: Quantity) -> Quantity | None:
         is_doctor = spot.match(_SURNAME, end) and not (is_entry and spot.is_near(["balance"], end, 3, 3))
         if is_doctor or not (is_entry or is_banking):
             return None
-        return replace(amount, mark="debit", end=end + bool(spot.match(_DOT_BEFORE_WORD, end)))
+        return replace(amount, mark="debit", end=end)
     is_worth = spot.is_near(table.worth_words, end, before=10, after=8)
     is_small = len(number.whole) < 3
     if is_entry or (is_banking and not is_worth and not is_small):

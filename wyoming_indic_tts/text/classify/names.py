@@ -17,7 +17,7 @@ _BLOCK = regex.compile(r"(?<=\b[A-Z]-)")
 _VERSION = regex.compile(r"(\d{1,4})\.(\d{1,4})(?!\.?\d)")
 _AFTER_V = regex.compile(r"(?<=\b[vV])")
 _DECADE = regex.compile(rf"((?:1[1-9]|20)\d0|[2-9]0)('?)s{LATIN_END}(?![/²])")
-_IN_DECADES = regex.compile(r"(?<=(?:'|\d{3}0s(?:[-–]| and | to )))")
+_IN_DECADES = regex.compile(r"(?<=\d0s(?:[-–/]|, | and | or ))|\d0s(?:[-–/]|, | and | or )\d0s")
 _ROMAN = regex.compile(
     rf"(?=[IVXL])(?:XL|L?X{{0,3}})(?:IX|IV|V?I{{0,3}})(?<=[IVXL]){LATIN_END}(?![\d']|-[a-z])"
 )
@@ -69,12 +69,13 @@ def decade(spot: Spot) -> Classified | None:
     table, end = spot.table, found.end()
     if len(found[1]) == 4:
         is_decade = found[1][:2] in ("18", "19", "20") and not spot.precedes(table.duration_words, end)
-    elif found[2] or spot.match(_IN_DECADES) or spot.precedes(table.decade_words, end):
+    elif found[2] or spot.before.endswith("'") or spot.precedes(table.decade_words, end):
         is_decade = True
     elif spot.follows(table.beside_minutes) or spot.is_near(table.duration_words, end, before=2, after=2):
         is_decade = False
     else:
-        is_decade = spot.follows(["the"]) or spot.is_near(table.decade_words, end, before=3, after=3)
+        is_listed = spot.follows(["the"]) or spot.match(_IN_DECADES)
+        is_decade = bool(is_listed) or spot.is_near(table.decade_words, end, before=3, after=3)
     return Decade(int(found[1]), end=end) if is_decade else None
 
 

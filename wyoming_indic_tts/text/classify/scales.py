@@ -27,8 +27,7 @@ def with_scales(spot: Spot, amount: Quantity, is_price: bool) -> Quantity:
         more = _with_words(spot, single_at(spot, scaled.end + 1), is_price)
         if not more.scales or more.scales == scaled.scales:
             break
-        written = spot.text[: scaled.end].rsplit(" ", 1)[-1].lstrip("0123456789.,₹")
-        leading.append(replace(scaled, scales=(written,)) if scaled.ending else scaled)
+        leading.append(scaled)
         scaled = more
     return replace(scaled, leading=tuple(leading))
 

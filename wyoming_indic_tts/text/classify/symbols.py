@@ -125,4 +125,5 @@ def _standard_symbol(written: str, table: Table) -> str:
 def _symbol_pattern(table: Table) -> regex.Pattern[str]:
     latin = any_of(written for written in _spellings(table) if written not in table.short_units)
     native = any_of(table.short_units)
-    return regex.compile(rf"{native}(?:\.|(?!{LETTER}))|{latin}(?:(?<!\p{{L}})|{LATIN_END}(?!'[a-z]))")
+    dot = r"(?:\.(?= [a-z\p{Lo}]))?"  # that of "5 min. ago"
+    return regex.compile(rf"{native}(?:\.|(?!{LETTER}))|{latin}(?:(?<!\p{{L}})|{LATIN_END}(?!'[a-z]){dot})")

@@ -3,21 +3,22 @@
 from ..joining import change_end
 from ..spot import Spot, with_and_without_nukta
 from ..tables import Table
+from ..units import unit_named_by
 
 
 def agreeing_with_next(words: str, spot: Spot, end: int) -> str:
-    return agreeing(words, spot.next_word(end), spot.next_word(spot.end_of_next_word(end)), spot.table)
+    after_noun = spot.next_word(spot.end_of_next_word(end))
+    return agreeing(words, spot.next_word(end), after_noun, spot.table, spot.previous_word)
 
 
-def agreeing(words: str, noun: str, after_noun: str, table: Table) -> str:
+def agreeing(words: str, noun: str, after_noun: str, table: Table, before: str = "") -> str:
     is_oblique = bool({noun, after_noun} & {*table.postpositions, *table.bound_postpositions})
     for form in table.agreement:
         has_ending = noun.endswith(tuple(form.noun_endings)) and noun not in form.other_nouns
-        if (
-            noun in with_and_without_nukta(form.nouns)
-            or has_ending
-            or (form.before_postposition and is_oblique)
-        ):
+        # In "दवा की आधा चम्मच मात्रा" the possessive is that of a later noun.
+        is_possessed = before in form.possessives and not unit_named_by(noun, table)
+        is_listed = noun in with_and_without_nukta(form.nouns)
+        if is_listed or has_ending or is_possessed or (form.before_postposition and is_oblique):
             return change_end(words, form.change)
     return words
 

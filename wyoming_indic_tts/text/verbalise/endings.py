@@ -68,7 +68,7 @@ def _counts_next_word(spot: Spot, end: int) -> bool:
 def _joins(ending: str, gap: str, reading: Reading, table: Table) -> bool:
     if ending == "s":
         return table.code == "en" and gap != " "
-    if ending in table.loose_endings or (reading.kind and ending in table.bound_postpositions):
+    if ending in table.loose_endings or ending in table.bound_postpositions:
         return True
     if gap == " ":
         return False

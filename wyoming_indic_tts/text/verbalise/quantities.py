@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from .. import numbers
-from ..joining import fill, join
+from ..joining import change_end, fill, join
 from ..spans import Compound, Number, Ordinal, Quantity, Repeat, Score, Unit
 from ..spot import Spot
 from ..tables import Table
@@ -117,7 +117,7 @@ def _measure(span: Quantity, unit: Unit, spot: Spot) -> Reading:
     following = spot.next_word(span.end)
     count = _counting(span, table)
     is_synonym = following in table.unit_synonyms.get(unit.name, ()) and not unit.per
-    is_inflected = unit.is_currency and following not in names and _is_inflected(following, names)
+    is_inflected = unit.is_currency and not unit.per and _is_inflected(following, names)
     has_hundredths = unit.hundredth and 0 < len(number.decimals) <= 2 and not span.scales and not span.high
     if (is_synonym or is_inflected) and not has_hundredths and not span.ending:
         return Reading(count, span.end, kind=unit.name)  # the writer's own word is kept
@@ -152,7 +152,7 @@ def _figures(span: Quantity, table: Table) -> str:
         )
         has_point = index == 0 and table.symbols["point"] in words.split()[-20:] and not span.high
         words = fill(pattern, table, words if has_point else numbers.before_noun(words, table))
-    return " ".join([*(_counting(part, table) for part in span.leading), words])
+    return " ".join([*(change_end(_figures(part, table), table.before_more) for part in span.leading), words])
 
 
 def _counting(span: Quantity, table: Table) -> str:
