@@ -133,7 +133,7 @@ def test_nothing_is_converted_when_off_or_with_another_voice(voice, romanised):
     ("voice", "text", "expected"),
     [
         ("hi", "[en]Khana 8 baje hai]", [("Khana eight baje hai", "en")]),
-        ("hi", "[hi-IN]Aloo 2 packet]", [("आलू दो packet", "hi")]),
+        ("hi", "[hi-IN]Aloo 2 packet]", [("आलू दो पैकेट", "hi")]),
         ("hi", "[hi]pet]", [("पेट", "hi")]),
         ("hi", "Kal 2 [en]main band 4] aayega.", [("कल दो main band four आएगा.", "hi")]),
         ("en", "Playing [hi]tum hi ho] at 5", [("Playing", "en"), ("तुम ही हो", "hi"), ("at five", "en")]),

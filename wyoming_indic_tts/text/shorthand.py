@@ -7,15 +7,22 @@ import regex
 
 from .classify.symbols import unit_at
 from .joining import fill
-from .spot import LATIN_END, LETTER, Spot, any_of, english_month_pattern, month_number
+from .spot import (
+    LATIN_AFTER,
+    LATIN_BEFORE,
+    LATIN_END,
+    LETTER,
+    Spot,
+    any_of,
+    english_month_pattern,
+    month_number,
+)
 from .tables import Table, load_table
 from .units import unit_named_by
 
 _OWN_LETTER = rf"(?:(?![A-Za-z]){LETTER})"
 _FIGURE_FOLLOWS = regex.compile(r"[.:]? ?(?:(?i:no|number)\b|[∗₹#\d]|[Xx]+\d|[Xx]{2}|(?:Rs|INR)\b)")
 _NUMBER_OF = regex.compile(r"(?<=\p{L}\p{M}* )(?i:no)\.?(?=:? ?(?:∗|[Xx]{2}|[A-Z]{0,4}\d))")
-_LATIN_BEFORE = regex.compile(r"(?<=[A-Za-z] )")
-_LATIN_AFTER = regex.compile(r" [A-Za-z]")
 _COMPASS = regex.compile(
     rf"(?<![A-Za-z]|\d ?|[°'/.-])(?:[NS](?:[NS]?[EW])?|E(?:[NS]E)?|W(?:[NS]W)?){LATIN_END}(?![\d'/-]|\.[A-Z])"
 )
@@ -81,7 +88,7 @@ def _number_of(spot: Spot, found: regex.Match[str]) -> str | None:
 def _english_calendar_word(spot: Spot, found: regex.Match[str]) -> str | None:
     """A weekday or a month. The short weekdays are also words, so English ones need a date or another beside them."""
     table, end = spot.table, found.end()
-    is_alone = table.letters and not spot.match(_LATIN_BEFORE) and not spot.match(_LATIN_AFTER, end)
+    is_alone = table.letters and not spot.match(LATIN_BEFORE) and not spot.match(LATIN_AFTER, end)
     if found["month"]:
         has_figure = spot.before.rstrip(" -/")[-1:].isdecimal() or spot.match(_FIGURE_FOLLOWS, end)
         return table.months[month_number(found["month"]) - 1] if is_alone and not has_figure else None

@@ -10,6 +10,8 @@ from .tables import Table, load_table
 
 LETTER = r"[\p{L}\p{M}\u200c\u200d]"
 LATIN_END = r"(?![A-Za-zµ])"
+LATIN_BEFORE = regex.compile(r"(?<=[A-Za-z][ -])")
+LATIN_AFTER = regex.compile(r"[ -][A-Za-z]")
 
 _WORD = regex.compile(rf"[a-z]+(?:'[a-z]+)?|(?:(?![a-z]){LETTER}'?)+")
 _NEXT_WORD = regex.compile(rf" ?({LETTER}+)")

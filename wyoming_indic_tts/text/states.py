@@ -5,13 +5,11 @@ from functools import cache
 import regex
 
 from .classify.symbols import unit_at
-from .spot import Spot, any_of
+from .spot import LATIN_AFTER, LATIN_BEFORE, Spot, any_of
 from .tables import Table, load_table, read_data
 from .verbalise.agreement import agreeing
 
 _NO_VALUE = {"None": "unavailable", "none": "unavailable", "null": "unavailable", "nan": "unavailable"}
-_LATIN_BEFORE = regex.compile(r"(?<=[A-Za-z][ -])")
-_LATIN_AFTER = regex.compile(r"[ -][A-Za-z]")
 _CLAUSE_END = regex.compile(r" ?(?:[,;.!?)।۔،]|$)")
 
 
@@ -44,14 +42,14 @@ def _state(spot: Spot, found: regex.Match[str]) -> tuple[str, int]:
     words = table.states[state]
     unit = unit_at(spot, end) if state in ("unavailable", "unknown") else None
     is_symbol = unit and not spot.text[end : unit.end].strip().isalpha()
-    if unit and (is_symbol or not spot.match(_LATIN_AFTER, unit.end)):
+    if unit and (is_symbol or not spot.match(LATIN_AFTER, unit.end)):
         return f"{words} ", unit.end  # a value that is missing has no unit
     if _is_raw(written):
         return words, end
-    if not table.letters or written in ("none", "null", "nan") or spot.match(_LATIN_AFTER, end):
+    if not table.letters or written in ("none", "null", "nan") or spot.match(LATIN_AFTER, end):
         return written, end
     is_stated = spot.next_word(end) in table.copulas
-    follows_english = spot.match(_LATIN_BEFORE)
+    follows_english = spot.match(LATIN_BEFORE)
     is_weather = state in read_data("common")["weather_states"]
     if is_weather and not written.islower():
         is_state = spot.is_near(table.temperature_words, end, before=4, after=2)  # Sunny is also a name

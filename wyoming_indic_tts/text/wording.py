@@ -11,7 +11,7 @@ from .pieces import Span
 from .pronunciations import Pronunciations
 from .romanised import in_own_script, is_romanised
 from .secret_codes import holds_secret
-from .spelling import has_english_words, spell_out
+from .spelling import has_english_words, span_ranges, spell_out
 from .style import Style
 
 _LETTER = regex.compile(r"\p{L}")
@@ -72,6 +72,7 @@ class Wording:
         is_mixed = self._romanised and indic_language(written, language) == self._language
         if has_latin(written) and (chosen or is_mixed):
             kept = self._pronunciations.spans(written, language) if self._pronunciations else []
+            kept = [*kept, *span_ranges(written, language)]
             # Among words in the language's own script, a name in Latin letters is meant to be so.
             written = in_own_script(
                 written, language, kept, with_names=bool(chosen), is_forced=bool(span.style.language)
