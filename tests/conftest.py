@@ -1,3 +1,5 @@
+import asyncio
+import inspect
 import shutil
 from pathlib import Path
 
@@ -23,6 +25,15 @@ def pytest_collection_modifyitems(items):
         for kind in ("heavy", "weights"):
             if Path(__file__).parent / kind in item.path.parents:
                 item.add_marker(kind)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    if not inspect.iscoroutinefunction(pyfuncitem.obj):
+        return None
+    names = inspect.signature(pyfuncitem.obj).parameters
+    asyncio.run(pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in names}))
+    return True
 
 
 @pytest.fixture(scope="session")

@@ -81,6 +81,8 @@ def test_every_request_ends_and_nothing_grows(twins_dir):
             if turn in (4, ROUNDS - 1):
                 wait_for(lambda: is_all_prepared(server))
                 footprints.append(footprint(server))
+        # Otherwise every request would pass on a server whose voices never spoke.
+        assert len(server.stood_in()) < ROUNDS * REQUESTS_A_ROUND / 4
         assert "Traceback" not in server.log and "was killed" in server.log
     assert sum(outcomes.values()) == 2000 and {ended for _, ended in outcomes} == {True}, outcomes
     (own, total, threads, files), (own_after, total_after, threads_after, files_after) = footprints

@@ -1,19 +1,7 @@
-import asyncio
-import inspect
-
 import pytest
 
 from wyoming_indic_tts import engines
 from wyoming_indic_tts.speech.voice_setup import VoiceSetup
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_pyfunc_call(pyfuncitem):
-    if not inspect.iscoroutinefunction(pyfuncitem.obj):
-        return None
-    names = inspect.signature(pyfuncitem.obj).parameters
-    asyncio.run(pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in names}))
-    return True
 
 
 @pytest.fixture

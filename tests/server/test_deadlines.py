@@ -29,3 +29,13 @@ def test_the_wait_for_the_text_after_a_chime_is_not_held_against_the_voice(tmp_p
         client.send("synthesize-stop")
         assert client.listen("synthesize-stopped").is_audible
         assert server.stood_in(start) == []
+
+
+def test_a_lost_standby_is_loaded_again_during_a_briefing_so_that_an_alarm_need_not_wait_for_it(server):
+    with server.client() as client:
+        client.ask("A long briefing at the gate")
+        server.wait_for_engine("A long briefing at the gate")
+        assert server.say("The standby is loaded for the first time or already", "en-espeak").is_audible
+        (lost,) = server.workers("espeak")
+        lost.kill()
+        wait_for(lambda: set(server.workers("espeak")) - {lost}, seconds=20)

@@ -6,43 +6,106 @@ from contextlib import aclosing
 import pytest
 
 from wyoming_indic_tts.engines.espeak.provider import EspeakProvider
+from wyoming_indic_tts.engines.piper import provider as piper
 from wyoming_indic_tts.errors import EngineError
 from wyoming_indic_tts.settings import Settings
+from wyoming_indic_tts.speech import history, maintenance
 from wyoming_indic_tts.speech.announcer import Announcer
+from wyoming_indic_tts.speech.influences import Influences
 from wyoming_indic_tts.speech.phrases import PhraseReader
+from wyoming_indic_tts.speech.synthesizer import Synthesizer
+from wyoming_indic_tts.speech.voice_setup import VoiceSetup
+from wyoming_indic_tts.voices.catalog import Catalog
 
 
-def run(data_dir, program, **settings):
-    async def main():
-        chosen = Settings(data_dir=data_dir, **{"engines": ("espeak",), "local_files_only": True} | settings)
-        async with Announcer(chosen) as announcer:
-            return await program(announcer)
-
-    return asyncio.run(main())
+def announcer_in(data_dir, *engines, **settings):
+    return Announcer(Settings(data_dir, engines=(*engines, "espeak"), local_files_only=True, **settings))
 
 
-def test_a_fault_met_while_reading_ahead_does_not_pass_a_cut_message_for_a_whole_one(tmp_path, monkeypatch):
+async def heard(request, text):
+    request.script.feed(text)
+    request.script.finish()
+    async with aclosing(request.audio(keep_alive=False)) as chunks:
+        return b"".join([chunk async for chunk in chunks])
+
+
+def calls_of(monkeypatch, owner, name):
+    calls, method = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *given: calls.append(given) or method(*given))
+    return calls
+
+
+async def test_a_fault_met_while_reading_ahead_does_not_pass_a_cut_message_for_a_whole_one(
+    tmp_path, monkeypatch
+):
     cut = PhraseReader._cut
     monkeypatch.setattr(EspeakProvider, "is_large", True)
     monkeypatch.setattr(
         PhraseReader, "_cut", lambda *given: {}["bug"] if "Third" in given[1] else cut(*given)
     )
-    with pytest.raises(EngineError, match="unexpectedly"):
-        run(tmp_path, lambda each: each.render("First. Second. Third.", each.catalog.find("en-espeak")))
+    async with announcer_in(tmp_path) as announcer:
+        with pytest.raises(EngineError, match="unexpectedly"):
+            await announcer.render("First. Second. Third.", announcer.catalog.find("en-espeak"))
 
 
-def test_a_program_written_for_the_first_release_still_runs(tmp_path):
-    async def program(announcer):
+async def test_an_idle_server_does_not_keep_looking_up_the_voices_that_were_asked_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(maintenance, "ROUND_SECONDS", 0.01)
+    rounds, lookups = calls_of(monkeypatch, Influences, "current"), calls_of(monkeypatch, Catalog, "find")
+
+    async def some_rounds():
+        rounds.clear()
+        while len(rounds) < 5:
+            await asyncio.sleep(0.01)
+
+    async with announcer_in(tmp_path) as announcer:
+        announcer.start_upkeep()
+        for voice_id in ("en-espeak", "en-mio-gone"):
+            await heard(announcer.begin_for_wyoming(voice_id, None, None, False), "Hello")
+        await some_rounds()
+        lookups.clear()
+        await some_rounds()
+    assert lookups == []
+
+
+async def test_a_wrong_id_is_a_problem_until_it_is_mended_or_an_hour_old(tmp_path, monkeypatch):
+    async with announcer_in(tmp_path) as announcer:
+        for voice_id, text in (("en-mio-one", "Hello"), ("en-mio-two", "Goodbye"), ("en-espeak", "Hello")):
+            await heard(announcer.begin_for_wyoming(voice_id, None, None, False), text)
+        (problem,) = announcer.status()["problems"]
+        assert "en-mio-two" in problem
+        monkeypatch.setattr(history, "UNKNOWN_ID_SECONDS", 0)
+        assert announcer.status()["problems"] == []
+
+
+@pytest.mark.parametrize("voice_id", ["en-mio-female", "en-mio-gone"])
+async def test_an_urgent_message_gives_a_slow_standby_one_chance(tmp_path, monkeypatch, voice_id):
+    synthesize, status, asked = Synthesizer.synthesize, VoiceSetup.status, []
+
+    async def stuck_in_piper(self, phrase, *given, **named):
+        asked.append(phrase.speaker.engine)
+        if phrase.speaker.engine == "piper":
+            await asyncio.Event().wait()
+        return await synthesize(self, phrase, *given, **named)
+
+    monkeypatch.setattr(piper, "find_spec", lambda _: object())
+    monkeypatch.setattr(Synthesizer, "synthesize", stuck_in_piper)
+    monkeypatch.setattr(VoiceSetup, "start", lambda *_: None)
+    monkeypatch.setattr(
+        VoiceSetup, "status", lambda *given: None if given[1].name == "piper" else status(*given)
+    )
+    async with announcer_in(tmp_path, "indic-mio", standby="piper") as announcer, asyncio.timeout(30):
+        assert any(await heard(announcer.begin_for_wyoming(voice_id, None, None, False), "<urgent>Fire. Go."))
+    assert asked == ["piper", "espeak", "espeak"]
+
+
+async def test_a_program_written_for_the_first_release_still_runs(tmp_path):
+    async with announcer_in(tmp_path, "indic-mio") as announcer:
         voice = announcer.catalog.find("en-mio-female")
-        spoken, only_read = announcer.begin(voice, False, False), announcer.begin(voice)
-        for request in (spoken, only_read):
-            request.script.feed("Hello there. Come in.")
-            request.script.finish()
-        assert [line.text async for line in only_read.script.lines()] == ["Hello there.", "Come in."]
-        assert (spoken.standby_reason, spoken.unspoken) == (None, None)
-        async with aclosing(spoken.audio(keep_alive=False)) as chunks:
-            assert any(b"".join([chunk async for chunk in chunks]))
-        assert spoken.unspoken.text == "Hello there." and spoken.unspoken.speaker == voice.speaker
-        assert announcer.status()["standby_reason"] == spoken.standby_reason is not None
-
-    run(tmp_path, program, engines=("indic-mio", "espeak"))
+        request, script = announcer.begin(voice, False, False), announcer.begin(voice).script
+        script.feed("Hello there. Come in.")
+        script.finish()
+        assert [line.text async for line in script.lines()] == ["Hello there.", "Come in."]
+        assert (request.standby_reason, request.unspoken) == (None, None)
+        assert any(await heard(request, script.text))
+        assert (request.unspoken.text, request.unspoken.speaker) == ("Hello there.", voice.speaker)
+        assert announcer.status()["standby_reason"] == request.standby_reason is not None

@@ -12,6 +12,7 @@ from .phrases import Segment
 _LOGGER = logging.getLogger(__name__)
 
 RECENT_MESSAGES = 50
+UNKNOWN_ID_SECONDS = 3600
 
 
 @dataclass
@@ -64,29 +65,32 @@ class History:
 
     def __init__(self) -> None:
         self._messages: deque[RecentMessage] = deque(maxlen=RECENT_MESSAGES)
-        self._unknown_ids: deque[str | None] = deque(maxlen=RECENT_MESSAGES)
+        self._misaddressed: list[RecentMessage] = []  # those with a code too, without their text
 
     def messages(self) -> list[RecentMessage]:
         """The newest first."""
         return list(self._messages)
 
     def unknown_ids(self) -> list[str]:
-        """The wrong voice ids of recent messages, those that are not listed included."""
-        return list(dict.fromkeys(filter(None, self._unknown_ids)))
+        """The wrong voice ids of recent messages, unless the same text has since come with a right one."""
+        recent = (each for each in self._misaddressed if abs(time.time() - each.time) < UNKNOWN_ID_SECONDS)
+        return list(dict.fromkeys(each.voice for each in recent))
 
     def add(self, text: str | None, voice: Voice, outcome: Outcome) -> None:
         """A message without its `text` is not listed."""
-        self._unknown_ids.appendleft(voice.id if outcome.was_voice_unknown else None)
-        if text is None:
-            return
         has_failed = outcome.ending == "Failed on"
         message = RecentMessage(
             time.time(),
-            text,
+            text or "",
             voice.id,
             outcome.wait,
             outcome.standby_reason,
             has_failed,
             outcome.was_voice_unknown,
         )
-        self._messages.appendleft(message)
+        if outcome.was_voice_unknown:
+            self._misaddressed = [message, *self._misaddressed][:RECENT_MESSAGES]
+        else:
+            self._misaddressed = [each for each in self._misaddressed if each.text != text]
+        if text is not None:
+            self._messages.appendleft(message)

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import cycle
 from weakref import WeakSet
 
@@ -28,6 +29,7 @@ LONGEST_WARM_UP_DELAY = 900
 WARM_UP_TEXT = "The front door is open, and the kitchen light is still on."
 # A clip with this much silence in place of a wait is worth replacing.
 MOST_FILLED_SECONDS = 2
+REMEMBERED_IDS = 4096
 
 Chore = Callable[[], Awaitable[None]]
 
@@ -54,9 +56,11 @@ class Maintenance:
         self._cache = cache
         self._catalog = catalog
         self._influences = influences
+        self._advertised: Sequence[Voice] = ()
+        self._found = lru_cache(REMEMBERED_IDS)(self._look_up)
         self._own: Sequence[Voice] = ()
         self._own_in_turn: Iterator[Voice] = iter(())
-        self._warm_up_delay = ROUND_SECONDS
+        self._failed_warm_ups: dict[str, tuple[float, float]] = {}  # by engine: the delay, and when it ends
         self._late = LatePhrases(self._settings.built_dir / "late-phrases.json")
         self.home_assistant = HomeAssistantCache(
             self._settings.built_dir / "home-assistant.json", clear_cache
@@ -91,7 +95,8 @@ class Maintenance:
     async def run(self, *other_chores: Chore) -> None:
         chores = (
             self._set_up_own_voices,
-            self._keep_warm,
+            self._keep_standbys_warm,
+            self._keep_voices_warm,
             self._unload_idle_engines,
             self._render_late_phrases,
             self._mind_home_assistant,
@@ -110,7 +115,17 @@ class Maintenance:
                 await asyncio.sleep(10 * ROUND_SECONDS)
             await asyncio.sleep(ROUND_SECONDS)
 
+    def _finder(self) -> Callable[[str | None], Voice | None]:
+        """Every round asks for the same ids, and a wrong one costs a search of all the voices."""
+        if (advertised := self._catalog.voices()) is not self._advertised:
+            self._advertised = advertised
+            self._found.cache_clear()
+        return self._found
+
     def _find(self, voice_id: str | None = None) -> Voice | None:
+        return self._finder()(voice_id)
+
+    def _look_up(self, voice_id: str | None) -> Voice | None:
         with suppress(RequestError):
             return self._catalog.find(voice_id)
         return None
@@ -151,7 +166,7 @@ class Maintenance:
             self._late.remove(voice_id, segment)
 
     async def _mind_home_assistant(self) -> None:
-        heard = filter(None, map(self._find, self.home_assistant.heard_voices))
+        heard = filter(None, map(self._finder(), self.home_assistant.heard_voices))
         self.home_assistant.compare(self._influences.current(heard))
         # Home Assistant stores a clip when it has ended, so clearing any sooner would miss it.
         has_settled = time.monotonic() - self._last_outdated_clip > ROUND_SECONDS / 2
@@ -166,31 +181,42 @@ class Maintenance:
             is_sound and self._is_ready(voice.speaker, voice.language) and not self._late.has_any_of(voice.id)
         )
 
-    async def _keep_warm(self) -> None:
-        """Have the standby and the default voice ready before they are needed; try a failed engine again."""
+    async def _keep_standbys_warm(self) -> None:
+        """They are needed most while a voice is busy or failing, so they do not wait for it."""
         default = self._find()
         languages = self._settings.languages or (default.language if default else DEFAULT_LANGUAGE,)
-        wanted = [
-            (speaker, language)
-            for standby in self._standbys
-            for language in languages
-            for speaker in [s for s in standby.speakers() if language in s.languages][:1]
-        ]
-        if default:
+        await self._keep_warm(
+            [
+                (speaker, language)
+                for standby in reversed(self._standbys)
+                for language in languages
+                for speaker in [s for s in standby.speakers() if language in s.languages][:1]
+            ]
+        )
+
+    async def _keep_voices_warm(self) -> None:
+        """Have the default voice ready before it is needed, and try a failed engine again."""
+        wanted = []
+        if default := self._find():
             wanted.append((default.speaker, default.language))
             provider = self._synthesizer.provider(default.speaker.engine)
             if provider.capabilities.learns_quickly and self._is_ready(default.speaker, default.language):
                 wanted += [(speaker, default.language) for speaker in provider.speakers()]
-        awaited = filter(None, (self._find(clip.voice_id) for clip in self.home_assistant.outdated))
         failed = self._synthesizer.failures
-        for voice in awaited:
+        for voice in filter(
+            None, map(self._finder(), (clip.voice_id for clip in self.home_assistant.outdated))
+        ):
             if voice.speaker.engine in failed or not self._is_ready(voice.speaker, voice.language):
                 wanted.append((voice.speaker, voice.language))
+        await self._keep_warm(wanted)
+
+    async def _keep_warm(self, wanted: Sequence[tuple[Speaker, str]]) -> None:
         for speaker, language in wanted:
             self._start(speaker, language)
         for speaker, language in wanted:
             provider = self._synthesizer.provider(speaker.engine)
-            if self._synthesizer.is_idle and self._is_cold(provider) and self._is_ready(speaker, language):
+            may_load = self._synthesizer.is_idle or not provider.is_large
+            if may_load and self._is_cold(provider) and self._is_ready(speaker, language):
                 await self._warm_up(Phrase(WARM_UP_TEXT, language, speaker))
 
     async def _unload_idle_engines(self) -> None:
@@ -207,12 +233,15 @@ class Maintenance:
         return provider.name in self._synthesizer.failures or not is_any_loaded
 
     async def _warm_up(self, phrase: Phrase) -> None:
+        delay, due = self._failed_warm_ups.get(engine := phrase.speaker.engine, (ROUND_SECONDS / 2, 0.0))
+        if time.monotonic() < due:
+            return
         try:
             with self._synthesizer.submit(phrase, Priority.IDLE, store=False, stream=True) as job:
                 async for _ in job.listen():
                     pass
-            self._warm_up_delay = ROUND_SECONDS
+            self._failed_warm_ups.pop(engine, None)
         except PlainError as error:
             _LOGGER.warning("%s cannot speak: %s", phrase.speaker.name, error)
-            await asyncio.sleep(self._warm_up_delay)
-            self._warm_up_delay = min(self._warm_up_delay * 2, LONGEST_WARM_UP_DELAY)
+            delay = min(2 * delay, LONGEST_WARM_UP_DELAY)
+            self._failed_warm_ups[engine] = (delay, time.monotonic() + delay)
