@@ -97,12 +97,13 @@ def test_a_build_of_the_first_release_is_checked_for_damage_and_made_again(hub, 
     assert graph.state() == state and meet(graph).builds == 2
 
 
-def test_a_voice_that_is_deleted_while_it_is_made_leaves_no_file(tmp_path):
+@pytest.mark.parametrize("gone", [".", "derived"], ids=["deleted", "replaced"])
+def test_a_voice_that_goes_while_it_is_made_leaves_no_file(tmp_path, gone):
     voice = tmp_path / "asha"
     voice.mkdir()
 
     def derive(progress):
-        voice.rmdir()
+        shutil.rmtree(voice / gone)
         return b"speaker"
 
     made = SpeakerFile(
@@ -110,4 +111,4 @@ def test_a_voice_that_is_deleted_while_it_is_made_leaves_no_file(tmp_path):
     )
     with pytest.raises(ModelError, match="was deleted"):
         meet(made)
-    assert not voice.exists()
+    assert not (voice / gone).exists()

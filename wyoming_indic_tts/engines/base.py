@@ -100,6 +100,11 @@ class Provider(ABC):
     def capabilities(self) -> Capabilities:
         return Capabilities()
 
+    @property
+    def habits(self) -> Capabilities:
+        """Its released name."""
+        return self.capabilities
+
     # Speakers
 
     @abstractmethod

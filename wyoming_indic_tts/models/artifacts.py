@@ -182,9 +182,12 @@ class SpeakerFile(Requirement):
         with FileLock(self._lock):
             if self.is_ready():
                 return
+            # Whoever deletes or replaces the voice meanwhile takes this folder away.
+            if self._within is None or self._within.is_dir():
+                self.path.parent.mkdir(parents=True, exist_ok=True)
             content = self._derive(progress)
-            if self._within and not self._within.is_dir():
-                raise ModelError(f"The voice was deleted while {self.title} was being made.")
+            if not self.path.parent.is_dir():
+                raise ModelError(f"The voice was deleted or replaced while {self.title} was being made.")
             write_file(self.path, content)
 
     def paths(self) -> Sequence[Path]:

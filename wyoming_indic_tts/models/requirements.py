@@ -114,25 +114,23 @@ def with_needs(requirements: Iterable[Requirement]) -> list[Requirement]:
     return list(found.values())
 
 
+def unmet(requirements: Iterable[Requirement]) -> list[Requirement]:
+    """All that remains to be done to meet these, each after its needs."""
+    return list({requirement.key: requirement for requirement, _ in _remaining(requirements)}.values())
+
+
 def next_steps(requirements: Iterable[Requirement]) -> list[Requirement]:
     """What can be worked on now to meet these, in order. Empty when all are met."""
-    steps: dict[str, Requirement] = {}
-    for requirement in requirements:
-        if (state := requirement.state()) != "ready":
-            earlier = [] if state == "unchecked" else next_steps(requirement.needs)
-            for step in earlier or [requirement]:
-                steps.setdefault(step.key, step)
-    return list(steps.values())
+    return list({step.key: step for step, waits in _remaining(requirements) if not waits}.values())
 
 
-def unmet(requirements: Iterable[Requirement]) -> list[Requirement]:
-    """All that remains to be done to meet these."""
-    found: dict[str, Requirement] = {}
+def _remaining(requirements: Iterable[Requirement]) -> Iterator[tuple[Requirement, bool]]:
+    """Each that is not met, and whether it waits for another."""
     for requirement in requirements:
         if (state := requirement.state()) != "ready":
-            for each in (*([] if state == "unchecked" else unmet(requirement.needs)), requirement):
-                found.setdefault(each.key, each)
-    return list(found.values())
+            earlier = [] if state == "unchecked" else list(_remaining(requirement.needs))
+            yield from earlier
+            yield requirement, bool(earlier)
 
 
 @contextmanager
