@@ -9,7 +9,7 @@ import { t } from "./words.js";
 
 const sum = (items) => size(items.reduce((total, { bytes }) => total + bytes, 0));
 
-const drawItem = ({ title, bytes }) => row(heading(element("span", {}, title), element("span", { className: "figure" }, size(bytes))));
+const drawItem = ({ title, bytes }) => row(heading(element("span", {}, title), element("span", {}, size(bytes))));
 
 export async function refreshDisk() {
   const { used, unused, free } = await ask("disk");

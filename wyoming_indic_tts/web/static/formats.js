@@ -10,7 +10,7 @@ export const decibels = (value) => `${value > 0 ? "+" : ""}${count(value)} dB`;
 
 export function size(bytes) {
   const [unit, factor] = bytes >= 1e9 ? ["gigabyte", 1e9] : bytes >= 1e6 ? ["megabyte", 1e6] : ["kilobyte", 1e3];
-  return inUnit(bytes / factor, unit, { maximumSignificantDigits: 3 });
+  return inUnit(Math.max(bytes / factor, Math.sign(bytes)), unit, { maximumSignificantDigits: 3 });
 }
 
 export function duration(seconds) {

@@ -24,10 +24,10 @@ function deleteButton({ id, text }, title) {
 }
 
 function drawTemplate(template) {
-  const { id, text, voice, state, done, total, secondsLeft, bytes, chosen } = template;
+  const { id, text, voice, state, waiting, done, total, secondsLeft, bytes, chosen } = template;
   const figures = [
     t("template.progress", { done: count(done), total: count(total), size: size(bytes) }),
-    state !== "ready" && secondsLeft && t("template.time-left", { time: duration(Math.ceil(secondsLeft)) }),
+    state !== "ready" && !waiting && secondsLeft && t("template.time-left", { time: duration(Math.ceil(secondsLeft)) }),
     chosen && t("template.chosen", { count: count(chosen) }),
   ];
   const summary = figures.filter(Boolean).join(" ");

@@ -31,7 +31,7 @@ function drawEngine({ engine, title, state, detail, done, total, download_bytes,
   const fetchIt = download_bytes ? t("status.download", { size: size(download_bytes) }) : t("status.set-up");
   return row(
     heading(bold(title), tag(t(`engine.${state}`), STATE_TONES[state])),
-    isUnderWay ? progress(total ? `${detail} (${percent(done, total)})` : detail, done, total) : detail && hint(detail),
+    isUnderWay ? progress(total ? `${detail} (${percent(done, total)})` : detail, done, total) : state !== "ready" && hint(detail),
     ...notes.map((note) => hint(note)),
     can_start &&
       !isUnderWay &&
