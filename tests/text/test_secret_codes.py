@@ -17,6 +17,8 @@ def test_a_number_beside_any_cue_is_a_secret(code):
     [
         ("The Wi-Fi password is mango", "en"),
         ("वाईफ़ाई का पासवर्ड mango है", "hi"),
+        ("Delhi OTP 482913", "en"),
+        ("The PIN code is 482913", "en"),
         ("Your verification code: AB7K", "en"),
         ("Your OTP for the payment of Rs 500 to the shop at the corner of the main road is 2500", "en"),
         ("आपका ओटीपी चार आठ दो एक है", "hi"),
@@ -28,7 +30,16 @@ def test_other_secrets(text, language):
 
 @pytest.mark.parametrize(
     "text",
-    ["हेल्पलाइन 1906", "ट्रेन 12951 आई", "पिनकोड 122001", "postal code 600017", "OTP किसी को न बताएँ", "pink 500"],
+    [
+        "हेल्पलाइन 1906",
+        "ट्रेन 12951 आई",
+        "पिनकोड 122001",
+        "postal code 600017",
+        "Pune, PIN code 411001",
+        "दिल्ली पिन 110001",
+        "OTP किसी को न बताएँ",
+        "pink 500",
+    ],
 )
 def test_public_numbers_are_no_secrets(text):
     assert not holds_secret(text, "hi")

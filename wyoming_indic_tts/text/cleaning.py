@@ -46,6 +46,8 @@ _NATIVE_DIGIT = regex.compile(r"[\d--[0-9]]", regex.V1)
 _ENTITY = regex.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _STAGE_WORD = rf"\b(?i:{'|'.join(read_data('common')['stage_directions'])})\b"
 _STAGE_DIRECTION = rf"(?<![*\w])\*(?=[^*\s])(?=[^*]{{0,30}}?{_STAGE_WORD})[^*\d]{{1,40}}\*(?!\*)"
+_MASK = r"(?<![*•])(?:\*{1,16}+|•{2,16}+ ?|(?<=(?i:a/c|card|account) )(?:\.{2,4}|…))(?=\d{3,6}(?![.,]?\d))"
+_UNCLOSED = r"(?![^*]{0,200}[^\s*]\*(?![*\d]{3}))"
 _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
     (regex.compile(pattern, regex.V1), replacement)
     for pattern, replacement in (
@@ -62,7 +64,7 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
         # An asterisk that is no emphasis is kept, as ∗: that of *121#, of A/c *4521 and of a batter's 102*.
         (r"(?<![*\d])\*\d{2,6}(?:\*\d{1,12}){0,4}#", lambda code: code[0].replace("*", "∗")),
         (r"(?<=\d)(?: \* |\*|✖| ✖ )(?=\d)", "×"),
-        (r"(?<![*•])(?:\*{1,16}+|•{2,16}+ ?)(?=\d{3,6}(?![.,]?\d))(?![^*]{0,200}[^\s*]\*(?![*\d]{3}))", "∗"),
+        (_MASK + _UNCLOSED, "∗"),
         (r"(?<=\d)\*(?![*\d])(?<!\*[^*]{1,200}\*)", "∗"),
         (r"[*`]+|~~+|(?<![\p{L}\p{M}\d_])_++|(?<!_)_++(?![\p{L}\p{M}\d])", ""),
         (r"^ ?(\d{1,2})[.)] (?=\S)", r"\1, "),

@@ -12,13 +12,12 @@ _CODE = regex.compile(r"\d(?:[ ,.-]{0,2}\d){2}|[A-Za-z][@#$!_-]?\d|\d[A-Za-z]|\b
 _LATIN_WORD = regex.compile(r"[A-Za-z]{3}")
 # What follows the cue in "password: mango" or "code is QWERTY".
 _GIVEN = regex.compile(r" ?[:=] ?\S| (?:is|was) \S| [A-Z]{4}")
-_POSTAL = regex.compile(r"(?i)\b(?:postal|post|zip|area|std|error|status) code\b")
 
 
 def holds_secret(text: str, language: str, lead_in: str = "") -> bool:
     """Takes the arguments of `spell_out`. In doubt the answer is yes, which only costs a second synthesis."""
     table = table_for(text, language)
-    whole = _POSTAL.sub("", f"{lead_in} {text}")
+    whole = _postal_pattern(table).sub("", f"{lead_in} {text}")
     cue = _cue_pattern(table).search(whole)
     if not cue:
         return False
@@ -32,6 +31,15 @@ def _cue_pattern(table: Table) -> regex.Pattern[str]:
     """An Indic cue may carry an ending."""
     public = any_of(set(table.code_words) - set(table.secret_words))
     return regex.compile(rf"(?i)(?<!{LETTER})(?!{public}){any_of(table.secret_words)}(?:s\b)?(?![a-z])")
+
+
+@cache
+def _postal_pattern(table: Table) -> regex.Pattern[str]:
+    """A PIN is a postal code straight after a city. Elsewhere it may as well open a door."""
+    after_city = rf"{any_of(table.places)}[ ,-]{{1,3}}(?:{any_of(table.secret_words)}[ :-]{{1,3}}){{1,2}}[1-8]\d{{5}}\b"
+    return regex.compile(
+        rf"(?i)\b(?:postal|post|zip|area|std|error|status) code\b|(?!.{{0,30}}otp){after_city}"
+    )
 
 
 @cache

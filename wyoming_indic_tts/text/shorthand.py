@@ -105,7 +105,13 @@ def _english_calendar_word(spot: Spot, found: regex.Match[str]) -> str | None:
 def _short_weekday(spot: Spot, found: regex.Match[str]) -> str | None:
     """रवि. is also a name at the end of a sentence."""
     table, end = spot.table, found.end()
-    grammar = (*table.postpositions, *table.date_words, *table.short_weekdays, *table.periods.values())
+    grammar = (
+        *table.postpositions,
+        *table.date_words,
+        *table.short_weekdays,
+        *table.copulas,
+        *table.periods.values(),
+    )
     is_day = spot.next_word(end) in grammar or spot.match(_DATE_GOES_ON, end)
     return table.weekdays[table.short_weekdays.index(found[1])] + " " if is_day else None
 

@@ -10,6 +10,7 @@ from .tables import Table, load_table, read_data
 from .verbalise.agreement import agreeing
 
 _NO_VALUE = {"None": "unavailable", "none": "unavailable", "null": "unavailable", "nan": "unavailable"}
+_BEFORE_NO_STATE = ("from", "at", "smart", "google", "day", "week", "log")
 _CLAUSE_END = regex.compile(r" ?(?:[,;.!?)।۔،]|$)")
 
 
@@ -56,7 +57,7 @@ def _state(spot: Spot, found: regex.Match[str]) -> tuple[str, int]:
     elif is_weather or state in ("unavailable", "unknown"):
         is_state = is_stated or not follows_english
     elif follows_english:
-        is_state = is_stated and state != "home" and written.islower()  # "work from home", "Google Home"
+        is_state = is_stated and written.islower() and not spot.follows(_BEFORE_NO_STATE)
     else:
         is_state = is_stated or bool(spot.match(_CLAUSE_END, end))
     if not is_state:

@@ -29,7 +29,6 @@ _DASH = regex.compile(r"(?:[-–~]|(?P<spaced> [-–] ))(?=\d)(?!.{0,20}=)")
 _IN_CHAIN = regex.compile(r"(?<=\d-)")
 _NOT_A_RANGE_END = regex.compile(r"[-–:]\d|-[A-Z]| ?(?i:[ap]\.?m)\b")
 _MOST_DECIMALS = 5
-_MOST_MEASURED_DECIMALS = 3
 
 
 def amount_at(spot: Spot, at: int) -> Quantity:
@@ -70,15 +69,18 @@ def single_at(spot: Spot, at: int) -> Quantity:
     return Quantity(Number(digits, decimals), end=found.end())
 
 
-def shortened(amount: Quantity, is_measured: bool) -> Quantity:
-    """Without the decimals that nobody says. A bare 12.10 keeps its zero, since it may be no amount."""
+def shortened(amount: Quantity, is_measured: bool, is_exact: bool = True) -> Quantity:
+    """Without the decimals that nobody says. A bare 12.10 keeps its zero, since it may be no amount.
+
+    A dose or a price `is_exact` and keeps three decimals, where a sensor's reading keeps two.
+    """
 
     def shorten(number: Number) -> Number:
         whole, decimals = number.whole, number.decimals
         if is_measured or not decimals.strip("0"):
             decimals = decimals.rstrip("0")
         significant = decimals if whole.strip("0") or not is_measured else decimals.lstrip("0")
-        most = _MOST_MEASURED_DECIMALS if is_measured else _MOST_DECIMALS
+        most = _MOST_DECIMALS if not is_measured else 3 if is_exact else 2
         if len(significant) > most and not amount.scales and len(whole) <= LONGEST_CARDINAL:
             whole, decimals = _rounded(whole, decimals)
         return number if number.fraction else Number(whole or "0", decimals)

@@ -99,10 +99,12 @@ def quantity(spot: Spot) -> Quantity:
     named = unit_named_by(spot.next_word(amount.end), spot.table)
     is_measured = bool(named) or spot.is_near(spot.table.temperature_words, amount.end, before=1, after=0)
     is_long = len(amount.low.decimals) > 2
-    amount = shortened(amount, is_measured=bool(named) or (is_measured and is_long))
+    is_exact = bool(named) and named not in ("degree", "percent")
+    amount = shortened(amount, bool(named) or (is_measured and is_long), is_exact)
     return replace(amount, in_quarters=bool(named and is_everyday(named)))
 
 
 def _measured(amount: Quantity, unit: Unit) -> Quantity:
     in_quarters = bool(amount.scales) or (is_everyday(unit.name) and not unit.per)
-    return replace(shortened(amount, is_measured=True), unit=unit, in_quarters=in_quarters, end=unit.end)
+    amount = shortened(amount, is_measured=True, is_exact=unit.is_currency or is_everyday(unit.name))
+    return replace(amount, unit=unit, in_quarters=in_quarters, end=unit.end)

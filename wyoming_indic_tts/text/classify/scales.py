@@ -10,7 +10,7 @@ from ..numbers import before_noun
 from ..spans import Quantity
 from ..spot import LATIN_END, LETTER, Spot, any_of, with_and_without_nukta
 from ..tables import Table, read_data
-from ..units import unit_name
+from ..units import unit_name, unit_named_by
 from .amounts import single_at
 
 _LATIN = regex.compile(rf"(?P<gap>[ -]?)(?P<word>[A-Za-z]{{1,9}}){LATIN_END}")
@@ -63,9 +63,13 @@ def _with_latin_word(spot: Spot, amount: Quantity, is_price: bool) -> Quantity |
 def _with_native_word(spot: Spot, amount: Quantity) -> Quantity | None:
     table = spot.table
     found = spot.match(_native_pattern(table), amount.end)
-    if not found or (found["rest"] and not is_ending(found["rest"], table)):
+    if not found:
         return None
     word = _words_by_stem(table)[found["stem"]]
+    if unit_named_by(found["rest"], table):  # the space before it was left out
+        return replace(amount, scales=(*amount.scales, word), end=found.end("stem"))
+    if found["rest"] and not is_ending(found["rest"], table):
+        return None
     is_attributive = found["stem"] != word and found["stem"] == before_noun(word, table) and not found["rest"]
     return replace(
         amount,
