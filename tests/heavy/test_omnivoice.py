@@ -12,6 +12,7 @@ from threading import Event
 import numpy as np
 import pytest
 
+from tests.models.support import meet
 from tests.omnivoice.support import Host
 from tests.support.paths import ROOT, tool
 from tests.twins import omni
@@ -24,7 +25,7 @@ from wyoming_indic_tts.engines.omnivoice.design import SENTENCES
 from wyoming_indic_tts.engines.omnivoice.design_words import DESIGN_WORDS
 from wyoming_indic_tts.engines.omnivoice.duration import estimate_frames, text_weight
 from wyoming_indic_tts.engines.omnivoice.network import Backbone
-from wyoming_indic_tts.engines.omnivoice.precision import read_graph
+from wyoming_indic_tts.engines.omnivoice.precision import copy_if_half, read_graph
 from wyoming_indic_tts.engines.omnivoice.prompt import LANGUAGE_IDS
 from wyoming_indic_tts.engines.omnivoice.reference import Reference, packed_reference
 from wyoming_indic_tts.engines.omnivoice.repack import KERNELS, repack
@@ -107,6 +108,8 @@ def upstream(folder):
 
 @pytest.fixture(scope="module")
 def engines(folder):
+    for requirement in Host(folder).provider.engine_requirements():
+        meet(requirement)
     return {steps: Host(folder, omnivoice_steps=steps).provider.load() for steps in (8, 16, 32)}
 
 
@@ -185,7 +188,10 @@ def test_a_real_export_can_be_timed_and_repacked(folder, upstream, tmp_path, ker
 def test_the_real_vocoder_exported_in_fp16_and_decoded_in_pieces_equals_pytorchs(folder, upstream, tmp_path):
     (tmp_path / omni.VOCODER).parent.mkdir(parents=True)
     shutil.copy(folder / "exported-vocoder.onnx", tmp_path / omni.VOCODER)
-    vocoder, expected = Vocoder(OmniVoiceStore(Host(tmp_path).settings)), upstream["vocoder/audio"]
-    assert vocoder.was_converted
+    store = OmniVoiceStore(Host(tmp_path).settings)
+    store.decoders_in_float32.folder.mkdir(parents=True)
+    copy_if_half(tmp_path / omni.VOCODER, store.decoders_in_float32.folder)
+    assert list(store.decoders_in_float32.folder.iterdir())
+    vocoder, expected = Vocoder(store), upstream["vocoder/audio"]
     found = vocoder.decode(upstream["vocoder/codes"], Event())
     np.testing.assert_allclose(found, expected, atol=2e-3 * expected.std())

@@ -23,7 +23,7 @@ vocoder = onnxruntime.InferenceSession(omni_sources.VOCODER.path(folder / "model
 
 for name, engine, options in [
     ("omnivoice", "omnivoice", {"omnivoice_steps": 4}),
-    ("indic-mio onnx", "indic-mio", {"mio_backend": "onnx"}),
+    ("indic-mio onnx", "indic-mio", {"mio_backend": "onnx", "mio_streaming": False}),
     ("indic-mio litert", "indic-mio", {"mio_backend": "litert"}),
 ]:
     provider = provider_for(engine, Settings(data_dir=folder, threads=1, local_files_only=True, **options))

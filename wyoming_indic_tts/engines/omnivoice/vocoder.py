@@ -20,8 +20,8 @@ CONTEXT_FRAMES = 10
 class Vocoder:
     def __init__(self, store: OmniVoiceStore) -> None:
         path = store.in_float32(sources.VOCODER)
-        if precision_of(path) != "fp32":
-            raise damaged(path, "it is quantised, and only an fp32 vocoder is safe to run")
+        if (precision := precision_of(path)) != "fp32":
+            raise damaged(path, f"it is {precision}, and only an fp32 vocoder is safe to run")
         self._graph = NamedGraph(path, store.settings.threads, ("codes",), "waveform_24k")
 
     def decode(self, codes: Codes, cancelled: Cancellation) -> Samples | None:
