@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.prepared.home import home_in
+from tests.prepared.home import home_in, until
 from tests.voices.recordings import recording
 from wyoming_indic_tts.errors import ModelError
 from wyoming_indic_tts.speech.voice_changes import VoiceChanges
@@ -87,3 +87,18 @@ async def test_a_take_that_failed_for_want_of_models_says_so_only_until_they_are
         assert [row.problem for row in await home.rows()] == ["The hub refused the download."]
         (data / "models-are-absent").unlink()
         assert [row.problem for row in await home.rows()] == [None]
+
+
+async def test_a_change_that_is_undone_during_the_renewal_leaves_the_chosen_take(data):
+    async with home_in(data) as home:
+        await home.prepare(DINNER, takes=1)
+        heard = await home.say(DINNER)
+    async with home_in(data, seed=2) as home:  # so that it could not be made the same again
+        home.gate.clear()
+        home.announcer.pronunciations.add("Dinner", "Dinnar")
+        await home.renderer.renew()
+        await until(lambda: home.in_flight)
+        home.announcer.pronunciations.remove("Dinner")
+        home.gate.set()
+        await home.settle()
+        assert await home.say(DINNER) == heard and await home.states() == [("ready", None)]

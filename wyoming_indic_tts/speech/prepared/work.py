@@ -65,6 +65,8 @@ class Work:
         if await self._inventory.need(former, store, contents, voice) is None:
             return former
         made = await self._takes.make(former, former.take, store, voice, priority)
+        if former.phrases and await self._is_overtaken(made[0]):
+            return former  # it plays on, and is right again if the change was undone
         return await self._takes.save(made, store, stored, lambda: self._exists(target.template))
 
     async def retake(self, target: Target, status: Status) -> Announcement:
@@ -160,6 +162,13 @@ class Work:
         finally:
             status.began = None
             lock.release()
+
+    async def _is_overtaken(self, made: Announcement) -> bool:
+        """Whether its voice or a pronunciation in it changed while it was being made."""
+        if made.reading is None or (voice := self._readings.voice(made.voice)) is None:
+            return False
+        wording = await self._readings.of(made.text, voice)
+        return self._readings.change(made.reading, False, wording, voice) is not None
 
     def _exists(self, template: Template | None) -> bool:
         return template is None or self._inventory.template_records.read(template.record.id) is not None
