@@ -7,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.voices.recordings import recording
 from tests.web.browser import Visitor
+from tests.web.serving import ScriptedPageServer
 
 # Made-up names for loopback: a page under one is not a secure context. No other name resolves.
 _NAMES = "MAP homeassistant.local 127.0.0.1, MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
@@ -36,6 +37,13 @@ def browser(tmp_path_factory):
         driver.chromium.launch(executable_path=chromium, args=arguments) as launched,
     ):
         yield launched
+
+
+@pytest.fixture(scope="module")
+def scripted_server(tmp_path_factory):
+    with ScriptedPageServer(tmp_path_factory.mktemp("data")) as server:
+        yield server
+    assert "Traceback" not in server.log
 
 
 @pytest.fixture

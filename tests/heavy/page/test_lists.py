@@ -6,27 +6,19 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.web.browser import DISK_IS_FULL, PHONE, serving
-from tests.web.serving import ScriptedPageServer
 from wyoming_indic_tts.files import write_file
 
 VOICE = "en-mio-female"
 
 
-@pytest.fixture(scope="module")
-def module_server(tmp_path_factory):
-    with ScriptedPageServer(tmp_path_factory.mktemp("data")) as server:
-        yield server
-    assert "Traceback" not in server.log
-
-
 @pytest.fixture
-def server(module_server):
-    yield module_server.begin_test()
-    module_server.open_gate()
-    module_server.post("pronunciations", source="", basedOn="", replace=True)
-    for rows in module_server.get("announcements").values():
+def server(scripted_server):
+    yield scripted_server.begin_test()
+    scripted_server.open_gate()
+    scripted_server.post("pronunciations", source="", basedOn="", replace=True)
+    for rows in scripted_server.get("announcements").values():
         for row in rows:
-            module_server.post("announcements/remove", id=row["id"])
+            scripted_server.post("announcements/remove", id=row["id"])
 
 
 def prepare(user, text, **choices):

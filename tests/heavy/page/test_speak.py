@@ -13,16 +13,9 @@ CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
 SECTIONS = ("speak", "voices", "sounds", "pronunciations", "prepared", "status")
 
 
-@pytest.fixture(scope="module")
-def module_server(tmp_path_factory):
-    with ScriptedPageServer(tmp_path_factory.mktemp("data")) as server:
-        yield server
-    assert "Traceback" not in server.log
-
-
 @pytest.fixture
-def server(module_server):
-    return module_server.begin_test()
+def server(scripted_server):
+    return scripted_server.begin_test()
 
 
 def copied(user):
