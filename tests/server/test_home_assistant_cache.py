@@ -56,6 +56,14 @@ def test_a_clip_that_only_the_page_got_asks_for_no_clearing(tmp_path):
         assert "clear_cache" not in server.log
 
 
+def test_a_clip_in_a_script_that_the_voice_cannot_read_asks_for_no_clearing(tmp_path):
+    with ScriptedServer(tmp_path) as server:
+        assert server.say("দরজা খোলা আছে।").is_audible
+        server.wait_for_log("speaks in place of en-mio-female: .* cannot read the Bengali script")
+        time.sleep(SEVERAL_ROUNDS)
+        assert "clear_cache" not in server.log
+
+
 def test_a_clip_with_seconds_of_filling_is_outdated_once_its_speech_is_cached(tmp_path):
     with ScriptedServer(tmp_path, limits={"speech.maintenance.MOST_FILLED_SECONDS": 0.3}) as server:
         with server.client() as client:

@@ -84,7 +84,8 @@ class Maintenance:
         self.home_assistant.note_clip(voice)
         # Speech that is not stored would only be as slow again.
         will_be_quicker = has_cache and not request.reader.may_hold_code
-        if outcome.standby_reason and (will_be_quicker or not outcome.was_late):
+        # Nothing is `unspoken` where the voice lacks the script, and then no later clip would be better.
+        if request.unspoken and (will_be_quicker or not outcome.was_late):
             self.home_assistant.note_outdated(voice.id, "the standby spoke")
         elif outcome.filled_seconds > MOST_FILLED_SECONDS and will_be_quicker:
             self.home_assistant.note_outdated(voice.id, "a slow clip holds silence")
