@@ -10,11 +10,13 @@ import yaml
 
 from tests.support.home_assistant import home_assistant  # noqa: F401
 from tests.support.paths import ROOT
-from tests.support.server import Server, run_command, wait_for
+from tests.support.server import Server, run_command
 from wyoming_indic_tts.voices.sounds import Sounds
 
 MANUAL = (ROOT / "docs/recipes.md").read_text()
-RECIPES = {each["alias"]: each for each in map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL))}
+RECIPES = {
+    each["alias"]: each for each in map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL))
+}
 
 
 @pytest.fixture(scope="module")

@@ -23,7 +23,14 @@ def cue_words(table):
     times = table.before_year + table.after_year + table.months + table.period_words
     # An ending joins its number, and a clock word merges with its time.
     merged = {*table.loose_endings, *table.bound_postpositions, *table.clock_words, *table.people_counters}
-    english = {*table.states, *table.shorthand, "otp", "ampere", "AM", "PM"}  # these are translated or spelled
+    english = {
+        *table.states,
+        *table.shorthand,
+        "otp",
+        "ampere",
+        "AM",
+        "PM",
+    }  # these are translated or spelled
     words = set(" ".join([*nearby, *grammar, *times, *table.periods.values()]).split()) - merged - english
     return sorted(word for word in words if not (word.isascii() and unit_at(Spot(word, 0, table), 0)))
 

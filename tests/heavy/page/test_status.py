@@ -82,7 +82,9 @@ def test_a_failing_engine_its_checks_and_freeing_unused_models(twins_dir, tmp_pa
     broken, program = tmp_path / "broken", tmp_path / "espeak-ng"
     program.write_text(f'#!/bin/sh\n[ ! -e "{broken}" ] && exec "{shutil.which("espeak-ng")}" "$@"\n')
     program.chmod(0o755)
-    with PageServer(twins_dir, "--engine", "espeak", env={"PATH": f"{tmp_path}:{os.environ['PATH']}"}) as server:
+    with PageServer(
+        twins_dir, "--engine", "espeak", env={"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    ) as server:
         user = visit(f"{server.url}#status")
         user.sees(GREEN)
         user.button("Free it").click()

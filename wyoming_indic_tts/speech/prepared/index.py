@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .inventory import Inventory, Template
-from .reading import Readings, Wording
+from .reading import CurrentWording, Readings
 from .record import Announcement, Clip, speaker_of
 from .store import Prepared
-from .wording import Spoken, spoken_form, written_form
+from .wording import SpokenSentence, spoken_form, written_form
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,13 +20,13 @@ class Playable:
 
     store: Prepared
     announcement: Announcement
-    spoken: tuple[Spoken, ...]
+    spoken: tuple[SpokenSentence, ...]
     clips: Sequence[Clip]
     # Where the audio can be cut: the number of clips before it, by the number of sentences before it.
     cuts: Mapping[int, int]
 
     @classmethod
-    def of(cls, store: Prepared, announcement: Announcement, wording: Wording | None) -> "Playable":
+    def of(cls, store: Prepared, announcement: Announcement, wording: CurrentWording | None) -> "Playable":
         """`wording` may differ from what was rendered: old audio plays until it has been renewed, if ever."""
         assert announcement.reading
         stored = announcement.reading.sentences
@@ -40,7 +40,7 @@ class Playable:
         return cls(store, announcement, spoken, clips, cuts)
 
     @cached_property
-    def starts(self) -> list[tuple[int, Spoken]]:
+    def starts(self) -> list[tuple[int, SpokenSentence]]:
         """The sentences at which it can begin, each with the number of those before it."""
         return [(start, self.spoken[start]) for start in self.pieces]
 
@@ -67,7 +67,7 @@ class StoreIndex:
         self.store = store
         self.entries: dict[str, _Entry] = {}
         # The ids of those that have a sentence where they can be cut.
-        self.by_sentence: dict[Spoken, set[str]] = {}
+        self.by_sentence: dict[SpokenSentence, set[str]] = {}
         self.by_message: dict[tuple[str, str], set[str]] = {}
         self.is_told = False  # of each change, so that the store need not be looked at
         self._speaker = speaker
@@ -104,13 +104,13 @@ class StoreIndex:
             # A voice that is missing may come back with no change to the store.
             self._state = state if all(voices.values()) else None
 
-    def _is_current(self, announcement: Announcement, wording: Wording | None) -> bool:
+    def _is_current(self, announcement: Announcement, wording: CurrentWording | None) -> bool:
         entry = self.entries.get(announcement.id)
         if entry is None or entry.playable.announcement != announcement:
             return False
         return wording is None or wording.spoken == entry.playable.spoken
 
-    def put(self, announcement: Announcement, wording: Wording | None = None) -> None:
+    def put(self, announcement: Announcement, wording: CurrentWording | None = None) -> None:
         message = (announcement.voice, written_form(announcement.text))
         known, entry = announcement.id, _Entry(Playable.of(self.store, announcement, wording), message)
         if known in self.entries:
@@ -136,7 +136,7 @@ class SpeakerIndex:
     def is_empty(self) -> bool:
         return not any(index.entries for index, _ in self.stores)
 
-    def by_sentence(self, wanted: Spoken) -> list[tuple[Playable, int]]:
+    def by_sentence(self, wanted: SpokenSentence) -> list[tuple[Playable, int]]:
         """Each that has this sentence where it can be cut, with the number of sentences before it."""
         found = [
             (playable, start)
@@ -160,7 +160,7 @@ class SpeakerIndex:
         ]
 
 
-class Index:
+class AudioIndex:
     def __init__(self, inventory: Inventory, readings: Readings) -> None:
         self._inventory = inventory
         self._readings = readings

@@ -17,8 +17,8 @@ from ...voices.catalog import Voice
 from ..synthesizer import Synthesizer
 from .migration import in_order, stored_sentences
 from .reading import Change, Readings
-from .record import Announcement, DamagedRecord, Reading, speaker_of
-from .store import Contents, NotPrepared, Prepared
+from .record import Announcement, DamagedRecord, StoredReading, speaker_of
+from .store import NotPrepared, Prepared, StoreContents
 from .templates import variants_of
 
 VARIANTS_FOLDER = "variants"
@@ -51,7 +51,7 @@ class Template:
         return [Announcement(text, self.record.voice) for text in texts or ()]
 
     def stored(
-        self, variant: Announcement, chosen: Contents, made: Contents
+        self, variant: Announcement, chosen: StoreContents, made: StoreContents
     ) -> tuple[Prepared, Announcement]:
         """Where a variant is, and its record there; `variant` itself if it has yet to be made."""
         if variant.id in chosen.announcements:
@@ -148,7 +148,9 @@ class Inventory:
                 migrated.append(await self.with_reading(each, voice))
             elif speaker_of(each.voice) in changing:
                 sentences = tuple(in_order(list(each.phrases), each.voice.partition("-")[0]))
-                migrated.append(replace(each, reading=Reading(sentences, "gone", (), "", is_guessed=True)))
+                migrated.append(
+                    replace(each, reading=StoredReading(sentences, "gone", (), "", is_guessed=True))
+                )
 
         def write() -> None:
             for announcement in migrated:
@@ -163,7 +165,7 @@ class Inventory:
             await self.prepared.lock.run(write)
 
     async def need(
-        self, announcement: Announcement, store: Prepared, contents: Contents, voice: Voice
+        self, announcement: Announcement, store: Prepared, contents: StoreContents, voice: Voice
     ) -> Need | None:
         if (reading := (await self.with_reading(announcement, voice)).reading) is None:
             return "audio"

@@ -13,7 +13,7 @@ from .jobs import Jobs
 from .migration import in_order
 from .reading import Readings
 from .record import DamagedRecord, checksum
-from .store import Contents
+from .store import StoreContents
 from .takes import Takes
 from .work import Target
 
@@ -156,7 +156,7 @@ class Listing:
                 self._fingerprints = found
         return self._fingerprints
 
-    async def _row(self, target: Target, contents: Contents, voice: Voice | None) -> AnnouncementRow:
+    async def _row(self, target: Target, contents: StoreContents, voice: Voice | None) -> AnnouncementRow:
         store, announcement, status = target.store, target.announcement, self._jobs.status(target.job_id)
         need = await self._inventory.need(announcement, store, contents, voice) if voice else None
         state, why = _state(need) if voice else ("no-voice", None)

@@ -1,4 +1,4 @@
-"""Working out the `Reading` of a record from the first release, which kept only each phrase's cache key.
+"""Working out the `StoredReading` of a record from the first release, which kept only each phrase's cache key.
 
 A key is a hash, so it can confirm a guess and no more. Where none fits, the audio still plays in its order.
 """
@@ -15,7 +15,7 @@ from ...errors import PlainError
 from ...voices.catalog import Voice
 from ..phrases import PAUSE_BETWEEN_SENTENCES, PAUSE_WITHIN_SENTENCE
 from ..synthesizer import Synthesizer
-from .reading import Wording
+from .reading import CurrentWording
 from .record import Clip, StoredSentence
 
 # What that release put into a key, under every setting that it had.
@@ -45,7 +45,7 @@ _BUILT_IN = {
 
 
 def stored_sentences(
-    sizes: Mapping[str, int], wording: Wording, voice: Voice, synthesizer: Synthesizer
+    sizes: Mapping[str, int], wording: CurrentWording, voice: Voice, synthesizer: Synthesizer
 ) -> tuple[list[StoredSentence], bool]:
     """Which phrases say which sentence, and whether the keys confirm the wording.
 

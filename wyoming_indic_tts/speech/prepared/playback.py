@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from ...voices.catalog import Voice
 from ..phrases import PhraseReader, Segment
-from .index import Index, Playable
+from .index import AudioIndex, Playable
 from .reading import Readings
 from .record import Clip, tidy
-from .wording import Phrases, Spoken, described, is_question, sentences_of, spoken_form, written_form
+from .wording import Phrases, SpokenSentence, described, is_question, sentences_of, spoken_form, written_form
 
 # Where the next words decide which take is meant, a stream that has gone quiet is waited for this long.
 LONGEST_WAIT_SECONDS = 2.0
@@ -18,7 +18,7 @@ LONGEST_WAIT_SECONDS = 2.0
 @dataclass(frozen=True)
 class _Sentence:
     phrases: Phrases
-    spoken: tuple[Spoken, ...]  # empty for a sound or a closing pause
+    spoken: tuple[SpokenSentence, ...]  # empty for a sound or a closing pause
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class _Message:
 
     def __init__(self, reader: PhraseReader, emotion: Callable[[Phrases], str | None]) -> None:
         self.reader = reader
-        self.played: tuple[Spoken, ...] = ()
+        self.played: tuple[SpokenSentence, ...] = ()
         self.waiting: list[_Sentence] = []
         self.has_ended = False
         self._written = (0, "")
@@ -84,7 +84,7 @@ class _Message:
 
 
 class Playback:
-    def __init__(self, index: Index, readings: Readings) -> None:
+    def __init__(self, index: AudioIndex, readings: Readings) -> None:
         self._index = index
         self._readings = readings
 
@@ -200,7 +200,7 @@ def _match(
     return _Match(playable, cut[0] if cut else 0, clips, is_open, rank)
 
 
-def _goes_on(sentence: _Sentence, expected: Sequence[Spoken], first: _Sentence) -> bool:
+def _goes_on(sentence: _Sentence, expected: Sequence[SpokenSentence], first: _Sentence) -> bool:
     """Whether audio that cannot be cut before this sentence may run on into it."""
     if sentence is first:
         return True

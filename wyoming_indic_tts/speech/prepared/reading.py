@@ -12,19 +12,19 @@ from ...text.romanised import in_own_script
 from ...voices.catalog import Catalog, Voice
 from ..phrases import PhraseReader
 from ..synthesizer import Synthesizer
-from .record import Reading, StoredSentence
-from .wording import Phrases, Spoken, described, sentences_of, spoken_form
+from .record import StoredReading, StoredSentence
+from .wording import Phrases, SpokenSentence, described, sentences_of, spoken_form
 
 Change = Literal["voice", "pronunciation", "wording"]
 
 
 @dataclass(frozen=True, eq=False)
-class Wording:
+class CurrentWording:
     """A text as it would be spoken now."""
 
     phrases: Sequence[Phrases]  # for each of `sentences`
     sentences: Sequence[StoredSentence]  # whose clips have no keys
-    spoken: tuple[Spoken, ...]
+    spoken: tuple[SpokenSentence, ...]
     pronunciations: tuple[str, ...]
 
 
@@ -41,13 +41,13 @@ class Readings:
         self._pronunciations = pronunciations
         self._new_reader = new_reader
         self._listed: object = None
-        self._known: dict[tuple[str, str], Wording] = {}
+        self._known: dict[tuple[str, str], CurrentWording] = {}
 
     def pronunciations(self) -> object:
         """The same object until the list changes."""
         return self._pronunciations.state().in_use
 
-    def known(self) -> dict[tuple[str, str], Wording]:
+    def known(self) -> dict[tuple[str, str], CurrentWording]:
         """What has been read with the present pronunciations, by voice id and text."""
         if (listed := self.pronunciations()) is not self._listed:
             self._listed, self._known = listed, {}
@@ -66,14 +66,14 @@ class Readings:
         has_emotions = self._synthesizer.provider(voice.speaker.engine).has_emotions
         return (phrases[0].emotion or voice.emotion) if has_emotions else None
 
-    async def of(self, text: str, voice: Voice) -> Wording:
+    async def of(self, text: str, voice: Voice) -> CurrentWording:
         known = self.known()
         if (voice.base_id, text) not in known:
             known[voice.base_id, text] = await self.read(text, voice)
             await asyncio.sleep(0)  # reading a whole template must not hold up a request
         return known[voice.base_id, text]
 
-    async def read(self, text: str, voice: Voice) -> Wording:
+    async def read(self, text: str, voice: Voice) -> CurrentWording:
         """Unlike `of`, this remembers nothing."""
         reader = self._new_reader(voice)
         reader.feed(text)
@@ -81,7 +81,7 @@ class Readings:
         phrases = [each async for each in sentences_of(reader) if each[0].text]
         sentences = [described(each, self.emotion(each, voice)) for each in phrases]
         spellings = self._spellings(plain_text(text), {sentence.language for sentence in sentences})
-        return Wording(phrases, sentences, spoken_form(sentences), tuple(sorted(spellings)))
+        return CurrentWording(phrases, sentences, spoken_form(sentences), tuple(sorted(spellings)))
 
     def _spellings(self, plain: str, languages: Iterable[str]) -> set[str]:
         """An entry also applies to a word that was typed in Latin letters, once that is in its own script."""
@@ -103,14 +103,20 @@ class Readings:
         return " ".join(f"{language}={take}" for language, take in takes.items() if take)
 
     def reading(
-        self, sentences: Sequence[StoredSentence], wording: Wording, voice: Voice, is_guessed: bool = False
-    ) -> Reading:
+        self,
+        sentences: Sequence[StoredSentence],
+        wording: CurrentWording,
+        voice: Voice,
+        is_guessed: bool = False,
+    ) -> StoredReading:
         fingerprint = self.fingerprint(voice, (sentence.language for sentence in sentences))
-        return Reading(
+        return StoredReading(
             tuple(sentences), fingerprint, wording.pronunciations, self._romanised(voice), is_guessed
         )
 
-    def change(self, reading: Reading, is_chosen: bool, wording: Wording, voice: Voice) -> Change | None:
+    def change(
+        self, reading: StoredReading, is_chosen: bool, wording: CurrentWording, voice: Voice
+    ) -> Change | None:
         """Why audio that was made as `reading` says must be made again, if it must."""
         if reading.voice != self.fingerprint(voice, (sentence.language for sentence in reading.sentences)):
             return "voice"

@@ -32,7 +32,7 @@ class StoredSentence:
 
 
 @dataclass(frozen=True)
-class Reading:
+class StoredReading:
     """What the audio says, and what it was made from."""
 
     sentences: tuple[StoredSentence, ...]
@@ -49,7 +49,7 @@ class Announcement:
     take: int = 0  # above 0, somebody chose it
     # The checksum of each phrase's audio, by the cache key that the phrase had when it was rendered.
     phrases: Mapping[str, str] = field(default_factory=dict)
-    reading: Reading | None = field(default=None, compare=False)
+    reading: StoredReading | None = field(default=None, compare=False)
 
     @cached_property
     def id(self) -> str:
@@ -128,7 +128,7 @@ def _salvaged(content: bytes, name: str) -> str:
         return ""
 
 
-def _reading(record: object, phrases: Mapping[str, str]) -> Reading | None:
+def _reading(record: object, phrases: Mapping[str, str]) -> StoredReading | None:
     """None for one that cannot be used: it is then worked out again, as for a record that has none."""
     if not isinstance(record, dict) or record.get("version") != READING_VERSION:
         return None
@@ -143,7 +143,9 @@ def _reading(record: object, phrases: Mapping[str, str]) -> Reading | None:
             for each in record["sentences"]
         )
         spellings = tuple(map(str, record["pronunciations"]))
-        reading = Reading(sentences, record["voice"], spellings, record["romanised"], record["is_guessed"])
+        reading = StoredReading(
+            sentences, record["voice"], spellings, record["romanised"], record["is_guessed"]
+        )
     except (KeyError, TypeError, ValueError):
         return None
     keys = {clip.key for sentence in sentences for clip in sentence.clips}

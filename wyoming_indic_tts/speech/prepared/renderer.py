@@ -12,13 +12,13 @@ from ..phrases import PhraseReader
 from ..synthesizer import Synthesizer
 from ..voice_setup import VoiceSetup
 from ..workers.priority import Priority
-from .index import Index
+from .index import AudioIndex
 from .inventory import Inventory, Template
 from .jobs import Jobs
 from .listing import Listing, StoredAudio
 from .lock import CannotStore
 from .playback import Playback
-from .reading import Readings, Wording
+from .reading import CurrentWording, Readings
 from .record import Announcement, DamagedRecord, tidy
 from .renewal import Renewal
 from .store import NotPrepared, Prepared
@@ -42,7 +42,7 @@ class Renderer:
         self._synthesizer = synthesizer
         self._readings = readings = Readings(synthesizer, catalog, pronunciations, new_reader)
         self._inventory = inventory = Inventory(prepared, readings, synthesizer)
-        self._index = Index(inventory, readings)
+        self._index = AudioIndex(inventory, readings)
         self._jobs = Jobs()
         # Those that are being made, so that a list with one message twice gives one announcement.
         self._begun: WeakValueDictionary[object, Announcement] = WeakValueDictionary()
@@ -183,7 +183,7 @@ class Renderer:
 
         await store.lock.run(add)
 
-    async def _checked(self, text: str, voice: Voice) -> Wording:
+    async def _checked(self, text: str, voice: Voice) -> CurrentWording:
         """Refuse now what could never be rendered."""
         if voice.is_trial:
             raise RequestError(

@@ -11,13 +11,13 @@ from functools import partial
 from ...errors import PlainError
 from ...voices.catalog import Voice
 from ..workers.priority import Priority
-from .index import Index
+from .index import AudioIndex
 from .inventory import Inventory, Template
 from .jobs import Jobs, Status
 from .lock import CannotStore
 from .reading import Readings
 from .record import Announcement
-from .store import Contents
+from .store import StoreContents
 from .takes import IN_FLIGHT, Takes, Withdrawn
 from .work import Target, Work
 
@@ -26,7 +26,13 @@ _LOGGER = logging.getLogger(__name__)
 
 class Renewal:
     def __init__(
-        self, inventory: Inventory, index: Index, readings: Readings, takes: Takes, work: Work, jobs: Jobs
+        self,
+        inventory: Inventory,
+        index: AudioIndex,
+        readings: Readings,
+        takes: Takes,
+        work: Work,
+        jobs: Jobs,
     ) -> None:
         self._inventory = inventory
         self._index = index
@@ -59,7 +65,7 @@ class Renewal:
         await self._review()
         await self._index.refresh()  # the review has read the variants afresh
 
-    def _sources_of(self, contents: list[Contents]) -> object:
+    def _sources_of(self, contents: list[StoreContents]) -> object:
         """The pronunciations and the voices, as far as they are used."""
         used = {
             pair for each in (*contents, self._inventory.template_records.contents()) for pair in each.voices

@@ -34,7 +34,7 @@ class NotPrepared(RequestError):
 
 
 @dataclass(frozen=True, eq=False)
-class Contents:
+class StoreContents:
     announcements: Mapping[str, Announcement] = field(default_factory=dict)
     damaged: Sequence[DamagedRecord] = ()
     audio_sizes: Mapping[str, int] = field(default_factory=dict)  # by file name, less those known to be bad
@@ -56,7 +56,7 @@ class Prepared:
         self._holds_variants = holds_variants
         self._scanning = threading.Lock()
         self._scanned_at: tuple[int, int] | None = None
-        self._contents = Contents()
+        self._contents = StoreContents()
         self._records: dict[tuple[str, FileStamp], Announcement | DamagedRecord] = {}
         self._trusted: dict[str, FileStamp] = {}
         self._verdicts: dict[str, tuple[FileStamp, bool]] = {}  # whether each audio file is sound
@@ -77,7 +77,7 @@ class Prepared:
         said = tidy(message)
         return sorted(self._holders.get(key, {}).values(), key=lambda a: (a.text != said, -a.take, a.id))
 
-    def contents(self) -> Contents:
+    def contents(self) -> StoreContents:
         """The same object until something changes."""
         with self._scanning:
             if (stamp := self._stamp()) != self._scanned_at:
@@ -87,7 +87,7 @@ class Prepared:
                     self._scanned_at = stamp if is_settled else None
             return self._contents
 
-    async def look(self) -> Contents:
+    async def look(self) -> StoreContents:
         """`contents`, without holding up the event loop."""
         return self._contents if self._stamp() == self._scanned_at else await asyncio.to_thread(self.contents)
 
@@ -106,7 +106,7 @@ class Prepared:
         prefix = "" if self._holds_variants else f"{announcement.id}-"
         return {key: f"{prefix}{digest}.wav" for key, digest in announcement.phrases.items()}
 
-    def is_whole(self, announcement: Announcement, contents: Contents) -> bool:
+    def is_whole(self, announcement: Announcement, contents: StoreContents) -> bool:
         return all(name in contents.audio_sizes for name in self.audio_names(announcement).values())
 
     def audio(self, announcement: Announcement, key: str) -> bytes | None:
@@ -160,9 +160,9 @@ class Prepared:
         with self.lock.held():
             write_file(self.folder / f"{announcement.id}.json", to_json(announcement))
 
-    def remove(self, record: Announcement | DamagedRecord) -> None:
+    def remove(self, announcement: Announcement | DamagedRecord) -> None:
         with self.lock.held():
-            (self.folder / f"{record.id}.json").unlink(missing_ok=True)
+            (self.folder / f"{announcement.id}.json").unlink(missing_ok=True)
             self.sweep()
 
     def sweep(self) -> None:
@@ -207,7 +207,7 @@ class Prepared:
                 holders.setdefault(key, {})[announcement.id] = announcement
         damaged = [each for each in records.values() if isinstance(each, DamagedRecord)]
         self._records, self._holders = records, holders
-        self._contents = Contents(announcements, damaged, sizes)
+        self._contents = StoreContents(announcements, damaged, sizes)
 
     def _parse(self, name: str) -> Announcement | DamagedRecord:
         path = self.folder / name

@@ -11,7 +11,7 @@ from ...voices.catalog import Voice
 from ..synthesizer import Synthesizer
 from ..voice_setup import VoiceSetup
 from ..workers.priority import Priority
-from .reading import Readings, Wording
+from .reading import CurrentWording, Readings
 from .record import Announcement, StoredSentence
 from .store import Prepared
 from .wording import described, spoken_form
@@ -108,7 +108,7 @@ class Takes:
             return await self._synthesizer.synthesize(phrase, priority, store=False)
 
 
-def check_wording(wording: Wording) -> None:
+def check_wording(wording: CurrentWording) -> None:
     if not wording.sentences:
         raise RequestError("There is nothing to say in this text. Write some words or numbers.")
 

@@ -20,7 +20,7 @@ Phrases = Sequence[Segment]
 
 
 @dataclass(frozen=True)
-class Spoken:
+class SpokenSentence:
     """One sentence's spoken form. Two are equal if the same audio would do for both."""
 
     words: str
@@ -30,13 +30,13 @@ class Spoken:
     asked_pause: float = field(compare=False)  # by a <break> before it
 
 
-def spoken_form(sentences: Iterable[StoredSentence]) -> tuple[Spoken, ...]:
+def spoken_form(sentences: Iterable[StoredSentence]) -> tuple[SpokenSentence, ...]:
     form = []
     for sentence in sentences:
         pause = 0.0 if sentence.clips[0].pause == PAUSE_BETWEEN_SENTENCES else sentence.clips[0].pause
         for text in _BETWEEN_SENTENCES.split(sentence.text):
             words = text.rstrip(f" ,;:،؛{_CLOSING_MARKS}")
-            form.append(Spoken(words, sentence.language, sentence.emotion, is_question(text), pause))
+            form.append(SpokenSentence(words, sentence.language, sentence.emotion, is_question(text), pause))
             pause = 0.0
     return tuple(form)
 

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from ...errors import EngineError, ModelError, PlainError, RequestError
 from ...voices.catalog import Voice
 from ..workers.priority import Priority
-from .index import Index
+from .index import AudioIndex
 from .inventory import Inventory, Template
 from .jobs import Status
 from .lock import CannotStore, explained
@@ -45,7 +45,7 @@ class Target:
 
 
 class Work:
-    def __init__(self, inventory: Inventory, index: Index, readings: Readings, takes: Takes) -> None:
+    def __init__(self, inventory: Inventory, index: AudioIndex, readings: Readings, takes: Takes) -> None:
         self._inventory = inventory
         self._index = index
         self._readings = readings

@@ -34,7 +34,7 @@ _SECTIONS = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class WordEntry:
     text: str
     """In the language's script, or as it was typed, in lower case, if it is not of the language."""
     kind: Kind
@@ -48,7 +48,7 @@ class WordSet:
         self._starts = tuple(item[:-1] for item in self.items if item.endswith("*"))
         self._ends = tuple(item[1:] for item in self.items if item.startswith("*"))
 
-    def __contains__(self, entry: Entry) -> bool:
+    def __contains__(self, entry: WordEntry) -> bool:
         return (
             entry.text in self.items
             or entry.kind.value in self.items
@@ -77,7 +77,7 @@ class WordTable:
         self.always_english = frozenset(source["always_english"].split())
         self.name_links, self.helping_verbs = WordSet(source["name_links"]), WordSet(source["helping_verbs"])
         self.entries = {
-            typed: Entry(word, kind)
+            typed: WordEntry(word, kind)
             for section, kind in _SECTIONS.items()
             for typed, word in _pairs(source[section])
         }
@@ -96,21 +96,21 @@ class WordTable:
         self._verb_starts = tuple(self.stems.values())
         self._longest_stem = max(map(len, self.stems))
 
-    def look_up(self, typed: str) -> Entry | None:
+    def look_up(self, typed: str) -> WordEntry | None:
         if typed in self.entries or typed in self.always_english:
             return self.entries.get(typed)
         for cut in range(min(len(typed), self._longest_stem), 0, -1):
             stem, ending = typed[:cut], typed[cut:]
             if stem in self.stems and ending in self.endings_of(stem):
-                return Entry(self.stems[stem] + self.endings_of(stem)[ending], Kind.VERB)
+                return WordEntry(self.stems[stem] + self.endings_of(stem)[ending], Kind.VERB)
         return None
 
     def endings_of(self, stem: str) -> dict[str, str]:
         return self._after_vowel if stem[-1] in "aeiou" else self._after_consonant
 
-    def entry_of(self, word: str) -> Entry:
+    def entry_of(self, word: str) -> WordEntry:
         """The entry for a word in the language's own script."""
-        return self._by_word.get(word) or Entry(word, Kind.VERB if self._is_verb(word) else Kind.WORD)
+        return self._by_word.get(word) or WordEntry(word, Kind.VERB if self._is_verb(word) else Kind.WORD)
 
     def _is_verb(self, word: str) -> bool:
         endings = (*self._after_vowel.values(), *self._after_consonant.values())

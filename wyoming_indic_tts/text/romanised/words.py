@@ -8,10 +8,10 @@ import regex
 
 from ..languages import INDIC
 from .model import Model, load_model
-from .table import NATIVE_KINDS, Entry, Kind, WordTable
+from .table import NATIVE_KINDS, Kind, WordEntry, WordTable
 
 LONGEST_WORD = 24
-_EDGE = Entry("", Kind.EDGE)
+_EDGE = WordEntry("", Kind.EDGE)
 _LONGEST_ABBREVIATION = 4
 _PLAUSIBLE = -3.0  # the log probability of a spelling
 _WORDS_REMEMBERED = 4096
@@ -41,7 +41,7 @@ class Word:
 
     written: str
     start: int
-    entry: Entry
+    entry: WordEntry
     is_open: bool = False
     """It is a plain Latin word, which may be rewritten."""
 
@@ -61,7 +61,7 @@ def find_words(text: str, table: WordTable) -> list[Word]:
     for token in _TOKEN.finditer(text):
         word = Word(token[0], token.start(), _english(token[0].lower(), table))
         if token["number"] or token["edge"]:
-            word.entry = Entry(token[0], Kind.NUMBER if token["number"] else Kind.EDGE)
+            word.entry = WordEntry(token[0], Kind.NUMBER if token["number"] else Kind.EDGE)
         elif token["native"]:
             word.entry = table.entry_of(token[0])
         elif token["latin"]:
@@ -123,13 +123,13 @@ def _is_plain(written: str, is_shouted: bool, table: WordTable) -> bool:
     return written.islower() or written[1:].islower()
 
 
-def _english(typed: str, table: WordTable) -> Entry:
+def _english(typed: str, table: WordTable) -> WordEntry:
     is_grammar = typed.partition("'")[0] in table.english_grammar or typed.endswith("n't")
-    return Entry(typed, Kind.ENGLISH_GRAMMAR if is_grammar else Kind.ENGLISH)
+    return WordEntry(typed, Kind.ENGLISH_GRAMMAR if is_grammar else Kind.ENGLISH)
 
 
-def _in_context(words: list[Word], index: int, table: WordTable) -> Entry:
-    def at(place: int) -> Entry:
+def _in_context(words: list[Word], index: int, table: WordTable) -> WordEntry:
+    def at(place: int) -> WordEntry:
         return words[place].entry if 0 <= place < len(words) else _EDGE
 
     typed = words[index].typed
