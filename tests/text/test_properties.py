@@ -162,6 +162,7 @@ def growths(run, chunked):
 
 RUNS = ["1,", "1.", "1-", "1:", "123 ", "1 000 ", "**a", "_", "[", "](", "(", "ा/"]
 RUNS += ["₹1 लाख ", "1 → ", "कक/", "1* ", "*123 ", ": ✅", "on ", "X", "a/c ", "light.a", "Mon-"]
+RUNS += ["a ❌ ", "₹1/2 "]
 
 
 @pytest.mark.parametrize("run", RUNS)

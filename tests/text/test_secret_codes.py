@@ -1,5 +1,6 @@
 import pytest
 
+from wyoming_indic_tts.text.reader import read_aloud
 from wyoming_indic_tts.text.secret_codes import holds_secret
 from wyoming_indic_tts.text.tables import TABLE_LANGUAGES, load_table
 
@@ -43,3 +44,23 @@ def test_other_secrets(text, language):
 )
 def test_public_numbers_are_no_secrets(text):
     assert not holds_secret(text, "hi")
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "flags"),
+    [
+        ("Here comes your OTP. It is 4821. Bye.", "en", [False, True, False]),
+        ("Never share your OTP. Dinner is at 8.", "en", [False, False]),
+        ("Use 4821 to log in.", "en", [True]),
+        ("Your O.T.P. is 4821", "en", [True]),
+        ("आपका ओ.टी.पी. 4821 है।", "hi", [True]),
+        ("सत्यापन के लिए 482913 दर्ज करें।", "hi", [True]),
+        ("तुमचा संकेतशब्द 4821 आहे.", "mr", [True]),
+        ("कोडमध्ये 4821 टाका.", "mr", [True]),
+        ("പിൻനമ്പർ 4821", "ml", [True]),
+        ("പിൻവാതിൽ 120 മിനിറ്റായി തുറന്നിരിക്കുന്നു.", "ml", [False]),
+        ("कोडरमा में 350 मिमी बारिश हुई।", "hi", [False]),
+    ],
+)
+def test_which_sentences_have_a_code(text, language, flags):
+    assert [sentence.has_code for sentence in read_aloud(text, language)] == flags

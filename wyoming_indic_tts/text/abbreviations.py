@@ -80,7 +80,7 @@ def _latin_dot_ends_sentence(word: str, follows_number: bool, following: str | N
     if is_initial and not follows_number:
         return False
     may_go_on = "." in word or f"{word}." in english.closing_abbreviations
-    if not may_go_on and not (follows_number and word.lower() in _DOTTED_UNITS):
+    if not may_go_on and not (follows_number and word.lower() in (*_DOTTED_UNITS, "cr")):
         return True
     # Indic scripts have no capital to show that a new sentence starts.
     return None if following is None else not following.isalpha() or following.isupper()

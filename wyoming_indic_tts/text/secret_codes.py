@@ -4,6 +4,7 @@ from functools import cache
 
 import regex
 
+from .joining import is_ending
 from .spot import LETTER, any_of
 from .tables import Table, table_for
 
@@ -18,19 +19,28 @@ def holds_secret(text: str, language: str, lead_in: str = "") -> bool:
     """Takes the arguments of `spell_out`. In doubt the answer is yes, which only costs a second synthesis."""
     table = table_for(text, language)
     whole = _postal_pattern(table).sub("", f"{lead_in} {text}")
-    cue = _cue_pattern(table).search(whole)
-    if not cue:
+    cues = [cue for cue in _cue_pattern(table).finditer(whole) if not _begins_other_word(cue, table)]
+    if not cues:
         return False
-    is_foreign_word = not cue[0].isascii() and _LATIN_WORD.search(whole, cue.end())
-    is_given = any(_GIVEN.match(whole, each.end()) for each in _cue_pattern(table).finditer(whole))
+    is_foreign_word = not cues[0][0].isascii() and _LATIN_WORD.search(whole, cues[0].end())
+    is_given = any(_GIVEN.match(whole, cue.end()) for cue in cues)
     return bool(_CODE.search(text) or is_foreign_word or is_given or _digit_words(table).search(text))
+
+
+def _begins_other_word(cue: regex.Match[str], table: Table) -> bool:
+    """A cue of one syllable also begins other words: Malayalam's "PIN" begins its "back door"."""
+    rest = cue["rest"]
+    is_compound = rest.startswith((*table.secret_words, *table.phone_words))
+    return len(cue[0]) <= 3 and len(rest) >= 3 and not (is_compound or is_ending(rest, table))
 
 
 @cache
 def _cue_pattern(table: Table) -> regex.Pattern[str]:
-    """An Indic cue may carry an ending."""
+    """An Indic cue may carry an ending, and one that is spelled out may have dots: ओ.टी.पी."""
     public = any_of(set(table.code_words) - set(table.secret_words))
-    return regex.compile(rf"(?i)(?<!{LETTER})(?!{public}){any_of(table.secret_words)}(?:s\b)?(?![a-z])")
+    secret = any_of(word.replace(" ", gap) for word in table.secret_words for gap in (" ", ".", ". "))
+    rest = rf"(?=(?P<rest>(?:(?![a-z]){LETTER}){{0,20}}))"
+    return regex.compile(rf"(?i)(?<!{LETTER})(?!{public}){secret}(?:s\b)?(?![a-z]){rest}")
 
 
 @cache

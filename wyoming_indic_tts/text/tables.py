@@ -60,6 +60,8 @@ class Cues:
     comparatives: list[str]
     order_words: list[str]
     sum_words: list[str]
+    failure_words: list[str]
+    success_words: list[str]
     measure_words: list[str]
     copulas: list[str]
 

@@ -89,9 +89,12 @@ class Wording:
             text = self._respelled(written, language)
         elif text != written:
             language = indic_language(text, language) or language
+        earlier = self._last_words
         lead_in = self._lead_in(written)
+        # A full stop does not make it safe to store the code of "Here is your OTP. It is 4821."
+        before_code = earlier if _LONG_NUMBER.search(written) else lead_in
         # A respelling may hide the word that marks the code.
-        has_code = any(holds_secret(each, language, lead_in) for each in {span.text, text})
+        has_code = any(holds_secret(each, language, before_code) for each in {span.text, text})
         return Spoken(spell_out(text, language, lead_in), language, span.style, has_code)
 
     def _joined(self, first: Spoken, second: Spoken) -> Spoken | None:

@@ -5,16 +5,17 @@ from functools import cache
 
 import regex
 
-from ..spans import Quantity
+from ..spans import Number, Quantity
 from ..spot import LATIN_END, Spot, any_of
 from ..tables import Table
 from .amounts import amount_at, shortened, single_at
 from .scales import starts_like_scale, with_scales
-from .symbols import currency_at, divided, unit_at
+from .symbols import currency_at, divided, is_measure, unit_at
 
 PRICE_END = regex.compile(r" ?/-")
-_LEDGER = regex.compile(rf"(?: ?/-)? ?\(?(?:(?P<credit>Cr|CR|cr)|Dr|DR){LATIN_END}\)?")
+_LEDGER = regex.compile(rf"(?: ?/-)? ?\(?(?:(?P<credit>Cr|CR|cr)|Dr|DR){LATIN_END}(?:\)|\.(?= [a-z]))?")
 _SURNAME = regex.compile(r"\.? ?(?:[A-Z][a-z]|[A-Z]\.)")
+_OVER_COUNT = regex.compile(r"(?P<price>[1-9]\d{0,8})/[1-9]\d{0,3}")
 _FIGURE = regex.compile(r"\d")
 
 
@@ -24,7 +25,7 @@ def price(spot: Spot) -> Quantity | None:
     if unit is None:
         return None
     negative = spot.text.startswith("-", unit.end)
-    amount = amount_at(spot, unit.end + negative)
+    amount = _before_divisor(spot, unit.end + negative) or amount_at(spot, unit.end + negative)
     amount = (
         bank_entry(spot, amount) or _scaled_range(spot, amount) or with_scales(spot, amount, is_price=True)
     )
@@ -48,21 +49,31 @@ def bank_entry(spot: Spot, amount: Quantity) -> Quantity | None:
         return None
     table, number, end = spot.table, amount.low, found.end()
     is_banking = spot.is_near(table.bank_words, end, before=10, after=8)
-    is_entry = number.decimals == "00" or (
+    is_worth = spot.is_near(table.worth_words, end, before=10, after=8)
+    has_paise = number.decimals == "00" or (
         len(number.decimals) == 2 and (is_banking or len(number.whole) > 3)
     )
+    # A company's results give crores to two decimals too.
+    is_entry = has_paise and (is_banking or not is_worth or not found["credit"])
     if not found["credit"]:
         is_doctor = spot.match(_SURNAME, end) and not (is_entry and spot.is_near(["balance"], end, 3, 3))
         if is_doctor or not (is_entry or is_banking):
             return None
         return replace(amount, mark="debit", end=end)
-    is_worth = spot.is_near(table.worth_words, end, before=10, after=8)
     is_small = len(number.whole) < 3
     if is_entry or (is_banking and not is_worth and not is_small):
         return replace(amount, mark="credit", end=end)
-    if not is_banking and (is_worth or is_small):
+    if not is_banking and (is_worth or is_small) and number.decimals != "00":
         return None
-    return None if is_worth and is_small else replace(amount, mark="undecided", end=end)
+    return None if is_worth and is_small and not has_paise else replace(amount, mark="undecided", end=end)
+
+
+def _before_divisor(spot: Spot, at: int) -> Quantity | None:
+    """₹299/28 days is a price for so many days, and no fraction."""
+    found = spot.match(_OVER_COUNT, at)
+    if not found or not is_measure(spot, found.end()):
+        return None
+    return Quantity(Number(found["price"]), end=found.end("price"))
 
 
 def _scaled_range(spot: Spot, low: Quantity) -> Quantity | None:

@@ -13,7 +13,9 @@ from ..tables import Table, read_data
 from ..units import unit_name, unit_named_by
 from .amounts import single_at
 
-_LATIN = regex.compile(rf"(?P<gap>[ -]?)(?P<word>[A-Za-z]{{1,9}}){LATIN_END}")
+_LATIN = regex.compile(
+    rf"(?P<gap>[ -]?)(?P<word>[A-Za-z]{{1,9}}){LATIN_END}(?:(?<=(?i:cr))\.(?= [a-z\p{{Lo}}]))?"
+)
 _NAME_GOES_ON = regex.compile(r"\. ?[A-Z][a-z]| [A-Z]|-[A-Za-z]")
 _MORE = regex.compile(r" (?=[1-9])")
 _MOST_WORDS = 3
