@@ -159,6 +159,6 @@ def test_without_espeak_its_voices_are_not_listed(tmp_path):
 
 
 def test_ctrl_c_while_the_program_loads_ends_it_quietly(tmp_path):
-    (tmp_path / "argparse.py").write_text("import signal; signal.raise_signal(signal.SIGINT)")
+    (tmp_path / "argparse.py").write_text("raise KeyboardInterrupt")
     done = run_command(tmp_path, "normalize", env={"PYTHONPATH": str(tmp_path)})
     assert (done.returncode, done.stderr) == (130, "")

@@ -2,8 +2,10 @@
 
 import re
 import shutil
+from contextlib import suppress
 
 import numpy as np
+import psutil
 import pytest
 import yaml
 
@@ -135,10 +137,19 @@ def assert_ends_with(clip, heard):
 
 
 def kill_the_worker_in_mid_message(core, server, entity):
+    """Again and again, since the phrases of a batch that was lost are each tried once more."""
+    start = len(server.log)
     core.begin(entity, BRIEFING, "hi", True, voice="hi-mio-female", **UNCONVERTED)
     core.call("wait_for_first_bytes")
-    for worker in server.workers():
-        worker.kill()
+
+    def has_given_up(engine="indic-mio"):
+        for worker in server.workers(engine):
+            with suppress(psutil.Error):
+                worker.kill()
+        return re.search("speaks in place of|Failed on", server.log[start:])
+
+    has_given_up(engine=None)  # the standby's worker too, but only once
+    wait_for(has_given_up)
     return core.finish()
 
 
@@ -161,6 +172,6 @@ def test_after_kill_9_without_a_standby_nothing_is_cached(core, twins_dir):
         assert played.complaints
         assert core.cached_clips() == []
         # The same check does see a clip, once the worker has been replaced.
-        server.wait_until_ready()
+        server.wait_until_ready(text="फिर से तैयार हैं।")
         core.speak(entity, TEXT, "hi", True, voice="hi-mio-female").assert_audible()
         assert len(wait_for(core.cached_clips)) == 1
