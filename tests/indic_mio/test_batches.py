@@ -116,13 +116,14 @@ def test_a_fault_in_one_take_leaves_the_others_in_the_batch_alone(engines, place
 
 
 def test_only_sizes_that_give_the_logits_of_one_alone_are_used(engines, mio_dir):
-    class RoundsDifferentlyFromFourRows(Spy):
+    class RoundsSomeTokensDifferentlyFromFourRows(Spy):
         def step_together(self, tokens):
-            return super().step_together(tokens) * np.float32(1 + 1e-6 * (len(tokens) >= 4))
+            shows = [len(tokens) >= 4 and token % 2 != FIRST_SPEECH_ID % 2 for token in tokens.values()]
+            return super().step_together(tokens) * np.float32(1 + 1e-6 * np.c_[shows])
 
     model = engines["onnx"].model
     assert len(measure_batches(model)) == model.most_sequences
-    assert len(measure_batches(RoundsDifferentlyFromFourRows(model))) == 3
+    assert len(measure_batches(RoundsSomeTokensDifferentlyFromFourRows(model))) == 3
     # Whatever this CPU's kernels for another precision do, the engine's own choice is safe.
     engine = provided(mio_dir, mio_precision="fp32").load()
     engine.calibrate()

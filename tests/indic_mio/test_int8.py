@@ -77,7 +77,7 @@ def test_ordinary_weights_keep_the_fastest_form(twin, material):
     record = built(checkpoint, material)
     (divergence,) = record["divergences"]
     assert 0 < divergence < 0.02 and f"{divergence:.4f}" in record["summary"] and "warning" not in record
-    assert set(forms(checkpoint)[:-1]) == {64, 128}
+    assert set(forms(checkpoint)[:-1]) == {64}
     assert {path.name for path in (checkpoint.path.parent / "built").iterdir()} == {
         "graph.onnx",
         "weights.bin",

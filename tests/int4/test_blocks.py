@@ -13,7 +13,7 @@ from wyoming_indic_tts.engines.indic_mio import sources
 from wyoming_indic_tts.engines.indic_mio.checkpoint import Checkpoint
 from wyoming_indic_tts.engines.indic_mio.int4 import build, timing
 from wyoming_indic_tts.engines.indic_mio.int4.workshop import Workshop
-from wyoming_indic_tts.engines.indic_mio.lm_builder import INT8_BLOCKS
+from wyoming_indic_tts.engines.indic_mio.lm_builder import INT8_BLOCK
 from wyoming_indic_tts.engines.indic_mio.material import speech_material
 from wyoming_indic_tts.engines.indic_mio.prompt import Prompter
 from wyoming_indic_tts.engines.indic_mio.tokens import HEAD_ROWS
@@ -77,7 +77,7 @@ def test_a_poor_build_is_a_warning_with_a_remedy():
 def test_a_gain_that_only_one_timing_shows_is_none(checkpoint, tmp_path, monkeypatch):
     timings = iter([(45, 20, 20, 12), (20, 20, 20, 12), (21, 20, 20, 12)])
     monkeypatch.setattr(timing, "_step_seconds", lambda models: next(timings))
-    gains = timing.time_int4(checkpoint, tmp_path, HEAD_ROWS, INT8_BLOCKS, 1, unreported)
+    gains = timing.time_int4(checkpoint, tmp_path, HEAD_ROWS, INT8_BLOCK, 1, unreported)
     assert gains == {32: 1, 64: 1, 128: 20 / 12}
 
 

@@ -5,7 +5,7 @@ times larger than its neighbours (a massive activation) then wipes them out, and
 whether there are such channels.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
@@ -21,7 +21,7 @@ from .distances import kl_divergence
 from .exact import Place, run_exactly
 from .graph_writer import Matrix
 from .int4.timing import speed_record, time_int4
-from .lm_builder import INT8_BLOCKS, build_language_model
+from .lm_builder import INT8_BLOCK, build_language_model
 from .lm_session import OnnxLanguageModel
 from .material import Ids, Material
 from .quantise import SMALLEST_BLOCK, round_to_nearest
@@ -30,7 +30,6 @@ from .sampling import sample
 LARGEST_DIVERGENCE = 0.02  # Kullback-Leibler, in nats a token
 
 _STEPS = 36  # after each held-out prompt
-_SMALL_BLOCKS = dict.fromkeys(INT8_BLOCKS, SMALLEST_BLOCK)
 # The runtime's int8 product with float activations is sixty times slower, so a matrix that needs them stays
 # in float32, which is three times slower and four times larger. These shares of the matrices are tried.
 _FLOAT_SHARES = (1 / 16, 1 / 4)
@@ -40,11 +39,11 @@ _FLOAT_MEMORY, _FLOAT_DISK = 2.1, 1.5
 
 @dataclass(frozen=True)
 class Scheme:
-    blocks: Mapping[MatrixName, int]
+    block: int
     in_float: Collection[Place] = ()
 
     def in_words(self) -> str:
-        blocks = f"blocks of {' and '.join(map(str, sorted(set(self.blocks.values()))))}"
+        blocks = f"blocks of {self.block}"
         count = len(self.in_float)
         return f"{blocks}, and float activations for {count} of its matrices" if count else blocks
 
@@ -70,7 +69,7 @@ def build_checked_int8(
     if divergence <= LARGEST_DIVERGENCE:
         if len(proof.divergences) > 1:
             summary += f" The fastest form had {first:.3f}, so this one is a little slower."
-        gains = time_int4(checkpoint, folder, material.head_rows, proof.scheme.blocks, threads, progress)
+        gains = time_int4(checkpoint, folder, material.head_rows, proof.scheme.block, threads, progress)
         return record | speed_record(max(gains.values())) | {"summary": summary}
 
     size = checkpoint.path.stat().st_size
@@ -97,13 +96,13 @@ def prove_int8(
             weights = checkpoint.matrix(layer, name)
             if (layer, name) in scheme.in_float:
                 return weights
-            return round_to_nearest(weights, 8, scheme.blocks[name])
+            return round_to_nearest(weights, 8, scheme.block)
 
         float_head = (checkpoint.config.layers, "head") in scheme.in_float
         build_language_model(checkpoint, folder, material.head_rows, "int8", progress, matrix, float_head)
         return OnnxLanguageModel(checkpoint, folder, threads)
 
-    scheme = Scheme(INT8_BLOCKS)
+    scheme = Scheme(INT8_BLOCK)
     takes, found = _sampled(built(scheme), material)
     exact = run_exactly(checkpoint, prompts, takes, material.head_rows, progress)
     divergences = [kl_divergence(exact.logits, found)]
@@ -111,7 +110,7 @@ def prove_int8(
     for share in (0, *_FLOAT_SHARES):
         if divergences[-1] <= LARGEST_DIVERGENCE:
             break
-        scheme = Scheme(_SMALL_BLOCKS, frozenset(worst_first[: ceil(share * len(worst_first))]))
+        scheme = Scheme(SMALLEST_BLOCK, frozenset(worst_first[: ceil(share * len(worst_first))]))
         divergences.append(kl_divergence(exact.logits, _forced(built(scheme), prompts, takes)))
     return Proof(scheme, divergences, len(found))
 

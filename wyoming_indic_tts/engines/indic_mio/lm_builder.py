@@ -25,9 +25,9 @@ from .quantise import round_to_nearest
 Matrices = Callable[[int, MatrixName], Matrix]
 
 POSITIONS = 2048
-# Each block adds 8 bytes to read, but its activations share a scale too. The residual stream has a few large
-# channels, so the matrices that read it get the smaller blocks.
-INT8_BLOCKS: dict[MatrixName, int] = {"qkv": 64, "o": 128, "gate_up": 64, "down": 128}
+# Each block adds 8 bytes to read, but its activations share a scale too. With larger blocks, the AVX-512
+# kernel rounds a pair of rows differently from one, and then no phrases could be batched.
+INT8_BLOCK = 64
 
 
 def build_language_model(
@@ -48,7 +48,7 @@ def build_language_model(
     def rounded(layer: int, name: MatrixName) -> Matrix:
         weights = checkpoint.matrix(layer, name)
         if precision == "int8":
-            return round_to_nearest(weights, 8, INT8_BLOCKS[name])
+            return round_to_nearest(weights, 8, INT8_BLOCK)
         return weights if precision == "fp32" else round_to_nearest(weights, 4)
 
     with writing_graph(folder) as graph:

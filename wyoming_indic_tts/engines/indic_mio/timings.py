@@ -18,18 +18,20 @@ def measure_batches(model: LanguageModel) -> list[float]:
     """The time of a step for 1, 2, ... sequences, for as long as their logits equal those of one alone.
 
     The runtime picks its kernels by the CPU and the number of rows. Where two kernels round differently, as
-    those for 4 bits do, a phrase would be drawn differently according to its company.
+    those for 4 bits do, a phrase would be drawn differently according to its company. Each row has its own
+    token, because a later rounding can hide the difference for any one of them.
     """
-    alone = model.prefill([FIRST_SPEECH_ID], 0)
+    tokens = range(FIRST_SPEECH_ID, FIRST_SPEECH_ID + model.most_sequences)
+    alone = np.array([model.prefill([token], 0) for token in tokens])
     model.release(0)
     seconds: list[float] = []
     for size in range(1, model.most_sequences + 1):
         began = time.perf_counter()
-        logits = model.step_together(dict.fromkeys(range(size), FIRST_SPEECH_ID))
+        logits = model.step_together(dict(enumerate(tokens[:size])))
         elapsed = time.perf_counter() - began
         for sequence in range(size):
             model.release(sequence)
-        if size > 1 and (logits != alone).any():
+        if size > 1 and (logits != alone[:size]).any():
             break
         seconds.append(elapsed)
     return seconds

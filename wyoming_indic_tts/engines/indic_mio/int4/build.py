@@ -90,7 +90,7 @@ def _hear(
 
     def build() -> Arrays:
         scheme = prove_int8(checkpoint, int8, material, threads, progress).scheme
-        gains = time_int4(checkpoint, int8, material.head_rows, scheme.blocks, threads, progress)
+        gains = time_int4(checkpoint, int8, material.head_rows, scheme.block, threads, progress)
         in_float = [place in scheme.in_float for place in _all_places(checkpoint)]
         return {"gains": np.array([*gains.items()]), "in_float": np.array(in_float)}
 

@@ -36,7 +36,7 @@ def time_int4(
     checkpoint: Checkpoint,
     scratch: Path,
     head_rows: NDArray[np.integer],
-    int8_blocks: Mapping[MatrixName, int],
+    int8_block: int,
     threads: int,
     progress: Progress,
 ) -> dict[int, float]:
@@ -46,12 +46,11 @@ def time_int4(
     blocks = [block for block in BLOCKS if block == SMALLEST_BLOCK or not any(w % block for w in widths)]
     part = copy(checkpoint)
     part.config = replace(config, layers=max(config.layers // _PART, min(config.layers, 2)))
-    shapes = {name: checkpoint.matrix(0, name).shape for name in int8_blocks}
 
     def model(folder: Path, int4_block: int | None) -> OnnxLanguageModel:
         def matrix(layer: int, name: MatrixName) -> Quantised:
             if int4_block is None:
-                return random_matrix(name, 8, int8_blocks[name])
+                return random_matrix(name, 8, int8_block)
             # About one layer in seven keeps eight bits in the fitted model too.
             return random_matrix(name, 4, int4_block) if layer else random_matrix(name, 8, SMALLEST_BLOCK)
 
@@ -60,7 +59,7 @@ def time_int4(
 
     @cache
     def random_matrix(name: MatrixName, bits: int, block: int) -> Quantised:
-        outputs, inputs = shapes[name]
+        outputs, inputs = checkpoint.matrix(0, name).shape
         shape = (outputs, -(-inputs // block), block * bits // 8)
         packed = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
         return Quantised(bits, block, packed, np.full(shape[:2], 0.05 / 2**bits, np.float32))
