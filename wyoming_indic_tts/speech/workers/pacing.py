@@ -16,7 +16,7 @@ TIME_MARGIN = 1.1
 SPARE_SECONDS = 0.05
 # Beyond the longest phrase measured, each chunk is taken to be this much longer than the last, up to
 # a length that no engine's chunks pass.
-CHUNK_GROWTH = 1.5
+CHUNK_GROWTH = 1.25
 LONGEST_CHUNK_SECONDS = 3.0
 # No silence can be sent inside a phrase, so one whose chunks come further apart than this is sent whole.
 LONGEST_WAIT_FOR_A_CHUNK = 4.0
