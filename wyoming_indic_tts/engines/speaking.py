@@ -8,6 +8,10 @@ if TYPE_CHECKING:
     from ..audio.pcm import Samples
     from .base import Phrase
 
+# Streamed chunks grow with the audio so far, as the time in hand does. Faster growth would use that time up,
+# and so delay the start. The server times a stream's start by this too.
+CHUNK_GROWTH = 1.25
+
 
 class Cancellation(Protocol):
     def is_set(self) -> bool: ...

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import numpy as np
 
 from ...audio.pcm import Samples
+from ..speaking import CHUNK_GROWTH
 from .tokens import SAMPLES_PER_CODE
 
 Decode = Callable[[Sequence[int]], Samples]
@@ -17,9 +18,6 @@ Decode = Callable[[Sequence[int]], Samples]
 HELD_BACK = 8  # the look-ahead, in codes, of a stream that is forced although none was measured to be enough
 FIRST_CHUNK = 12  # codes
 CROSSFADE = 720  # samples
-# Chunks grow with the codes so far, as the time in hand does. Faster growth would use that time up, and so
-# delay the start. A chunk shorter than the look-ahead is further from the exact audio, so no later one is.
-GROWTH = 1.25
 # These two keep the work for each code, and the wait for each chunk, from growing with the take.
 LONGEST_CHUNK = 64  # codes
 LEFT_CONTEXT = 96  # codes
@@ -44,7 +42,9 @@ class ChunkDecoder:
         end = self._due
         while self._due <= len(codes):
             end = self._due
-            self._due += min(max(FIRST_CHUNK, self._look_ahead, round(end * (GROWTH - 1))), LONGEST_CHUNK)
+            grown = round(end * (CHUNK_GROWTH - 1))
+            # A chunk shorter than the look-ahead is further from the exact audio.
+            self._due += min(max(FIRST_CHUNK, self._look_ahead, grown), LONGEST_CHUNK)
         context = min(self._sent, LEFT_CONTEXT)
         audio = self._joined(self._decode(codes[self._sent - context : end])[context * SAMPLES_PER_CODE :])
         settled = len(audio) - self._look_ahead * SAMPLES_PER_CODE

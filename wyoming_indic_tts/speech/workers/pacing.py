@@ -7,6 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from ...engines.speaking import CHUNK_GROWTH
+
 REMEMBERED_PHRASES = 8
 # A prediction that sends every request to the standby would otherwise never be measured again.
 TRUSTED_SECONDS = 300
@@ -14,9 +16,7 @@ TRUSTED_SECONDS = 300
 LENGTH_MARGIN = 1.25
 TIME_MARGIN = 1.1
 SPARE_SECONDS = 0.05
-# Beyond the longest phrase measured, each chunk is taken to be this much longer than the last, up to
-# a length that no engine's chunks pass.
-CHUNK_GROWTH = 1.25
+# Beyond the longest phrase measured, chunks are taken to go on growing, up to a length that no engine's pass.
 LONGEST_CHUNK_SECONDS = 3.0
 # No silence can be sent inside a phrase, so one whose chunks come further apart than this is sent whole.
 LONGEST_WAIT_FOR_A_CHUNK = 4.0
