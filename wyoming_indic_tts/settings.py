@@ -29,7 +29,7 @@ class Settings:
     omnivoice_precision: str = "int4"
     omnivoice_steps: int = 16
     standby: str = "espeak"
-    max_wait: float | None = None
+    max_wait: float | None = None  # infinite for "off"; None is the front door's own default
     cache_size: float = 500  # MB
     web_uri: str | None = None
     web_allow: tuple[str, ...] = ()
@@ -44,6 +44,9 @@ class Settings:
     romanised: str = "auto"
     http_uri: str | None = None
     http_key: str | None = field(default=None, repr=False)
+    home_assistant_url: str | None = None
+    home_assistant_token: str | None = field(default=None, repr=False)
+    auto_prepare: bool = True
 
     @property
     def models_dir(self) -> Path:

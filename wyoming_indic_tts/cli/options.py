@@ -49,6 +49,13 @@ def _decibels(value: str) -> float:
     return _number(float, -60, LOUDEST_DB)(value.lower().removesuffix("db"))
 
 
+def _seconds_or_off(value: str) -> float:
+    try:
+        return math.inf if value.lower() == "off" else _number(float, 0)(value)
+    except ValueError:
+        raise ValueError("give a number of seconds, or off") from None
+
+
 def _key(value: str) -> str:
     if not re.fullmatch("[!-~]+", value):
         raise ValueError("use only ASCII letters, digits and punctuation, with no spaces")
@@ -146,7 +153,12 @@ OPTIONS = (
         lambda value: _one_of(*standby_engines(), "off")(value),
         "espeak, piper or off (espeak)",
     ),
-    Option("max-wait", "SECONDS", _number(float, 0), "use the standby when first speech would come later"),
+    Option(
+        "max-wait",
+        "SECONDS",
+        _seconds_or_off,
+        "use the standby when a phrase would come later, or off (8 over Wyoming, and off elsewhere)",
+    ),
     Option(
         "romanised", "WHEN", _one_of("auto", "off"), "read Hindi typed in Latin letters: auto or off (auto)"
     ),
@@ -175,6 +187,21 @@ OPTIONS = (
         _key,
         "the bearer token that those routes require; needed beyond loopback",
         is_secret=True,
+    ),
+    Option("home-assistant-url", "URL", str, "Home Assistant's address, to prepare what it will say (none)"),
+    Option(
+        "home-assistant-token",
+        "TOKEN",
+        _key,
+        "a long-lived access token of one of its administrators",
+        is_secret=True,
+    ),
+    Option(
+        "auto-prepare",
+        "",
+        _switch,
+        "prepare the messages found in Home Assistant without being asked (on)",
+        "switch or its opposite",
     ),
     Option("threads", "N", _number(int, 1, 256), "threads for an engine (the usable cores, up to 8)"),
     Option("seed", "N", _number(int, 0, 2**63 - 1), "the same seed, voice and text give the same audio (0)"),
