@@ -11,6 +11,18 @@ from wyoming_indic_tts.audio.pcm import to_wav
 BOUNDARY = "a-line-that-no-test-recording-holds"
 
 
+class Worded(str):
+    """A message in a reply. It equals the log's English, and has `.code`, `.en` and `.hi`."""
+
+    @classmethod
+    def if_message(cls, fields):
+        if "logged" not in fields:
+            return fields
+        message = cls(fields["logged"])
+        vars(message).update(fields)
+        return message
+
+
 @dataclass
 class Reply:
     status: int
@@ -19,7 +31,7 @@ class Reply:
 
     @property
     def json(self):
-        return json.loads(self.body)
+        return json.loads(self.body, object_hook=Worded.if_message)
 
     def refusal(self, status=400):
         assert self.status == status, self.body

@@ -4,7 +4,6 @@ import json
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -12,10 +11,11 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from ..errors import PlainError, RequestError
+from ..messages import Message
 from ..settings import Settings
 from ..speech.announcer import Announcer
 from .disk import DiskRoutes
-from .forms import ConflictError, error_response
+from .forms import ConflictError, error_response, json_response
 from .guard import RESPONSE_HEADERS, Guard
 from .own_voices import OwnVoiceRoutes
 from .prepared import PreparedRoutes
@@ -38,7 +38,6 @@ _ROUTES = (
 _STATIC = Path(__file__).with_name("static")
 # Stated here, since browsers refuse a module of the wrong type and systems' own tables differ.
 _CONTENT_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-_unescaped_json = partial(json.dumps, ensure_ascii=False)
 
 
 @asynccontextmanager
@@ -53,7 +52,7 @@ async def serving_page(announcer: Announcer, settings: Settings) -> AsyncIterato
         try:
             await web.TCPSite(runner, host, port).start()
         except OSError as error:
-            raise PlainError(
+            raise PlainError(  # not on the page
                 f"Cannot serve the page at {settings.web_uri}: {error.strerror}. Choose another --web-uri."
             ) from None
         _LOGGER.info(
@@ -75,15 +74,18 @@ def _application(announcer: Announcer, guard: Guard) -> web.Application:
         try:
             return await handler(request)
         except web.HTTPRequestEntityTooLarge:
-            return error_response("The request is larger than the limit of 1 MB.", 413)
+            return error_response(
+                Message("page.too-large", "The request is larger than the limit of 1 MB."), 413
+            )
         except ConflictError as error:
             return error_response(str(error), 409)
         except PlainError as error:
             return error_response(str(error), 400 if isinstance(error, RequestError) else 503, error.code)
         except OSError as error:
-            return error_response(
-                f"The server's disk cannot be used ({error.strerror or error}).", 503, PlainError.code
+            problem = Message(
+                "page.disk", "The server's disk cannot be used ({cause}).", cause=error.strerror or str(error)
             )
+            return error_response(problem, 503, PlainError.code)
 
     async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
         response.headers.update(RESPONSE_HEADERS)
@@ -102,9 +104,7 @@ def _application(announcer: Announcer, guard: Guard) -> web.Application:
 async def _words(request: web.Request) -> web.Response:
     """The page's own words in every language that has a file."""
     files = sorted((_STATIC / "words").glob("*.json"))
-    return web.json_response(
-        {file.stem: json.loads(file.read_bytes()) for file in files}, dumps=_unescaped_json
-    )
+    return json_response({file.stem: json.loads(file.read_bytes()) for file in files})
 
 
 def _serving(file: Path) -> Handler:

@@ -8,6 +8,7 @@ from aiohttp import web
 from ..engines import storage
 from ..models.machine import free_disk
 from ..speech.announcer import Announcer
+from .forms import json_response
 
 
 class DiskRoutes:
@@ -18,7 +19,7 @@ class DiskRoutes:
         return [web.get("/api/disk", self._disk), web.post("/api/disk/prune", self._prune)]
 
     async def _disk(self, request: web.Request) -> web.Response:
-        return web.json_response(await asyncio.to_thread(self._measure))
+        return json_response(await asyncio.to_thread(self._measure))
 
     def _measure(self) -> dict[str, object]:
         return {
@@ -31,9 +32,7 @@ class DiskRoutes:
         }
 
     async def _prune(self, request: web.Request) -> web.Response:
-        return web.json_response(
-            {"deleted": _described(await asyncio.to_thread(storage.prune, self._settings))}
-        )
+        return json_response({"deleted": _described(await asyncio.to_thread(storage.prune, self._settings))})
 
 
 def _described(items: Iterable[storage.DiskItem]) -> list[dict[str, object]]:

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 
+from ..messages import Message
+
 SUPERVISOR = ipaddress.ip_address("172.30.32.2")
 _LOOPBACK = ("127.0.0.0/8", "::1")
 # No public name server answers for these, so no other site can point one at this machine.
@@ -28,19 +30,26 @@ class Guard:
         self._networks = [ipaddress.ip_network(each, strict=False) for each in allowed or _LOOPBACK]
         self._names = {"localhost", own_host.lower(), socket.gethostname().lower()}
 
-    def refusal(self, request: web.BaseRequest) -> str | None:
+    def refusal(self, request: web.BaseRequest) -> Message | None:
         peer = _address(request.remote)
         if peer is None or not any(peer in network for network in self._networks):
-            return f"The page is not open to {peer}. Start the server with --web-allow {peer}."
+            return Message(
+                "page.not-open",
+                "The page is not open to {peer}. Start the server with --web-allow {peer}.",
+                peer=str(peer),
+            )
         hosts = [request.headers.get("Host", "")]
         # Ingress passes on whatever name Home Assistant was reached by. It lets nothing through without
         # its session cookie, which a rebound name does not have. Any page can forge the header: not the peer.
         if peer == SUPERVISOR and "X-Ingress-Path" in request.headers:
             hosts.append(request.headers.get("X-Forwarded-Host", hosts[0]))
         elif not self._is_own(hosts[0]):
-            return "The page does not answer to that host name. Use its IP address or its .local name."
+            return Message(
+                "page.host-name",
+                "The page does not answer to that host name. Use its IP address or its .local name.",
+            )
         if _is_from_another_site(request, hosts):
-            return "Another site may not use this page."
+            return Message("page.other-site", "Another site may not use this page.")
         return None
 
     def _is_own(self, host: str) -> bool:

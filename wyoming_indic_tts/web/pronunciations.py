@@ -4,8 +4,9 @@ from dataclasses import asdict
 
 from aiohttp import web
 
+from ..messages import Message
 from ..speech.announcer import Announcer
-from .forms import ConflictError, Form
+from .forms import ConflictError, Form, json_response
 
 
 class PronunciationRoutes:
@@ -26,7 +27,12 @@ class PronunciationRoutes:
     async def _save(self, request: web.Request) -> web.Response:
         form = await Form.of(request)
         if self._pronunciations.source() != form.text("basedOn") and not form.flag("replace"):
-            raise ConflictError("The pronunciations were changed elsewhere since this page read them.")
+            raise ConflictError(
+                Message(
+                    "page.changed-elsewhere",
+                    "The pronunciations were changed elsewhere since this page read them.",
+                )
+            )
         self._pronunciations.save(form.text("source"))
         return self._reply()
 
@@ -44,7 +50,7 @@ class PronunciationRoutes:
 
     def _reply(self, **extra: object) -> web.Response:
         state = self._pronunciations.state()
-        return web.json_response(
+        return json_response(
             {
                 "source": state.source,
                 "count": len(state.in_use.entries),

@@ -13,9 +13,10 @@ from .. import __version__
 from ..doctor.report import examine
 from ..engines.base import CheckResult, Provider
 from ..errors import RequestError
+from ..messages import Message
 from ..speech.announcer import Announcer
 from ..speech.engine_status import EngineStatus
-from .forms import Form
+from .forms import Form, json_response
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ class StatusRoutes:
         status = self._announcer.status()
         engines = [self._engine_status(provider) for provider in self._providers.values()]
         attention = await self._sections_with_damage()
-        return web.json_response(
+        return json_response(
             {
                 **status,
                 "engines": [asdict(engine) for engine in engines],
@@ -76,12 +77,12 @@ class StatusRoutes:
         return [section for section, found in damage.items() if found]
 
     async def _history(self, request: web.Request) -> web.Response:
-        return web.json_response({"messages": [asdict(each) for each in self._announcer.history.messages()]})
+        return json_response({"messages": [asdict(each) for each in self._announcer.history.messages()]})
 
     async def _start_engine(self, request: web.Request) -> web.Response:
         provider = self._providers.get((await Form.of(request)).text("engine"))
         if provider is None:
-            raise RequestError("That engine is not turned on. Reload the page.")
+            raise RequestError(Message("page.engine-off", "That engine is not turned on. Reload the page."))
         self._announcer.setup.retry(provider)
         return await self._status(request)
 
@@ -101,7 +102,13 @@ class StatusRoutes:
             self._findings = await examine(self._announcer.settings, server=self._announcer)
         except Exception as error:
             _LOGGER.exception("The checks did not finish")
-            self._findings = [CheckResult("Checks", "failed", f"They did not finish: {error}")]
+            self._findings = [
+                CheckResult(
+                    Message("page.checks", "Checks"),
+                    "failed",
+                    Message("page.checks-unfinished", "They did not finish: {cause}", cause=str(error)),
+                )
+            ]
         finally:
             self._examination, self._examined_at = None, time.time()
 

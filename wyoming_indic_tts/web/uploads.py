@@ -7,6 +7,7 @@ from aiohttp import web
 
 from ..audio.recording import MOST_BYTES, TOO_LARGE
 from ..errors import RequestError
+from ..messages import Message
 from .forms import Form, error_response
 
 _MOST_UPLOAD_BYTES = MOST_BYTES + 2**17  # the other fields come with the recording
@@ -23,10 +24,12 @@ def upload_route(path: str, receive: Receiver) -> web.RouteDef:
         except web.HTTPRequestEntityTooLarge:  # ingress streams an upload without its length
             return error_response(TOO_LARGE, 413)
         except (ValueError, LookupError):
-            raise RequestError("The upload did not arrive whole. Try again.") from None
+            raise RequestError(
+                Message("page.upload-cut", "The upload did not arrive whole. Try again.")
+            ) from None
         upload = fields.get("audio")
         if not isinstance(upload, web.FileField):
-            raise RequestError("Make a recording, or choose a file.")
+            raise RequestError(Message("page.no-upload", "Make a recording, or choose a file."))
         with upload.file:
             return await receive(Form(fields), upload.file)
 
