@@ -23,8 +23,8 @@ def announcer_in(data_dir, *engines, **settings):
 
 
 async def heard(request, text):
-    request.script.feed(text)
-    request.script.finish()
+    request.reader.feed(text)
+    request.reader.finish()
     async with aclosing(request.audio(keep_alive=False)) as chunks:
         return b"".join([chunk async for chunk in chunks])
 
@@ -96,16 +96,3 @@ async def test_an_urgent_message_gives_a_slow_standby_one_chance(tmp_path, monke
     async with announcer_in(tmp_path, "indic-mio", standby="piper") as announcer, asyncio.timeout(30):
         assert any(await heard(announcer.begin_for_wyoming(voice_id, None, None, False), "<urgent>Fire. Go."))
     assert asked == ["piper", "espeak", "espeak"]
-
-
-async def test_a_program_written_for_the_first_release_still_runs(tmp_path):
-    async with announcer_in(tmp_path, "indic-mio") as announcer:
-        voice = announcer.catalog.find("en-mio-female")
-        request, script = announcer.begin(voice, False, False), announcer.begin(voice).script
-        script.feed("Hello there. Come in.")
-        script.finish()
-        assert [line.text async for line in script.lines()] == ["Hello there.", "Come in."]
-        assert (request.standby_reason, request.unspoken) == (None, None)
-        assert any(await heard(request, script.text))
-        assert (request.unspoken.text, request.unspoken.speaker) == ("Hello there.", voice.speaker)
-        assert announcer.status()["standby_reason"] == request.standby_reason is not None

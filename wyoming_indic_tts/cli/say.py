@@ -46,4 +46,4 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
 async def _render(text: str, settings: Settings) -> bytes:
     with closing(ProgressBars()) as progress:
         async with Announcer(settings, progress) as announcer:
-            return (await announcer.render(text, announcer.catalog.find(), patient=True)).pcm
+            return (await announcer.render(text, announcer.catalog.find(), waits_for_voice=True)).pcm

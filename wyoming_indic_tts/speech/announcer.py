@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any, Self
@@ -22,7 +23,7 @@ from .maintenance import Maintenance
 from .phrases import PhraseReader
 from .prepared import Announcement, Prepared
 from .prepared.renderer import Renderer
-from .request import Manner, Request, Services, voice_in_place_of
+from .request import Request, RequestOptions, Services, voice_in_place_of
 from .synthesizer import Synthesizer
 from .voice_setup import VoiceSetup
 from .workers.pool import Pool
@@ -40,9 +41,9 @@ class Rendering:
 class Announcer:
     def __init__(self, settings: Settings, progress: Progress = unreported) -> None:
         self.settings = settings
-        self._all = {name: provider_for(name, settings) for name in engines_in_use(settings)}
-        self.providers = {name: self._all[name] for name in settings.engines}
-        self.standbys = [self._all[name] for name in standby_chain(settings.standby)]
+        self.all_providers = {name: provider_for(name, settings) for name in engines_in_use(settings)}
+        self.providers = {name: self.all_providers[name] for name in settings.engines}
+        self.standbys = [self.all_providers[name] for name in standby_chain(settings.standby)]
         self.catalog = Catalog(settings, self.providers)
         self.pronunciations = Pronunciations(settings.pronunciations_file)
         self.sounds = Sounds(settings.sounds_dir)
@@ -51,14 +52,16 @@ class Announcer:
         self.setup = VoiceSetup(settings, self.pool, progress)
         self.cache = PhraseCache(settings.cache_dir, settings.cache_size)
         self.setup.on_damage.append(self.cache.forget_engine)
-        self.synthesizer = Synthesizer(settings, self._all, self.pool, self.cache)
+        self.synthesizer = Synthesizer(settings, self.all_providers, self.pool, self.cache)
         self.prepared = Prepared(settings.prepared_dir)
         self.renderer = Renderer(
             self.prepared, self.synthesizer, self.setup, self.catalog, self.pronunciations, self._new_reader
         )
-        self._services = Services(
+        self.services = Services(
             settings, self.synthesizer, self.setup, self.renderer.playback, self.sounds, self.standbys
         )
+        self.on_begin: list[Callable[[Request], None]] = []  # before any of its text has come
+        self.on_end: list[Callable[[Request], None]] = []
         self._maintenance: Maintenance | None = None
         self._tasks: list[asyncio.Task[None]] = []
         self._last_standby: tuple[Request, float] | None = None  # and when it ended
@@ -79,60 +82,68 @@ class Announcer:
 
     def start_upkeep(self, clear_cache: ClearCache | None = None) -> None:
         """Begin what a server does between requests: fetch, warm up, renew, mind Home Assistant's cache."""
-        influences = Influences(self.settings, self._all, self.pronunciations, self.catalog, self.renderer)
+        influences = Influences(
+            self.settings, self.all_providers, self.pronunciations, self.catalog, self.renderer
+        )
         self._maintenance = Maintenance(
-            self._services,
-            list(self._all.values()),
+            self.services,
+            list(self.all_providers.values()),
             self.pool,
             self.cache,
             self.catalog,
             influences,
             clear_cache,
         )
+        self.on_begin.append(self._maintenance.note_beginning)
+        self.on_end.append(self._maintenance.note_ending)
         self._tasks.append(asyncio.create_task(self._maintenance.run(self.renderer.renew)))
 
     def begin(
         self,
         voice: Voice,
         ssml: bool = False,
-        patient: bool = False,
+        waits_for_voice: bool = False,
         *,
         priority: Priority = Priority.LIVE,
         speed: float = 1.0,
     ) -> Request:
         """Open a request, whose `reader` takes the text.
 
-        A patient one waits for its models. Only one that is live and not patient may get inexact audio.
+        Only one that is live and does not wait for its voice may get inexact audio.
         """
-        exact = patient or priority > Priority.LIVE
-        return self._open(voice, ssml, Manner(patient, priority, exact, speed))
+        exact = waits_for_voice or priority > Priority.LIVE
+        return self._open(voice, ssml, RequestOptions(waits_for_voice, priority, exact, speed))
 
     def begin_for_wyoming(
         self, name: str | None, speaker: str | None, language: str | None, ssml: bool
     ) -> Request:
         """Nobody is there to correct a voice's id, so the standby speaks for a wrong one where it can."""
         try:
-            return self._open(self.catalog.find(name, speaker, language), ssml, Manner(is_wyoming=True))
+            return self._open(
+                self.catalog.find(name, speaker, language), ssml, RequestOptions(is_wyoming=True)
+            )
         except UnknownVoice as error:
             spoken_language = error.language or (None if name else DEFAULT_LANGUAGE)
             voice = voice_in_place_of(error, spoken_language, self.standbys)
-            return self._open(voice, ssml, Manner(is_wyoming=True), error)
+            return self._open(voice, ssml, RequestOptions(is_wyoming=True), error)
 
-    def _open(self, voice: Voice, ssml: bool, manner: Manner, unknown: UnknownVoice | None = None) -> Request:
-        request = Request(self._services, voice, self._new_reader(voice, ssml), manner, self._ended, unknown)
-        if self._maintenance:
-            self._maintenance.note_beginning(request)
+    def _open(
+        self, voice: Voice, ssml: bool, options: RequestOptions, unknown: UnknownVoice | None = None
+    ) -> Request:
+        request = Request(self.services, voice, self._new_reader(voice, ssml), options, self._ended, unknown)
+        for callback in self.on_begin:
+            callback(request)
         return request
 
     def _new_reader(self, voice: Voice, ssml: bool = False) -> PhraseReader:
-        provider, romanised = self._all[voice.speaker.engine], self.settings.romanised != "off"
+        provider, romanised = self.all_providers[voice.speaker.engine], self.settings.romanised != "off"
         return PhraseReader(provider, voice.language, self.pronunciations, ssml, romanised)
 
     async def render(
-        self, text: str, voice: Voice, patient: bool = False, priority: Priority = Priority.LIVE
+        self, text: str, voice: Voice, waits_for_voice: bool = False, priority: Priority = Priority.LIVE
     ) -> Rendering:
         """The exact audio of a whole message."""
-        request = self._open(voice, False, Manner(patient, priority, exact=True))
+        request = self._open(voice, False, RequestOptions(waits_for_voice, priority, exact=True))
         request.reader.feed(text)
         request.reader.finish()
         async with aclosing(request.audio()) as chunks:
@@ -151,7 +162,7 @@ class Announcer:
         self.setup.start(self.providers[voice.speaker.engine], voice.speaker, voice.language)
 
     async def wait_until_ready(self, speaker: Speaker, language: str) -> None:
-        await self.setup.provide(self._all[speaker.engine], speaker, language)
+        await self.setup.provide(self.all_providers[speaker.engine], speaker, language)
 
     def status(self) -> dict[str, Any]:
         speeds = self.synthesizer.real_time_factors
@@ -163,7 +174,7 @@ class Announcer:
             "problems": list(dict.fromkeys(problems)),
             "standby_reason": reason,
             "standby_time": reason and when,
-            "speeds": {self._all[name].title: round(speed, 3) for name, speed in speeds.items()},
+            "speeds": {self.all_providers[name].title: round(speed, 3) for name, speed in speeds.items()},
             "cache_advice": self._maintenance.home_assistant.advice if self._maintenance else None,
         }
 
@@ -193,9 +204,9 @@ class Announcer:
         reason, voice = request.standby_reason, request.voice
         if request.outcome.phrases:
             self._last_standby = (request, time.time()) if reason else None
-            if request.manner.priority <= Priority.LIVE:
+            if request.options.priority <= Priority.LIVE:
                 self.history.add(
                     None if request.reader.may_hold_code else request.reader.text, voice, request.outcome
                 )
-        if self._maintenance:
-            self._maintenance.note_ending(request)
+        for callback in self.on_end:
+            callback(request)

@@ -129,8 +129,6 @@ class PhraseReader:
             follows_speech = bool(sentence.text)
             is_first = is_first and not follows_speech
 
-    lines = segments  # its released name
-
     def _cut(self, text: str, is_first: bool) -> list[str]:
         limit = LONGEST_FIRST_PHRASE if is_first else LONGEST_PHRASE
         if not self._provider.is_large:

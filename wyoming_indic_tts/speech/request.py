@@ -60,10 +60,10 @@ class Services:
 
 
 @dataclass(frozen=True)
-class Manner:
+class RequestOptions:
     """How a front door wants its message spoken."""
 
-    patient: bool = False  # it waits for the voice, however long that takes
+    waits_for_voice: bool = False  # however long that takes, with no deadline
     priority: Priority = Priority.LIVE
     exact: bool = False  # no phrase is played before it is complete
     speed: float = 1.0
@@ -85,17 +85,17 @@ class Request:
         services: Services,
         voice: Voice,
         reader: PhraseReader,
-        manner: Manner,
+        options: RequestOptions,
         on_end: Callable[["Request"], None],
         unknown_voice: PlainError | None = None,
     ) -> None:
         self.voice = voice
-        self.reader = self.script = reader  # `script` is its released name
-        self.manner = manner
+        self.reader = reader
+        self.options = self.manner = options
         self.outcome = Outcome(was_voice_unknown=unknown_voice is not None)
         self._services = services
         self._on_end = on_end
-        self._output = Output(services.settings, services.sounds, voice, manner.speed)
+        self._output = Output(services.settings, services.sounds, voice, options.speed)
         self._segments = services.playback.segments(reader, voice)
         self._phrases = PhraseQueue(self._segments, voice, services.synthesizer)
         self._fault = unknown_voice  # why the voice does not speak
@@ -167,7 +167,7 @@ class Request:
     async def _speech(self, entry: QueuedPhrase) -> AsyncGenerator[bytes, None]:
         if not self._fault:
             try:
-                async with aclosing(self._by_voice(entry, may_mend=self.manner.patient)) as chunks:
+                async with aclosing(self._by_voice(entry, may_mend=self.options.waits_for_voice)) as chunks:
                     async for chunk in chunks:
                         yield chunk
                 return
@@ -202,7 +202,7 @@ class Request:
     def _submit(self, entry: QueuedPhrase, phrase: Phrase) -> None:
         self._require_ready(phrase)
         # Chunks are paced for speech at its own rate, and would run dry at a faster one.
-        stream = not self.manner.exact and self._output.delivery_of(entry.segment).rate <= 1
+        stream = not self.options.exact and self._output.delivery_of(entry.segment).rate <= 1
         self._phrases.submit(entry, phrase, self._priority, stream)
 
     async def _submit_ahead(self) -> None:
@@ -215,7 +215,7 @@ class Request:
 
     async def _wait_for_voice(self, phrase: Phrase) -> None:
         setup, voice = self._services.setup, (self._provider(phrase.speaker), phrase.speaker, phrase.language)
-        if self.manner.patient:
+        if self.options.waits_for_voice:
             await setup.provide(*voice)
         else:
             setup.start(*voice)
@@ -249,7 +249,7 @@ class Request:
     def _seconds_left(self) -> float | None:
         """How much longer the voice may take to start the present phrase, if it has a deadline."""
         standbys, engine = self._standbys, self.voice.speaker.engine
-        if not standbys or self.manner.patient:
+        if not standbys or self.options.waits_for_voice:
             return None
         max_wait, deadlines = self._services.settings.max_wait, []
         # No deadline helps a voice whose own engine would stand in for it.
@@ -260,7 +260,7 @@ class Request:
         return min(deadlines) - time.monotonic() if deadlines else None
 
     def _seconds_left_for(self, standby: Provider) -> float | None:
-        if not self.reader.is_urgent or self.manner.patient or standby is self._standbys[-1]:
+        if not self.reader.is_urgent or self.options.waits_for_voice or standby is self._standbys[-1]:
             return None
         return self._deadline(URGENT_VOICE_SECONDS) + URGENT_STANDBY_SECONDS - time.monotonic()
 
@@ -341,8 +341,8 @@ class Request:
 
     @property
     def _priority(self) -> Priority:
-        is_live = self.manner.priority == Priority.LIVE
-        return Priority.URGENT if is_live and self.reader.is_urgent else self.manner.priority
+        is_live = self.options.priority == Priority.LIVE
+        return Priority.URGENT if is_live and self.reader.is_urgent else self.options.priority
 
     def _provider(self, speaker: Speaker) -> Provider:
         return self._services.synthesizer.provider(speaker.engine)

@@ -125,7 +125,7 @@ class SpeakingRoutes:
             raise NothingToSay("There is nothing to say in this text.")
         # Someone who is trying a voice would rather wait for it than hear the standby, unless it is absent.
         patient = form.flag("patient") or self._announcer.is_ready(voice)
-        speech = self._announcer.begin(voice, patient=patient, priority=Priority.PAGE)
+        speech = self._announcer.begin(voice, waits_for_voice=patient, priority=Priority.PAGE)
         speech.reader.feed(text)
         speech.reader.finish()
         ticket, pcm = form.text("ticket", ""), bytearray()
