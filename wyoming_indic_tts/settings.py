@@ -1,26 +1,37 @@
 """Everything that a user can configure, as one value."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import platformdirs
 
 from . import PROGRAM
-from .engines import default_engines
-from .models.machine import usable_threads
+from .cgroups import cpu_limits
 
 DEFAULT_LANGUAGE = "hi"
+DEFAULT_ENGINES = ("indic-mio", "omnivoice", "espeak")
 LONGEST_TEXT = 10_000  # characters in one request
 # Of the server, a voice and a message together.
 SLOWEST_RATE, FASTEST_RATE = 0.25, 4.0
 LOUDEST_DB = 20.0
+# Past this, a token is bound by memory bandwidth and more threads only wait for each other.
+MOST_THREADS = 8
+
+
+def usable_threads() -> int:
+    """The physical cores that this process may use, within a container's CPU quota."""
+    import psutil
+
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(1, int(min(allowed, psutil.cpu_count(logical=False) or allowed, MOST_THREADS, *cpu_limits())))
 
 
 @dataclass(frozen=True)
 class Settings:
     data_dir: Path = field(default_factory=lambda: platformdirs.user_data_path(PROGRAM))
     uri: str = "tcp://127.0.0.1:10200"
-    engines: tuple[str, ...] = field(default_factory=default_engines)
+    engines: tuple[str, ...] = DEFAULT_ENGINES
     voice: str | None = None
     languages: tuple[str, ...] = ()  # codes such as "hi"; none means all
     mio_backend: str = "onnx"
@@ -67,6 +78,10 @@ class Settings:
     @property
     def prepared_dir(self) -> Path:
         return self.data_dir / "prepared"
+
+    @property
+    def variants_dir(self) -> Path:
+        return self.data_dir / "variants"
 
     @property
     def sounds_dir(self) -> Path:

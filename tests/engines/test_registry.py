@@ -10,6 +10,7 @@ from tests.support.server import Server, run_command
 from tests.twins.mio import hum
 from wyoming_indic_tts import engines
 from wyoming_indic_tts.audio.pcm import from_pcm, to_pcm, to_wav
+from wyoming_indic_tts.settings import Settings
 
 
 def test_a_new_engine_downloads_builds_clones_and_is_listed(hub, tmp_path):
@@ -28,7 +29,7 @@ def test_a_new_engine_downloads_builds_clones_and_is_listed(hub, tmp_path):
 
 
 def test_the_providers_say_which_are_on_and_which_can_be_the_standby():
-    assert engines.default_engines() == ("indic-mio", "omnivoice", "espeak")
+    assert Settings().engines == ("indic-mio", "omnivoice", "espeak")
     assert [engines.standby_chain(name) for name in (*engines.standby_engines(), "off")] == [
         ["espeak"],
         ["piper", "espeak"],
@@ -40,6 +41,7 @@ def test_reading_the_providers_imports_nothing_that_needs_a_modern_cpu():
     script = """
 import sys
 from wyoming_indic_tts import engines
-assert engines.default_engines()
+from wyoming_indic_tts.settings import Settings
+assert all(map(engines.provider_class, engines.ENGINE_NAMES))
 assert not {"numpy", "onnxruntime", "ai_edge_litert"} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -4,8 +4,10 @@ import sys
 import pytest
 
 from tests.support.server import environment
+from wyoming_indic_tts import cgroups
 from wyoming_indic_tts.errors import ModelError
 from wyoming_indic_tts.models import machine
+from wyoming_indic_tts.settings import usable_threads
 
 
 @pytest.fixture
@@ -54,14 +56,19 @@ def test_a_container_s_limits_count_wherever_above_us_they_are_set(tmp_path, mon
     files |= {"outer/memory.stat": "anon 100000000\nfile 150000000", "outer/cpu.max": "150000 100000"}
     for name, content in files.items():
         (tmp_path / name).write_text(content)
-    monkeypatch.setattr(machine, "CGROUP", tmp_path)
-    monkeypatch.setattr(machine, "OWN_CGROUP", tmp_path / "own")
-    assert (machine.total_memory(), machine.available_memory(), machine.usable_threads()) == (3e8, 2e8, 1)
+    monkeypatch.setattr(cgroups, "ROOT", tmp_path)
+    monkeypatch.setattr(cgroups, "MEMBERSHIP", tmp_path / "own")
+    assert (machine.total_memory(), machine.available_memory(), usable_threads()) == (3e8, 2e8, 1)
     with pytest.raises(ModelError, match=r"Speaking needs 1\.0 GB of memory and only 200 MB"):
         machine.require_memory(10**9, "Speaking")
 
 
 def test_a_worker_inherits_no_token(monkeypatch):
-    for name in ("SUPERVISOR_TOKEN", "HASSIO_TOKEN", "WYOMING_INDIC_TTS_HTTP_KEY"):
+    for name in (
+        "SUPERVISOR_TOKEN",
+        "HASSIO_TOKEN",
+        "WYOMING_INDIC_TTS_HTTP_KEY",
+        "WYOMING_INDIC_TTS_HOME_ASSISTANT_TOKEN",
+    ):
         monkeypatch.setenv(name, "a secret")
     assert "a secret" not in machine.engine_environment(1).values()

@@ -30,7 +30,6 @@ class EchoProvider(Provider):
     name, title, speaker_prefix = "echo", "Echo", "echo"
     credit = ("Tests", "https://example.org")
     repositories = (PINNED,)
-    is_on_by_default = False
     standby_rank = 2
 
     def __init__(self, settings):

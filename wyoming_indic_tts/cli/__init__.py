@@ -11,6 +11,7 @@ from pathlib import Path
 from .. import PROGRAM, __version__
 from ..errors import PlainError, RequestError
 from ..models.machine import require_supported_machine
+from ..privacy import keep_private
 from ..settings import Settings
 from . import prepared, voices
 from .logs import configure_logging
@@ -81,6 +82,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             require_supported_machine()
         settings = settings_of(arguments)
         configure_logging(settings.debug)
+        keep_private(settings.data_dir)
         return int(arguments.run(arguments, settings))
     except PlainError as error:
         print(f"{PROGRAM}: {error}", file=sys.stderr)

@@ -26,10 +26,6 @@ def provider_for(name: str, settings: "Settings") -> "Provider":
     return provider_class(name)(settings)
 
 
-def default_engines() -> tuple[str, ...]:
-    return tuple(name for name in ENGINE_NAMES if provider_class(name).is_on_by_default)
-
-
 def standby_engines() -> tuple[str, ...]:
     """Those that can be the standby, the last resort first."""
     ranks = {name: provider_class(name).standby_rank for name in ENGINE_NAMES}

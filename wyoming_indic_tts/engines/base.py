@@ -13,45 +13,10 @@ from ..models.files import ModelFile, Repository
 from ..models.requirements import Installation, Requirement, next_steps, verified, with_needs
 from ..progress import Progress
 from ..settings import Settings
+from .phrase import Phrase, Speaker
 from .speaking import Engine
 
-
-@dataclass(frozen=True)
-class Speaker:
-    """Who is heard: built into an engine, or one of a household's own voices."""
-
-    engine: str  # as in --engine
-    name: str  # as in voice ids: "mio-female", "omni-asha", "espeak", "piper-pratham"
-    label: str  # for people: "Female", "Asha"
-    languages: tuple[str, ...]
-    # Changes whenever the sound would: it keys the cache and names the files derived from this speaker.
-    content: str
-    rate: float = 1.0  # above 1 is faster
-
-    # A household's voice has a recording (24 kHz mono WAV) or a description (OmniVoice's design words).
-    recording: Path | None = None
-    transcript: str | None = None
-    description: str | None = None
-    home_language: str | None = None  # of the recording, or to design in
-    take: int = 0  # varies a designed voice
-    derived_dir: Path | None = None  # where the engine keeps what it computes from the above
-    recording_seconds: float | None = None
-
-    @property
-    def voice_dir(self) -> Path | None:
-        """The folder that goes when this household voice is deleted."""
-        return self.derived_dir.parents[2] if self.derived_dir else None
-
-
-@dataclass(frozen=True)
-class Phrase:
-    """A piece of spoken-form text, small enough to be one turn at the engine."""
-
-    text: str
-    language: str
-    speaker: Speaker
-    emotion: str | None = None
-    seed: int = 0
+__all__ = ["Capabilities", "CheckResult", "Phrase", "Provider", "Speaker", "has_models"]
 
 
 @dataclass(frozen=True)
@@ -89,7 +54,6 @@ class Provider(ABC):
     is_large: ClassVar[bool] = False  # it needs the whole CPU, and takes turns with the other large engines
     has_emotions: ClassVar[bool] = False
     is_default: ClassVar[bool] = False  # its first speaker is the default voice
-    is_on_by_default: ClassVar[bool] = True
     standby_rank: ClassVar[int | None] = None  # None if it cannot be the standby; 0 is the last resort
     design_words: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # by group, if it designs voices
 
@@ -99,11 +63,6 @@ class Provider(ABC):
     @property
     def capabilities(self) -> Capabilities:
         return Capabilities()
-
-    @property
-    def habits(self) -> Capabilities:
-        """Its released name."""
-        return self.capabilities
 
     # Speakers
 

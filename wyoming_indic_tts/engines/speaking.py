@@ -4,9 +4,10 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
+from .phrase import Phrase
+
 if TYPE_CHECKING:
     from ..audio.pcm import Samples
-    from .base import Phrase
 
 # Streamed chunks grow with the audio so far, as the time in hand does. Faster growth would use that time up,
 # and so delay the start. The server times a stream's start by this too.
@@ -20,7 +21,7 @@ class Cancellation(Protocol):
 class Engine(Protocol):
     """A loaded model. It lives in a worker process and knows nothing of sockets or caches."""
 
-    def speak(self, phrase: "Phrase", cancelled: Cancellation) -> Generator["Samples", None, None]:
+    def speak(self, phrase: Phrase, cancelled: Cancellation) -> Generator["Samples", None, None]:
         """Yield 24 kHz audio, in pieces that are played end to end, or raise a `PlainError`.
 
         Ask `cancelled` before every model step and return if it is set. Asking is also the sign of life by
@@ -33,7 +34,7 @@ class Engine(Protocol):
 class Utterance:
     """A phrase inside a worker. The engine fills in its results."""
 
-    phrase: "Phrase"
+    phrase: Phrase
     wants_chunks: bool = False  # may be turned on at any step, and then stays on
     # Inexact audio for a listener who cannot wait. If there is any, all of it end to end is the whole phrase.
     # An empty first chunk says that the prompt has been read, so that the speed of the rest can be told.

@@ -30,6 +30,7 @@ def disk_usage(settings: Settings) -> list[DiskItem]:
         "Cached speech": settings.cache_dir,
         "Voices": settings.voices_dir,
         "Prepared announcements": settings.prepared_dir,
+        "Variants and found messages": settings.variants_dir,
         "Sounds": settings.sounds_dir,
     }
     return [_item(title, [folder]) for title, folder in folders.items()]

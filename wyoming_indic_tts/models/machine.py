@@ -7,29 +7,24 @@ import shutil
 import struct
 from pathlib import Path
 
+from ..cgroups import memory_limits
 from ..errors import ModelError
 
 ARCHITECTURES = {"x86_64": "x86-64", "amd64": "x86-64", "aarch64": "arm64", "arm64": "arm64"}
 # NumPy's and the runtimes' x86 wheels assume x86-64-v2, which a hypervisor's default "kvm64" CPU lacks.
 NEEDED_FEATURES = {"x86-64": ("ssse3", "sse4_1", "sse4_2", "popcnt"), "arm64": ("asimd",)}
 CPUINFO = Path("/proc/cpuinfo")
-CGROUP = Path("/sys/fs/cgroup")
-OWN_CGROUP = Path("/proc/self/cgroup")
-# Past this, a token is bound by memory bandwidth and more threads only wait for each other.
-MOST_THREADS = 8
 # A worker parses files from the internet, and has no use for these. The Supervisor's token has two names.
-SECRET_VARIABLES = ("SUPERVISOR_TOKEN", "HASSIO_TOKEN", "WYOMING_INDIC_TTS_HTTP_KEY")
+SECRET_VARIABLES = (
+    "SUPERVISOR_TOKEN",
+    "HASSIO_TOKEN",
+    "WYOMING_INDIC_TTS_HTTP_KEY",
+    "WYOMING_INDIC_TTS_HOME_ASSISTANT_TOKEN",
+)
 
 
 def architecture() -> str | None:
     return ARCHITECTURES.get(platform.machine().lower())
-
-
-def _words(path: Path) -> list[str]:
-    try:
-        return path.read_text().split()
-    except OSError:
-        return []
 
 
 def _cpuinfo(*keys: str) -> str:
@@ -63,25 +58,6 @@ def require_supported_machine() -> None:
         )
 
 
-def _cgroup_folders() -> list[Path]:
-    """This process's control group and those above it, any of which may hold a limit."""
-    own = next((word[3:] for word in _words(OWN_CGROUP) if word.startswith("0::")), "/")
-    relative = Path(own.lstrip("/"))
-    return [CGROUP / folder for folder in (relative, *relative.parents)]
-
-
-def usable_threads() -> int:
-    """The physical cores that this process may use, within a container's CPU quota."""
-    import psutil
-
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    limits = [allowed, psutil.cpu_count(logical=False) or allowed, MOST_THREADS]
-    quotas = [_words(folder / "cpu.max") for folder in _cgroup_folders()]
-    quotas.append(_words(CGROUP / "cpu/cpu.cfs_quota_us") + _words(CGROUP / "cpu/cpu.cfs_period_us"))
-    limits += [math.floor(int(q[0]) / int(q[1])) for q in quotas if len(q) == 2 and q[0].isdigit()]
-    return max(1, min(limits))
-
-
 def engine_environment(threads: int) -> dict[str, str]:
     """The environment for a process that runs an engine."""
     inherited = {name: value for name, value in os.environ.items() if name not in SECRET_VARIABLES}
@@ -89,29 +65,16 @@ def engine_environment(threads: int) -> dict[str, str]:
     return {"OPENBLAS_NUM_THREADS": str(threads), "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", **inherited}
 
 
-def _container_memory() -> list[tuple[int, int]]:
-    """Each memory limit on this process, with how much of it is taken by what cannot be reclaimed."""
-    places = [(folder, "memory.max", "anon") for folder in _cgroup_folders()]
-    places.append((CGROUP / "memory", "memory.limit_in_bytes", "total_rss"))
-    found = []
-    for folder, limit_file, used_key in places:
-        limit, stat = _words(folder / limit_file), _words(folder / "memory.stat")
-        if limit and limit[0].isdigit():
-            used = dict(zip(stat[::2], stat[1::2], strict=False)).get(used_key, "0")
-            found.append((int(limit[0]), int(used)))
-    return found
-
-
 def total_memory() -> int:
     import psutil
 
-    return min([psutil.virtual_memory().total, *(limit for limit, _ in _container_memory())])
+    return min([psutil.virtual_memory().total, *(limit for limit, _ in memory_limits())])
 
 
 def available_memory() -> int:
     import psutil
 
-    return min([psutil.virtual_memory().available, *(limit - used for limit, used in _container_memory())])
+    return min([psutil.virtual_memory().available, *(limit - used for limit, used in memory_limits())])
 
 
 def free_disk(folder: Path) -> int:

@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 
 import psutil
 
@@ -78,7 +79,7 @@ class Worker:
                 f"No process could be started for {provider.title} ({error.strerror}). Stop other programs."
             ) from error
         worker = cls(provider.title, process, *await asyncio.open_unix_connection(sock=ours))
-        worker.send(m.Configure(settings))
+        worker.send(m.Configure(replace(settings, http_key=None, home_assistant_token=None)))
         return worker
 
     @property
