@@ -3,27 +3,11 @@ from dataclasses import replace
 import pytest
 
 from tests.voices.recordings import WORDS, recording
-from wyoming_indic_tts.engines import provider_for
 from wyoming_indic_tts.errors import RequestError
-from wyoming_indic_tts.settings import Settings
 from wyoming_indic_tts.text.emotions import EMOTIONS, ENGLISH_EMOTIONS
 from wyoming_indic_tts.text.languages import LANGUAGES
-from wyoming_indic_tts.voices.catalog import Catalog, UnknownVoice
+from wyoming_indic_tts.voices.catalog import UnknownVoice
 from wyoming_indic_tts.voices.library import Adjustment
-
-
-@pytest.fixture
-def catalog_with(tmp_path):
-    def make(**options):
-        settings = replace(Settings(data_dir=tmp_path), **options)
-        return Catalog(settings, {name: provider_for(name, settings) for name in settings.engines})
-
-    return make
-
-
-@pytest.fixture
-def catalog(catalog_with):
-    return catalog_with()
 
 
 def ids_by_label(catalog, language):
@@ -40,13 +24,13 @@ def test_labels_sort_as_home_assistant_should_offer_them(catalog):
     ids = ids_by_label(catalog, "hi")
     speakers = ["female", "male", "aa", "aa_b", "दादी"]
     assert ids[:35] == [each for name in speakers for each in with_emotions(f"hi-mio-{name}")]
-    assert ids[-8:] == [*with_emotions("hi-mio-base"), "hi-espeak"]
+    assert ids[-2:] == ["hi-mio-base", "hi-espeak"]
     assert ids == [voice.id for voice in catalog.voices() if voice.language == "hi"]
     assert ids_by_label(catalog, "en")[:7] == with_emotions("en-mio-female", ENGLISH_EMOTIONS)
 
 
 def test_every_listed_voice_is_distinct_and_is_found_by_its_id(catalog_with):
-    catalog = catalog_with(engines=("indic-mio", "omnivoice", "espeak", "piper"))
+    catalog = catalog_with(has_piper=True)
     for name in ("Asha", "Asha-happy", "نانی اماں"):
         catalog.library.add_recorded(name, "hi", recording(), WORDS)
     voices = catalog.voices()
@@ -85,10 +69,13 @@ def test_finding(catalog_with, asked, expected):
 
 def test_the_default_follows_the_settings(catalog_with):
     assert catalog_with(engines=("espeak", "omnivoice")).find().id == "hi-espeak"
-    assert catalog_with(engines=("piper", "omnivoice")).find(language="sat").id == "sat-omni-female"
+    assert (
+        catalog_with(has_piper=True, engines=("piper", "omnivoice")).find(language="sat").id
+        == "sat-omni-female"
+    )
     assert catalog_with(voice="bn-mio-male-happy").find(language="te").id == "te-mio-male-happy"
     with pytest.raises(RequestError, match="No voice speaks Santali"):
-        catalog_with(engines=("piper",)).find(language="sat")
+        catalog_with(has_piper=True, engines=("piper",)).find(language="sat")
 
 
 @pytest.mark.parametrize(
@@ -119,9 +106,16 @@ def test_an_unknown_id_tells_its_language_and_the_nearest_id(catalog, name, lang
     assert (error.value.voice_id, error.value.language, error.value.nearest) == (name, language, nearest)
 
 
-@pytest.mark.parametrize(("name", "engine"), [("hi-piper-pratham", "piper"), ("ta-omni-male", "omnivoice")])
-def test_an_id_of_an_engine_that_is_off_names_its_option(catalog_with, name, engine):
-    with pytest.raises(UnknownVoice, match=f"--engine {engine}"):
+@pytest.mark.parametrize(
+    ("name", "remedy"),
+    [
+        ("hi-piper-pratham", "Piper is not installed"),
+        ("hi_IN-pratham-medium", "Piper is not installed"),
+        ("ta-omni-male", "--engine omnivoice"),
+    ],
+)
+def test_an_id_of_an_engine_that_is_off_names_the_remedy(catalog_with, name, remedy):
+    with pytest.raises(UnknownVoice, match=remedy):
         catalog_with(engines=("indic-mio",)).find(name)
 
 
@@ -145,7 +139,7 @@ def test_a_voice_for_a_disabled_engine_is_kept_and_explained(catalog_with):
     catalog = catalog_with(engines=("indic-mio",))
     nani = catalog.library.add_designed("Nani", "hi", "female")
     assert catalog.voices_of(nani) == []
-    assert ["omni-nani needs --engine omnivoice" in note for note in catalog.notes_on(nani)] == [True]
+    assert ["--engine omnivoice" in note for note in catalog.notes_on(nani)] == [True, True]
     assert catalog_with().find("hi-omni-nani").label == "OmniVoice: Nani"
 
 
@@ -178,10 +172,12 @@ def test_a_preset_is_its_speaker_with_a_delivery(catalog_with):
 def test_a_preset_follows_an_own_voice_and_outlives_it(catalog):
     catalog.library.add_recorded("Asha", "ta", recording(), WORDS)
     preset = catalog.add_preset("Quiet", "ta-omni-asha", Adjustment(volume=-12))
-    slower = catalog.library.adjust("Asha", rate=0.9)
+    slower = catalog.library.change("Asha", Adjustment(rate=0.9))
     assert catalog.find("hi-omni-quiet").speaker == slower.speakers()[1]
     catalog.library.remove("Asha")
-    assert catalog.voices_of(preset) == [] and "no speaker omni-asha" in catalog.notes_on(preset)[0]
+    assert catalog.needs_speaker(preset) and "omni-asha is gone" in catalog.notes_on(preset)[0]
+    voice = catalog.find("ta-omni-quiet")
+    assert (voice.speaker.name, voice.volume) == ("omni-female", -12) and voice in catalog.voices()
     assert catalog.library.voices() == (preset,)
 
 
@@ -199,7 +195,7 @@ def test_a_preset_follows_an_own_voice_and_outlives_it(catalog):
     ],
 )
 def test_a_bad_preset_is_refused(catalog_with, name, like, delivery, reason):
-    catalog = catalog_with(engines=("indic-mio", "espeak", "piper"))
+    catalog = catalog_with(has_piper=True, engines=("indic-mio", "espeak"))
     catalog.library.add_recorded("Asha", "hi", recording())
     catalog.add_preset("Slow", "mio-female", Adjustment(rate=0.8))
     before = catalog.library.voices()

@@ -40,7 +40,7 @@ def test_what_each_source_gives(library):
 def test_a_clip_too_long_for_its_transcript_to_be_used_says_so(library):
     voice = library.add_recorded("Asha", "hi", recording(times=6), WORDS)
     assert speaker_names(voice) == ["mio-asha"]
-    assert "no OmniVoice speaker" in voice.note and "15 seconds" in voice.note
+    assert ["no OmniVoice speaker" in note and "15 seconds" in note for note in voice.notes()] == [True]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from wyoming.info import Attribution, Info, TtsProgram, TtsVoice
 from .. import PROGRAM, __version__
 from ..speech.announcer import Announcer
 from ..voices.catalog import Voice
+from ..voices.foreign_ids import language_tags
 
 
 class Description:
@@ -27,7 +28,8 @@ class Description:
         return self._frame
 
     def _info(self, voices: Sequence[Voice]) -> Event:
-        credits = {name: Attribution(*each.credit) for name, each in self._announcer.providers.items()}
+        providers = self._announcer.catalog.providers
+        credits = {name: Attribution(*each.credit) for name, each in providers.items()}
         # Home Assistant uses only the first program, and names its entity after it.
         program = TtsProgram(
             name=PROGRAM,
@@ -48,12 +50,7 @@ class Description:
         }
         event.data["tts"][0]["voices"] = [
             blanks[voice.speaker.engine]
-            | {"name": voice.id, "description": voice.label, "languages": _tags(voice.language)}
+            | {"name": voice.id, "description": voice.label, "languages": language_tags(voice.language)}
             for voice in voices
         ]
         return event
-
-
-def _tags(language: str) -> list[str]:
-    """Home Assistant wants a tag letter for letter, and automations copied from elsewhere say en-US."""
-    return [language, f"{language}-IN", *(["en-US", "en-GB"] if language == "en" else [])]

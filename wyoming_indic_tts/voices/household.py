@@ -3,7 +3,6 @@
 import hashlib
 import json
 import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -105,13 +104,10 @@ class HouseholdVoice:
         """Other takes stay beside this one: another machine or release would not draw them the same."""
         return self.source_dir / f"take-{self.take}"
 
-    @property
-    def note(self) -> str | None:
+    def notes(self) -> list[str]:
         """Why an engine gives no speaker although its owner would expect one."""
-        notes = (
-            provider.note_on(self._speaker(provider)) for provider in _usual_providers() if not self.like
-        )
-        return " ".join(filter(None, notes)) or None
+        providers = [] if self.like else _usual_providers()
+        return [note for provider in providers if (note := provider.note_on(self._speaker(provider)))]
 
     def with_transcript(self, transcript: str | None) -> "HouseholdVoice":
         """Speakers that make no use of the words stay as they are, and so keep their prepared audio."""
@@ -122,10 +118,10 @@ class HouseholdVoice:
     def speaker_name(self, prefix: str) -> str:
         return f"{prefix}-{self.key}{TRIAL_MARK if self.is_trial else ''}"
 
-    def speakers(self, providers: Iterable[Provider] | None = None) -> list[Speaker]:
-        """One for each of these engines that can speak it; by default, of all engines. A preset has none."""
-        providers = _usual_providers() if providers is None else providers
-        return [speaker for p in providers if not self.like and p.can_speak(speaker := self._speaker(p))]
+    def speakers(self) -> list[Speaker]:
+        """One for each engine that can speak it, whether that is on or off. A preset has none."""
+        providers = [] if self.like else _usual_providers()
+        return [speaker for provider in providers if provider.can_speak(speaker := self._speaker(provider))]
 
     def _speaker(self, provider: Provider) -> Speaker:
         speaker = Speaker(

@@ -1,7 +1,7 @@
 """The folder of a household's own voices. Any process may change it, and the others notice."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -51,6 +51,9 @@ class Library:
         self.folder = folder
         self._reader = ContentsReader(folder)
         self.clips = self._reader.clips
+
+    def watching(self) -> AbstractContextManager[None]:
+        return self.clips.in_background()
 
     def contents(self) -> Contents:
         """The same object until a file changes."""

@@ -19,6 +19,7 @@ from ..audio.shaping import TARGET_LEVEL, speech_level
 from ..audio.speech_check import FRAME, frame_levels, is_silent
 from ..errors import RequestError
 from ..files import write_file
+from .household import digest_of
 from .locking import changing
 from .names import checked_spelling, fold, shown
 
@@ -48,6 +49,14 @@ class Sounds:
     def names(self) -> list[str]:
         own = self._files()
         return [*(name for name in CHIMES if name not in own), *(own[key][0].stem for key in sorted(own))]
+
+    def fingerprint(self) -> str:
+        """Changes exactly when the name or the content of one of the household's sounds does."""
+        contents = []
+        for key, paths in sorted(self._files().items()):
+            with suppress(OSError):  # it plays as little as one that is absent
+                contents.append((key, _digest(paths[0], _stamp(paths[0]))))
+        return digest_of(repr(contents).encode())
 
     def has(self, name: str) -> bool:
         return fold(name) in CHIMES or self._file_of(name) is not None
@@ -153,6 +162,11 @@ def _examined(path: Path, stamp: tuple[int, ...]) -> tuple[float | None, str | N
     except RequestError as error:
         _LOGGER.warning("The sound %s cannot be played. %s", path, error)
         return None, str(error)
+
+
+@lru_cache(maxsize=1000)
+def _digest(path: Path, stamp: tuple[int, ...]) -> str:
+    return digest_of(read_up_to_limit(path))
 
 
 @lru_cache(maxsize=8)

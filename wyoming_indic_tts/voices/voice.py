@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..engines.base import Speaker
 from ..errors import RequestError
+from ..messages import Message
 from .household import TRIAL_MARK
 
 
@@ -18,6 +19,16 @@ class Voice:
     rate: float = 1.0
     volume: float = 0.0  # dB
     chime: str | None = None
+    # Set when its engine is off. Its stored audio still plays, but nothing may set it up or speak with it.
+    off_reason: Message | None = None
+    # The voice that this request would have got were its engine on, and whose stored audio may therefore play.
+    in_place_of: "Voice | None" = None
+
+    @property
+    def name(self) -> str:
+        """The id without its language and emotion."""
+        name = self.id.removeprefix(f"{self.language}-")
+        return name.removesuffix(f"-{self.emotion}") if self.emotion else name
 
     @property
     def base_id(self) -> str:
@@ -40,6 +51,7 @@ class Choice:
     rate: float = 1.0
     volume: float = 0.0
     chime: str | None = None
+    off_reason: Message | None = None
 
     def voice(self, language: str, emotion: str | None = None) -> Voice:
         voice_id, label = f"{language}-{self.name}", self.label
@@ -47,7 +59,8 @@ class Choice:
             voice_id, label = f"{voice_id}-{emotion}", f"{label} ({emotion})"
         else:
             emotion = None
-        return Voice(voice_id, label, language, self.speaker, emotion, self.rate, self.volume, self.chime)
+        delivery = self.rate, self.volume, self.chime
+        return Voice(voice_id, label, language, self.speaker, emotion, *delivery, self.off_reason)
 
     def voice_near(self, language: str) -> Voice:
         """In `language`, or else in the first that it speaks."""
@@ -55,10 +68,22 @@ class Choice:
 
 
 class UnknownVoice(RequestError):
-    """No voice has this id. With a `language`, a standby can still say the message."""
+    """No voice that can speak has this id. `language` is the id's, if it begins with one."""
+
+    voice: Voice | None = None  # if only its engine is off
 
     def __init__(self, message: str, voice_id: str, language: str | None, nearest: str | None) -> None:
         super().__init__(message)
         self.voice_id = voice_id
         self.language = language
         self.nearest = nearest
+
+
+class EngineOff(UnknownVoice):
+    """The voice exists, but its engine is off."""
+
+    voice: Voice
+
+    def __init__(self, message: str, voice_id: str, voice: Voice) -> None:
+        super().__init__(message, voice_id, voice.language, None)
+        self.voice = voice

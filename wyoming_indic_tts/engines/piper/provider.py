@@ -19,7 +19,6 @@ class PiperProvider(Provider):
     title = "Piper"
     credit = ("Piper", "https://huggingface.co/rhasspy/piper-voices")
     repositories = (REPOSITORY,)
-    is_on_by_default = False
     standby_rank = 1
 
     def __init__(self, settings: Settings) -> None:
