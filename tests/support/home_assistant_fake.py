@@ -39,7 +39,7 @@ class FakeHomeAssistant:
         self.exposed = []
         self.commands = []  # all that were received
         self._subscriptions = []
-        self._sockets = set()
+        self._transports = set()
         self._loop = None
         self.add_engine(OURS, "wyoming", "wyoming-indic-tts")
 
@@ -121,9 +121,8 @@ class FakeHomeAssistant:
         async def stop():
             for site in self._runner.sites:
                 await site.stop()
-            for request in list(self._sockets):
-                if request.transport:
-                    request.transport.abort()
+            for transport in list(self._transports):
+                transport.abort()
             await self._runner.cleanup()
 
         if self._loop:
@@ -136,13 +135,13 @@ class FakeHomeAssistant:
     async def _converse(self, request):
         socket = web.WebSocketResponse()
         await socket.prepare(request)
+        self._transports.add(request.transport)
         await socket.send_json({"type": "auth_required"})
         token = (await socket.receive_json())["access_token"]
         if token not in (self.token, self.guest_token):
             await socket.send_json({"type": "auth_invalid", "message": f"Invalid access token {token}"})
             return socket
         await socket.send_json({"type": "auth_ok"})
-        self._sockets.add(request)
         async for frame in socket:
             asked = frame.json()
             self.commands.append(asked)
@@ -154,7 +153,6 @@ class FakeHomeAssistant:
             if asked["type"] == "subscribe_entities":
                 states = {each: {"s": self.states[each]["state"]} for each in asked["entity_ids"]}
                 await socket.send_json({"id": asked["id"], "type": "event", "event": {"a": states}})
-        self._sockets.discard(request)
         return socket
 
     def _answer(self, socket, asked, is_admin):
