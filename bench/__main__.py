@@ -25,13 +25,22 @@ def main() -> None:
     parser.add_argument("--json", action="store_true", help="print two lines of JSON, the ratios last")
     parser.add_argument("--data-dir", type=Path, help="the models (default: yours, or else full-size twins)")
     parser.add_argument("--only", action="append", choices=SCENARIOS, help="run this scenario (repeatable)")
+    parser.add_argument(
+        "--baseline", type=Path, help="another checkout, set up by its script/setup, to compare with"
+    )
     parser.add_argument("--rounds", type=_positive, default=3)
     parser.add_argument("--threads", type=_positive, default=2)
     arguments = parser.parse_args()
     if arguments.data_dir and not (arguments.data_dir / "models").is_dir():
         parser.error(f"{arguments.data_dir} has no models. Fill it with `download` or script/twins.")
 
-    testbed = Testbed(choose_models(arguments.data_dir), arguments.threads, arguments.rounds)
+    baseline = arguments.baseline and arguments.baseline.resolve()
+    if baseline and not (baseline / ".venv/bin/python").exists():
+        parser.error(f"{baseline} is not set up. Run its script/setup.")
+
+    testbed = Testbed(
+        choose_models(arguments.data_dir), arguments.threads, arguments.rounds, baseline=baseline
+    )
     results = Results()
     for name in dict.fromkeys(arguments.only or SCENARIOS):
         began = time.monotonic()

@@ -1,7 +1,7 @@
 """llama.cpp's time for a token, on random weights of Indic-Mio's shape. It runs in llama.cpp's environment.
 
-Each line of input, {"prompts": [ids, ...], "steps": count}, is answered with {"token_ms": mean}. The prompts
-are continued together, so a step makes a token for each.
+Each line of input, {"prompts": [ids, ...], "steps": count}, is answered with the mean "prompt_ms" and
+"token_ms". The prompts are continued together, so a step makes a token for each.
 """
 
 import argparse
@@ -97,14 +97,18 @@ class Generator:
         ):
             llama.llama_sampler_chain_add(self._sampler, stage)
 
-    def token_ms(self, prompts: list[list[int]], steps: int) -> float:
+    def timings(self, prompts: list[list[int]], steps: int) -> dict[str, float]:
         context = self._context_for(len(prompts))
         llama.llama_memory_clear(llama.llama_get_memory(context), False)
+        asked = time.perf_counter()
         tokens = [self._next(context, {number: (0, ids)})[0] for number, ids in enumerate(prompts)]
         start = time.perf_counter()
         for step in range(steps):
             tokens = self._next(context, {n: (len(prompts[n]) + step, [t]) for n, t in enumerate(tokens)})
-        return (time.perf_counter() - start) * 1000 / (steps * len(prompts))
+        return {
+            "prompt_ms": (start - asked) * 1000 / len(prompts),
+            "token_ms": (time.perf_counter() - start) * 1000 / (steps * len(prompts)),
+        }
 
     def _context_for(self, sequences: int) -> "llama.llama_context_p":
         if sequences not in self._contexts:
@@ -146,7 +150,7 @@ def main() -> None:
     generator = Generator(arguments.folder / f"{arguments.format}.gguf", arguments.threads)
     print("ready", flush=True)
     for line in sys.stdin:
-        print(json.dumps({"token_ms": generator.token_ms(**json.loads(line))}), flush=True)
+        print(json.dumps(generator.timings(**json.loads(line))), flush=True)
 
 
 if __name__ == "__main__":

@@ -16,9 +16,10 @@ from wyoming_indic_tts.engines.onnx import WEIGHTS_FILE
 from wyoming_indic_tts.settings import Settings
 
 
-def token_ms(model: LanguageModel, prompts: list[list[int]], steps: int) -> float:
+def timings(model: LanguageModel, prompts: list[list[int]], steps: int) -> dict[str, float]:
     """No sequence may stop, so that every step is of them all."""
     random = np.random.default_rng(0)
+    asked = time.perf_counter()
     rows = np.array([model.prefill(prompt, sequence) for sequence, prompt in enumerate(prompts)])
     began = time.perf_counter()
     for _ in range(steps):
@@ -27,7 +28,10 @@ def token_ms(model: LanguageModel, prompts: list[list[int]], steps: int) -> floa
     seconds = time.perf_counter() - began
     for sequence in range(len(prompts)):
         model.release(sequence)
-    return 1000 * seconds / (steps * len(prompts))
+    return {
+        "prompt_ms": 1000 * (began - asked) / len(prompts),
+        "token_ms": 1000 * seconds / (steps * len(prompts)),
+    }
 
 
 def main() -> None:
@@ -41,10 +45,7 @@ def main() -> None:
     weights_mb = (store.language_model.folder / WEIGHTS_FILE).stat().st_size / 1e6
     print("ready", flush=True)
     for line in sys.stdin:
-        print(
-            json.dumps({"token_ms": token_ms(model, **json.loads(line)), "weights_mb": weights_mb}),
-            flush=True,
-        )
+        print(json.dumps(timings(model, **json.loads(line)) | {"weights_mb": weights_mb}), flush=True)
 
 
 if __name__ == "__main__":

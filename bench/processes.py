@@ -114,9 +114,13 @@ def running(command: Command, environment: Mapping[str, str] = os.environ) -> It
                         member.kill()
 
 
-def output_of(command: Command, show_errors: bool = False) -> str:
+def output_of(
+    command: Command, environment: Mapping[str, str] = os.environ, show_errors: bool = False
+) -> str:
     errors = None if show_errors else subprocess.PIPE
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=errors, env=_environment(), text=True)
+    done = subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=errors, env=_environment(environment), text=True
+    )
     if done.returncode:
         raise BenchError(f"{command!r} failed:\n{done.stdout[-1000:]}{(done.stderr or '')[-2000:]}")
     return done.stdout

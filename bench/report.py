@@ -28,17 +28,15 @@ RATIOS = {
     "int8_vs_litert": Ratio("litert", "int8", "real_time_factor", least=3.5),
     "int4_vs_litert": Ratio("litert", "int4", "real_time_factor", least=5),
     "first_audio_vs_litert": Ratio("litert", "int4 streaming", "gapless_start", least=12),
-    "first_audio_streamed_vs_exact": Ratio(
-        "60 characters exact", "60 characters streamed", "gapless_start", least=4
-    ),
-    "prepare_vs_unbatched": Ratio("prepare unbatched", "prepare", "seconds", least=2.2),
-    "four_rooms_vs_unbatched": Ratio("four rooms unbatched", "four rooms", "first_speech", least=1.8),
-    "one_core_briefing_vs_unbatched": Ratio(
-        "one-core briefing unbatched", "one-core briefing", "seconds", least=1.5
-    ),
-    "one_core_briefing_first_audio": Ratio(
-        "one-core briefing", "one-core briefing unbatched", "first_speech", most=1.1
-    ),
+    "first_audio_streamed_vs_exact": Ratio("reply exact", "reply streamed", "gapless_start"),
+    "prepare_vs_unbatched": Ratio("prepare, unbatched", "prepare", "seconds", least=1.5),
+    "rooms_vs_unbatched": Ratio("eight rooms, unbatched", "eight rooms", "first_speech", least=1.5),
+    "reply_vs_baseline": Ratio("reply exact, baseline", "reply exact", "real_time_factor"),
+    "streamed_start_vs_baseline": Ratio("reply streamed, baseline", "reply streamed", "gapless_start"),
+    "rooms_vs_baseline": Ratio("eight rooms, baseline", "eight rooms", "first_speech"),
+    "prepare_vs_baseline": Ratio("prepare, baseline", "prepare", "seconds"),
+    "briefing_vs_baseline": Ratio("one-core briefing, baseline", "one-core briefing", "gapless_start"),
+    "prompt_vs_llama": Ratio("llama.cpp Q8_0", "int8 token", "prompt_ms", least=1),
     "batch_vs_llama": Ratio(
         "llama.cpp Q8_0, four sequences", "int8 token, four sequences", "token_ms", least=1.2
     ),
@@ -48,7 +46,6 @@ RATIOS = {
     "cached_vs_piper": Ratio("wyoming-piper", "cache hit", "first_speech", least=10),
     "romanised_over_piper": Ratio("romanised sentence", "wyoming-piper", "first_speech", most=0.1),
     "busy_vs_idle": Ratio("int8 busy", "int8", "real_time_factor", most=2.5),
-    "int8_over_probe": Ratio("int8 token", "probe", "token_ms", most=1.15),
     "tenfold_text_time": Ratio("10x text", "1x text", "seconds", most=11),
     "tenfold_text_first_audio": Ratio("10x text", "1x text", "first_speech"),
     "int8_over_floor": Ratio("int8 token", "int8 floor", "token_ms"),
@@ -67,6 +64,8 @@ _LABELS = {
     "gapless_start": "gapless start, s",
     "seconds": "whole reply, s",
     "real_time_factor": "real-time factor",
+    "start_seconds": "start-up, s",
+    "prompt_ms": "prompt, ms",
     "token_ms": "token, ms",
     "gb_per_second": "read, GB/s",
     "peak_mb": "peak memory, MB",

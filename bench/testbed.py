@@ -5,7 +5,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wyoming_indic_tts.engines import provider_for
@@ -22,7 +22,6 @@ from .processes import Process, free_port, output_of, running
 
 ROOT = Path(__file__).resolve().parents[1]
 TOOLS = Path(os.environ.get("TOOLS_DIR") or Path.home() / ".cache/wyoming-indic-tts-tools")
-PROGRAM = (sys.executable, "-m", "wyoming_indic_tts")
 
 INT8 = ("--mio-precision", "int8")
 EXACT = "--no-mio-streaming"
@@ -51,11 +50,6 @@ def choose_models(given: Path | None) -> Path:
     return twins
 
 
-def server_environment(batched: bool) -> dict[str, str]:
-    folders = [ROOT] if batched else [ROOT / "bench/unbatched", ROOT]
-    return os.environ | {"PYTHONPATH": os.pathsep.join(map(str, folders))}
-
-
 def _kind_of(file: ModelFile, path: Path) -> str:
     if path.stat().st_size < file.size / 2:
         return "tiny twins, which make the figures meaningless"
@@ -76,6 +70,27 @@ class Testbed:
     data_dir: Path
     threads: int
     rounds: int
+    checkout: Path = ROOT  # whose server is started
+    baseline: Path | None = None
+
+    def of_baseline(self) -> "Testbed":
+        """The same models under another checkout, which keeps graphs of its own."""
+        if self.baseline is None:
+            raise Missing("give --baseline")
+        folder = self.data_dir / "baseline"
+        if not folder.exists():
+            folder.mkdir()
+            (folder / "models").symlink_to(self.models_dir)
+        return replace(self, data_dir=folder, checkout=self.baseline)
+
+    @property
+    def program(self) -> list[str]:
+        python = sys.executable if self.checkout == ROOT else str(self.checkout / ".venv/bin/python")
+        return [python, "-P", "-m", "wyoming_indic_tts"]
+
+    def environment(self, batched: bool = True) -> dict[str, str]:
+        folders = [self.checkout] if batched else [ROOT / "bench/unbatched", self.checkout]
+        return os.environ | {"PYTHONPATH": os.pathsep.join(map(str, folders))}
 
     @property
     def long_rounds(self) -> int:
@@ -117,7 +132,8 @@ class Testbed:
     def build_mio(self, *choices: str) -> None:
         self.require("indic-mio", "litert" if "litert" in choices else "onnx")
         with self.scratch_data() as folder:
-            output_of([*PROGRAM, "download", *self.options(folder, "indic-mio"), *choices], show_errors=True)
+            command = [*self.program, "download", *self.options(folder, "indic-mio"), *choices]
+            output_of(command, self.environment(), show_errors=True)
 
     @contextmanager
     def mio_server(self, *choices: str, batched: bool = True) -> Iterator[Server]:
@@ -133,8 +149,8 @@ class Testbed:
         """Ours, once it has loaded its engine and warmed it up. The cache is off unless `choices` says so."""
         port = free_port()
         options = [*self.options(data_dir, engine), "--cache-size", "0", *choices]
-        command = [*PROGRAM, "serve", "--uri", f"tcp://127.0.0.1:{port}", *options]
-        with running(command, server_environment(batched)) as process:
+        command = [*self.program, "serve", "--uri", f"tcp://127.0.0.1:{port}", *options]
+        with running(command, self.environment(batched)) as process:
             process.wait_for_port(port)
             process.wait_until_idle()
             yield Server(process, port)

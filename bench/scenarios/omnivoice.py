@@ -18,7 +18,7 @@ from ..errors import BenchError
 from ..processes import output_of, running
 from ..scenario import Scenario
 from ..sentences import ANNOUNCEMENTS
-from ..testbed import PROGRAM, ROOT, Testbed, peer
+from ..testbed import ROOT, Testbed, peer
 
 FRAMES_A_SECOND = 25
 REPLY_SECONDS, REFERENCE_SECONDS = 2, 3
@@ -33,7 +33,10 @@ def _clone(testbed: Testbed, folder: Path) -> tuple[str, Reference]:
     tone = sum(np.sin(2 * np.pi * 160 * harmonic * time) / harmonic for harmonic in range(1, 12))
     (folder / "hum.wav").write_bytes(to_wav(to_pcm(0.2 * tone * np.sin(4 * np.pi * time) ** 2)))
     source = ["--language", "hi", "--audio", str(folder / "hum.wav"), "--transcript", TRANSCRIPT]
-    said = output_of([*PROGRAM, "voices", "add", "bench", *source, *testbed.options(folder, "omnivoice")])
+    said = output_of(
+        [*testbed.program, "voices", "add", "bench", *source, *testbed.options(folder, "omnivoice")],
+        testbed.environment(),
+    )
     settings = Settings(folder, engines=("omnivoice",))
     voice = Catalog(settings, {"omnivoice": provider_for("omnivoice", settings)}).find("hi-omni-bench")
     if (reference := stored_reference(reference_path(settings, voice.speaker, "hi"))) is None:

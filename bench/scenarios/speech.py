@@ -1,4 +1,4 @@
-"""One sentence at a time through Indic-Mio's back ends, precisions and decodings."""
+"""One sentence at a time through Indic-Mio's back ends and precisions."""
 
 import json
 from functools import partial
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..processes import busy_core, number_in, output_of
 from ..scenario import Figures, Scenario
-from ..sentences import LONG, SIXTY_CHARACTERS, VOICE, short_sentence
+from ..sentences import LONG, VOICE, short_sentence
 from ..testbed import EXACT, INT8, Server, Testbed, peer
 
 
@@ -47,13 +47,3 @@ def speech(testbed: Testbed, scenario: Scenario) -> None:
     if "int8" in scenario.cases:
         scenario.cases = {"int8 long sentence": lambda _: int8.say(LONG, VOICE)}
         scenario.run(1)
-
-
-def streaming(testbed: Testbed, scenario: Scenario) -> None:
-    def say(server: Server, number: int) -> Figures:
-        return server.say(SIXTY_CHARACTERS[number % len(SIXTY_CHARACTERS)], VOICE)
-
-    for name, choice in (("60 characters exact", EXACT), ("60 characters streamed", "--mio-streaming")):
-        with scenario.starting(name):
-            scenario.cases[name] = partial(say, scenario.enter_context(testbed.mio_server(*INT8, choice)))
-    scenario.run(testbed.rounds)

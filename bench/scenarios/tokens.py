@@ -1,4 +1,4 @@
-"""The language model's steps alone, against llama.cpp, a bare graph and the memory's bandwidth."""
+"""The language model's prompts and steps alone, against llama.cpp and the memory's bandwidth."""
 
 import sys
 from functools import partial
@@ -9,15 +9,13 @@ from wyoming_indic_tts.engines.indic_mio.prompt import Prompter
 from wyoming_indic_tts.models.machine import engine_environment
 
 from ..bandwidth import gigabytes_a_second
-from ..errors import Missing
-from ..processes import Process, number_in, output_of, running
+from ..processes import Process, output_of, running
 from ..scenario import Figures, Scenario
-from ..sentences import SHARED, short_sentence
+from ..sentences import short_sentence
 from ..testbed import EXACT, ROOT, TOOLS, Testbed, peer
 
 STEPS = 75
 BATCH = 4
-PROBE = SHARED / "tools/lm_speed_probe.py"
 
 
 def tokens(testbed: Testbed, scenario: Scenario) -> None:
@@ -45,11 +43,6 @@ def tokens(testbed: Testbed, scenario: Scenario) -> None:
             llama = [peer("llama") / "bin/python", ROOT / "bench/llama_peer.py", TOOLS / "llama/models"]
             output_of(llama)
             start(names[1], with_batch, *llama, gguf)
-    with scenario.starting("probe"):
-        if not PROBE.exists() or testbed.threads != 2:
-            raise Missing(f"it needs {PROBE} and two threads")
-        command = [sys.executable, str(PROBE), "decode", "q8b32"]
-        scenario.cases["probe"] = lambda _: {"token_ms": number_in(output_of(command), r"([\d.]+) ms/token")}
     scenario.cases["memory"] = lambda _: {"gb_per_second": gigabytes_a_second(testbed.threads)}
     scenario.run(testbed.rounds)
 

@@ -8,9 +8,9 @@ from bench.listening import Arrival, figures
 from bench.scenario import Results, Scenario
 from bench.sentences import (
     BRIEFING,
-    FOUR_ROOMS,
     LANGUAGES,
-    SIXTY_CHARACTERS,
+    REPLIES,
+    ROOMS,
     TO_PREPARE,
     announcements,
     three_seconds_each,
@@ -79,8 +79,8 @@ def test_a_baseline_is_named_for_what_it_is_wherever_its_figure_appears():
 
 
 def test_the_texts_are_what_their_ratios_say():
-    assert {len(text) for text in SIXTY_CHARACTERS} == {60}
-    assert (len(set(TO_PREPARE)), len(set(FOUR_ROOMS)), BRIEFING.count("।")) == (24, 4, 6)
+    assert {len(text) for text in REPLIES} == {55}
+    assert (len(set(TO_PREPARE)), len(set(ROOMS)), BRIEFING.count("।")) == (24, 8, 6)
 
 
 def test_the_floor_is_the_weights_over_the_bandwidth():

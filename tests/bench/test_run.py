@@ -5,11 +5,12 @@ import sys
 
 import pytest
 
-from bench.testbed import server_environment
+from bench import testbed
 from tests.support.paths import ROOT
 from wyoming_indic_tts.speech.workers import child
 
 
+@pytest.mark.heavy
 def test_a_scenario_runs_the_real_server_and_leaves_the_users_data_alone(twins_dir, tmp_path):
     command = [
         sys.executable,
@@ -39,4 +40,5 @@ def test_a_scenario_runs_the_real_server_and_leaves_the_users_data_alone(twins_d
 def test_unbatched_holds_a_worker_to_one_sequence(batched, most):
     code = "from wyoming_indic_tts.engines.indic_mio import lm_session; print(lm_session.MOST_SEQUENCES)"
     as_a_worker = [sys.executable, "-c", code, child.__name__, "indic-mio"]
-    assert int(subprocess.check_output(as_a_worker, env=server_environment(batched))) == most
+    environment = testbed.Testbed(ROOT, threads=1, rounds=1).environment(batched)
+    assert int(subprocess.check_output(as_a_worker, env=environment)) == most
