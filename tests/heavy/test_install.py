@@ -135,3 +135,10 @@ def test_the_workflow_runs_the_commands_that_the_manual_says():
     jobs = yaml.safe_load((ROOT / ".github/workflows/ci.yml").read_text())["jobs"]
     commands = {step.get("run") for job in jobs.values() for step in job["steps"]}
     assert {"script/lint", "script/test", "script/test --all"} <= commands
+
+
+def test_the_real_models_run_only_when_asked():
+    workflow = yaml.load((ROOT / ".github/workflows/real-models.yml").read_text(), yaml.BaseLoader)
+    commands = " ".join(step.get("run", "") for step in workflow["jobs"]["listen"]["steps"])
+    assert workflow["on"] == "workflow_dispatch"
+    assert "script/test -m weights" in commands and "script/run doctor" in commands
