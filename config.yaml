@@ -11,7 +11,7 @@ init: false  # the image has its own
 timeout: 15
 discovery:
   - wyoming
-homeassistant_api: true  # for tts.clear_cache
+homeassistant_api: true  # to read what the home will say, and for tts.clear_cache
 watchdog: tcp://[HOST]:[PORT:10200]
 ports:
   10200/tcp: null
@@ -36,7 +36,8 @@ options:
     - espeak
   languages: []
   standby: piper
-  max_wait: 8
+  max_wait: "8"
+  auto_prepare: true
   cache_size: 500
 schema:
   engines:
@@ -45,7 +46,8 @@ schema:
     - str
   voice: str?
   standby: list(espeak|piper|off)
-  max_wait: float(0,)
+  max_wait: match(^(\d+(\.\d+)?|off)$)
+  auto_prepare: bool
   cache_size: int(0,)
   rate: float(0.25,4)?
   volume: float(-60,20)?

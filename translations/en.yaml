@@ -1,7 +1,7 @@
 configuration:
   engines:
     name: Engines
-    description: Whose voices are offered. On a Raspberry Pi, choose piper and espeak.
+    description: Whose voices are offered. The defaults suit a Raspberry Pi too.
   languages:
     name: Languages
     description: The languages to offer, such as hi, ta and en. Leave it empty for all.
@@ -13,7 +13,10 @@ configuration:
     description: Who speaks while a model is downloading or has failed. With off, such a request fails.
   max_wait:
     name: Longest wait
-    description: Use the standby when speech would begin later than this many seconds. To wait for the chosen voice however slow it is, give 600.
+    description: The standby speaks when you would wait longer than this many seconds for a sentence. To wait for the chosen voice however slow it is, give off.
+  auto_prepare:
+    name: Prepare messages by itself
+    description: Read your automations, scripts and assistants, and make their messages ahead of time so that they play at once.
   cache_size:
     name: Cache size
     description: Megabytes of spoken phrases to keep. 0 turns the cache off.

@@ -32,7 +32,9 @@ OPTIONAL = {
     "timeout": int,
     "watchdog": str,
 }
-OPTION_TYPE = re.compile(r"(bool|str|password|int\(\d*,\d*\)|float\(-?[\d.]*,[\d.]*\)|list\([\w|-]+\))\??")
+OPTION_TYPE = re.compile(
+    r"(bool|str|password|int\(\d*,\d*\)|float\(-?[\d.]*,[\d.]*\)|list\([\w|-]+\)|match\(.+\))\??"
+)
 
 
 def test_keys_and_values_are_ones_that_the_supervisor_takes():

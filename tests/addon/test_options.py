@@ -1,5 +1,7 @@
 import json
+import math
 import os
+import re
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -17,6 +19,7 @@ UNUSUAL = {
     "voice": "ta-mio-आशा",
     "standby": "off",
     "max_wait": 2.5,
+    "auto_prepare": False,
     "cache_size": 0,
     "rate": 0.8,
     "volume": -6,
@@ -53,7 +56,15 @@ def test_every_option_reaches_the_settings(settings_with, tmp_path):
 
 
 def test_only_what_the_supervisor_decides_is_not_an_option():
-    fixed = {"uri", "data_dir", "web_uri", "web_allow", "zeroconf"}
+    fixed = {
+        "uri",
+        "data_dir",
+        "web_uri",
+        "web_allow",
+        "zeroconf",
+        "home_assistant_url",
+        "home_assistant_token",
+    }
     assert {option.field for option in OPTIONS} - set(MANIFEST["schema"]) == fixed
 
 
@@ -68,6 +79,8 @@ def test_a_key_alone_turns_on_the_openai_routes_at_the_port_on_offer(settings_wi
 
 def test_every_choice_and_bound_of_the_schema_is_accepted(settings_with):
     for name, kind in MANIFEST["schema"].items():
+        if name == "max_wait":
+            continue
         is_list = isinstance(kind, list)
         inside = (kind[0] if is_list else kind).rstrip("?)").partition("(")[2]
         for value in filter(None, inside.replace(",", "|").split("|")):
@@ -75,6 +88,13 @@ def test_every_choice_and_bound_of_the_schema_is_accepted(settings_with):
             assert got == (
                 (value,) if is_list else float(value) if kind.startswith(("int", "float")) else value
             )
+
+
+@pytest.mark.parametrize(("saved", "seconds"), [(8, 8), (600.0, 600), ("0.5", 0.5), ("off", math.inf)])
+def test_the_longest_wait_is_off_or_a_number_as_earlier_releases_saved_it(settings_with, saved, seconds):
+    """The Supervisor matches the pattern against the saved value as text."""
+    assert re.match(MANIFEST["schema"]["max_wait"].removeprefix("match"), str(saved))
+    assert settings_with(max_wait=saved).max_wait == seconds
 
 
 def test_languages_may_be_typed_as_people_type_them(settings_with):
