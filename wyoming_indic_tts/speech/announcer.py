@@ -21,8 +21,7 @@ from .home_assistant_cache import ClearCache
 from .influences import Influences
 from .maintenance import Maintenance
 from .phrases import PhraseReader
-from .prepared import Announcement, Prepared
-from .prepared.renderer import Renderer
+from .prepared.facade import PreparedSpeech
 from .request import Request, RequestOptions, Services, voice_in_place_of
 from .synthesizer import Synthesizer
 from .voice_setup import VoiceSetup
@@ -53,12 +52,12 @@ class Announcer:
         self.cache = PhraseCache(settings.cache_dir, settings.cache_size)
         self.setup.on_damage.append(self.cache.forget_engine)
         self.synthesizer = Synthesizer(settings, self.all_providers, self.pool, self.cache)
-        self.prepared = Prepared(settings.prepared_dir)
-        self.renderer = Renderer(
-            self.prepared, self.synthesizer, self.setup, self.catalog, self.pronunciations, self._new_reader
+        self.prepared = PreparedSpeech(
+            settings, self.synthesizer, self.setup, self.catalog, self.pronunciations, self.new_reader
         )
+        self.renderer = self.prepared.renderer
         self.services = Services(
-            settings, self.synthesizer, self.setup, self.renderer.playback, self.sounds, self.standbys
+            settings, self.synthesizer, self.setup, self.prepared, self.sounds, self.standbys
         )
         self.on_begin: list[Callable[[Request], None]] = []  # before any of its text has come
         self.on_end: list[Callable[[Request], None]] = []
@@ -75,7 +74,7 @@ class Announcer:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
-        await self.renderer.close()
+        await self.prepared.close()
         await self.synthesizer.__aexit__()
         await self.setup.close()
         await self.pool.close()
@@ -130,12 +129,12 @@ class Announcer:
     def _open(
         self, voice: Voice, ssml: bool, options: RequestOptions, unknown: UnknownVoice | None = None
     ) -> Request:
-        request = Request(self.services, voice, self._new_reader(voice, ssml), options, self._ended, unknown)
+        request = Request(self.services, voice, self.new_reader(voice, ssml), options, self._ended, unknown)
         for callback in self.on_begin:
             callback(request)
         return request
 
-    def _new_reader(self, voice: Voice, ssml: bool = False) -> PhraseReader:
+    def new_reader(self, voice: Voice, ssml: bool = False) -> PhraseReader:
         provider, romanised = self.all_providers[voice.speaker.engine], self.settings.romanised != "off"
         return PhraseReader(provider, voice.language, self.pronunciations, ssml, romanised)
 
@@ -148,12 +147,6 @@ class Announcer:
         request.reader.finish()
         async with aclosing(request.audio()) as chunks:
             return Rendering(b"".join([chunk async for chunk in chunks]), request.standby_reason)
-
-    async def prepare(self, text: str, voice: Voice) -> Announcement:
-        return await self.renderer.prepare(text, voice)
-
-    async def retake(self, announcement_id: str) -> Announcement:
-        return await self.renderer.retake(announcement_id)
 
     def is_ready(self, voice: Voice) -> bool:
         return self.setup.status(self.providers[voice.speaker.engine], voice.speaker, voice.language) is None

@@ -27,7 +27,7 @@ from .history import Outcome
 from .output import Output
 from .phrase_queue import PhraseQueue, QueuedPhrase
 from .phrases import PhraseReader, Segment, choose_speaker
-from .prepared.playback import Playback
+from .prepared.facade import PreparedSpeech
 from .synthesizer import Synthesizer, TooBusy
 from .voice_setup import VoiceSetup
 from .workers.job import Job
@@ -54,7 +54,7 @@ class Services:
     settings: Settings
     synthesizer: Synthesizer
     setup: VoiceSetup
-    playback: Playback
+    prepared: PreparedSpeech
     sounds: Sounds
     standbys: Sequence[Provider]
 
@@ -96,7 +96,7 @@ class Request:
         self._services = services
         self._on_end = on_end
         self._output = Output(services.settings, services.sounds, voice, options.speed)
-        self._segments = services.playback.segments(reader, voice)
+        self._segments = services.prepared.segments(reader, voice)
         self._phrases = PhraseQueue(self._segments, voice, services.synthesizer)
         self._fault = unknown_voice  # why the voice does not speak
         self._same_engine: Speaker | None = None  # a standby, for as long as it does well
