@@ -8,7 +8,7 @@ import regex
 
 from tests.text.spoken import spoken
 from wyoming_indic_tts.text.classify.symbols import unit_at
-from wyoming_indic_tts.text.spot import Spot
+from wyoming_indic_tts.text.context import Context
 from wyoming_indic_tts.text.tables import TABLE_LANGUAGES, Cues, load_table
 
 FIGURES = """1|25|482913|0471|1947|-3.5|1/2|20-25|5.45|7:30|6:00|19:05|7:30 PM|00:05:30|25/12|25/12/2026|₹500|₹99.50|45%
@@ -32,7 +32,7 @@ def cue_words(table):
         "PM",
     }  # these are translated or spelled
     words = set(" ".join([*nearby, *grammar, *times, *table.periods.values()]).split()) - merged - english
-    return sorted(word for word in words if not (word.isascii() and unit_at(Spot(word, 0, table), 0)))
+    return sorted(word for word in words if not (word.isascii() and unit_at(Context(word, 0, table), 0)))
 
 
 @pytest.mark.parametrize("code", TABLE_LANGUAGES)

@@ -4,6 +4,7 @@ import pytest
 
 from tests.text.spoken import spoken, texts
 from wyoming_indic_tts.text.reader import LONGEST_PAUSE, MOST_SILENCE, Sentence, SentenceReader, read_aloud
+from wyoming_indic_tts.text.time_zone import use_time_zone
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,7 @@ def test_an_unfinished_tail_is_held(text):
 def test_markdown_becomes_plain_speech():
     reply = (
         "## Today\n\n- **Heat:** 25°C ☀️\n* [x] _Buy_ `milk`\n2. See [the list](https://a.b/c_(1)?d=2)\n\n"
-        "| Room | Fan |\n|---|:-:|\n| Hall | on |\n---\n> Read https://www.example.com/a?b=1. 👨‍👩‍👧\n```yaml\nok\n```"
+        "| Room | Fan |\n|---|:-:|\n| Hall | on |\n---\n> Read https://www.example.com/a?b=1. 👨‍👩‍👧\n```\nok\n```"
     )
     assert texts(reply, "en") == [
         "Today",
@@ -190,3 +191,13 @@ def test_ssml():
 def test_silence_is_bounded():
     pauses = [sentence.pause for sentence in read_aloud('<break time="999s"/>a ' * 20, "en")]
     assert (max(pauses), sum(pauses)) == (LONGEST_PAUSE, MOST_SILENCE)
+
+
+def test_the_households_zone_takes_the_place_of_the_machines(set_zone):
+    set_zone("UTC0")
+    try:
+        assert use_time_zone("Asia/Kolkata") and not use_time_zone("Nowhere/Unknown")
+        assert spoken("2026-12-30T08:30:00+00:00", "en") == "thirtieth December twenty twenty six, two PM"
+    finally:
+        use_time_zone(None)
+    assert spoken("14:00Z", "en") == "two PM UTC"

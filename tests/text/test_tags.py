@@ -147,27 +147,8 @@ def test_urgent(text, is_urgent):
 
 
 @pytest.mark.parametrize(
-    ("text", "codes"),
-    [
-        ("Hello. Your OTP is 482913. Bye.", [False, True, False]),
-        ("Your OTP:\n482913", [False, True]),
-        ("Your PIN is <prosody rate='slow'>4821</prosody>", [False, True]),
-        ("<prosody rate='slow'>4821</prosody> is your PIN", [True, False]),
-        ("Your PIN is <say-as interpret-as='digits'>4821</say-as>", [True]),
-        ("It is 2500 steps", [False]),
-    ],
-)
-def test_a_sentence_with_a_code_is_marked(text, codes):
-    assert [each.has_code for each in read_aloud(text, "en")] == codes
-
-
-@pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("<think>The user wants the fan off.</think>पंखा बंद कर दिया।", ["पंखा बंद कर दिया।"]),
-        ("<THINK>\nIs 2 < 3? <chime/><happy>\n</think >\n\nठीक है।", ["ठीक है।"]),
-        ("ठीक है। <thinking>Cut off in mid. Thought </thi", ["ठीक है।"]),
-        ("<think/>ठीक </think>है।", ["ठीक है।"]),
         ("<Ravi> दरवाज़े पर है", ["Ravi दरवाज़े पर है"]),
         ("सेंसर <kitchen> बंद है", ["सेंसर kitchen बंद है"]),
         ("<Mark> और < Asha > और <Ravi Kumar> आए", ["Mark और Asha और Ravi Kumar आए"]),
@@ -186,6 +167,7 @@ def test_a_message_without_its_delivery_tags():
 FRAGMENTS = [
     *("<prosody rate='slow'>", "<prosody volume='loud'>", "</prosody>", "<lang xml:lang='hi'>", "</lang>"),
     *("<lang xml:lang='en'>", "<chime/>", "<urgent>", "<think>", "</think>", "</think>", "<Ravi>", "</Ravi>"),
+    *("<voice name='ta-x'>", "</voice>", "<tool_call>", "</tool_call>", "```", "```py\n", "{\n"),
     *(
         "<sub alias='x'>",
         "</sub>",

@@ -4,9 +4,9 @@ from functools import cache
 
 import regex
 
+from .context import LETTER, any_of
 from .joining import full_ending, is_ending, join
 from .languages import indic_language
-from .spot import LETTER, any_of
 from .tables import Table, load_table, read_data, table_for
 
 _LAST_WORD = regex.compile(rf"(?r)(?:{LETTER}|\.)*\Z")

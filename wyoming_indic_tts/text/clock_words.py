@@ -4,20 +4,20 @@ from functools import cache
 
 import regex
 
-from .spot import LETTER, Spot, any_of
+from .context import LETTER, Context, any_of
 from .tables import Table
 
 _NO_DIGITS = regex.compile(r"(?r)\D*\Z")
 
 
-def has_period_word(spot: Spot, end: int) -> bool:
-    table = spot.table
+def has_period_word(context: Context, end: int) -> bool:
+    table = context.table
     if table.code == "en":
         return False  # "7 PM in the evening" is said too, and "night" may only start "night mode"
     # One that stands before an earlier number belongs to that number.
-    since_number = _NO_DIGITS.search(spot.before)
+    since_number = _NO_DIGITS.search(context.before)
     before = since_number[0].split()[-2:] if since_number else []
-    return spot.next_word(end) in period_words(table) or any(
+    return context.next_word(end) in period_words(table) or any(
         word.startswith(period_words(table)) for word in before
     )
 
@@ -26,8 +26,8 @@ def period_words(table: Table) -> tuple[str, ...]:
     return (*table.periods.values(), *table.period_words)
 
 
-def is_clock_word(spot: Spot, end: int) -> bool:
-    return spot.text[end : end + 20].lstrip(" -").startswith(tuple(spot.table.clock_stems))
+def is_clock_word(context: Context, end: int) -> bool:
+    return context.text[end : end + 20].lstrip(" -").startswith(tuple(context.table.clock_stems))
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import regex
 
-from .spot import Spot, has_cue
+from .context import Context, has_cue
 from .tables import Table
 
 _MEANINGS = (
@@ -43,15 +43,15 @@ def without_emoji(text: str, table: Table) -> str:
         is_listed = is_checklist and meaning in table.symbols
         if is_listed or (is_value and _NOTHING_MORE.match(text, end)):
             return f" {word}, "
-        return f" {word}, " if _completes_label(Spot(text, found.start(), table)) else " "
+        return f" {word}, " if _completes_label(Context(text, found.start(), table)) else " "
 
     return " ".join(_EMOJI.sub(" ", _MARK.sub(say, text)).split()).strip(" ,")
 
 
-def _completes_label(spot: Spot) -> bool:
+def _completes_label(context: Context) -> bool:
     """Whether the mark gives the state of a short label that does not give it in words, as "Payment failed" does."""
-    mark, table = spot.text[spot.start], spot.table
-    found = spot.match(_LABEL_BEFORE) or spot.match(_LABEL_AFTER)
+    mark, table = context.text[context.start], context.table
+    found = context.match(_LABEL_BEFORE) or context.match(_LABEL_AFTER)
     if not found or mark in _GESTURES:
         return False
     label = found["label"].lower()

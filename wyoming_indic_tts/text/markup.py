@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import regex
 
+from .emotions import ALL_EMOTIONS
+
 LONGEST_TAG = 2000
 AS_ORDINAL = "\ue000"
 AS_CARDINAL = "\ue001"
@@ -21,12 +23,12 @@ TAG = regex.compile(
 BLOCKS = frozenset({"p", "s", "br", "hr", "li", "tr", "div", "h1", "h2", "h3", "h4", "h5", "h6"})
 INLINE = frozenset({"b", "i", "u", "em", "strong", "span", "emphasis", "mark", "phoneme"})
 REWRITING = frozenset({"say-as", "sub", "desc", "metadata"})
-STYLES = frozenset({"prosody", "lang"})
+STYLES = frozenset({"prosody", "lang", "voice"})
 SOUNDS = frozenset({"chime", "audio"})
-REASONING = frozenset({"think", "thinking", "reasoning"})
+REASONING = frozenset({"think", "thinking", "thought", "reasoning"})
 DEFAULT_SOUND = "chime"
 
-_OTHER_SSML = "voice w token lexicon lookup meta"
+_OTHER_SSML = "w token lexicon lookup meta"
 _OTHER_HTML = (
     "a abbr article big blockquote body center cite code dd del details dl dt font footer head header html img "
     "ins kbd ol pre q section small strike summary sup table tbody td tfoot th thead title tt ul wbr"
@@ -40,6 +42,7 @@ _STAGE_DIRECTIONS = (
     "laugh laughs laughter chuckle giggle sigh sighs gasp cough yawn groan sniffle smile pause"
 )
 _WITHOUT_EFFECT = INLINE | {*f"{_OTHER_SSML} {_OTHER_HTML} {_FROM_LLMS}".split()}
+_WITH_EFFECT = {*ALL_EMOTIONS, *BLOCKS, *REWRITING, *SOUNDS, *STYLES, "break", "speak", "urgent"}
 _DELIVERY_TAG = rf"</?(?:{{}})(?:{_ATTRIBUTE})*+\s*+/?>"
 _PROSODY_TAG = regex.compile(_DELIVERY_TAG.replace("{}", "prosody"), regex.I)
 _SOUND_OR_URGENT = regex.compile(rf" ?(?:{_DELIVERY_TAG.replace('{}', 'urgent|chime|audio')} ?)+", regex.I)
@@ -108,6 +111,8 @@ def _names_markup(name: str) -> bool:
     is_like_a_name = name.istitle() and len(name) > 2  # <Mark> is a person, and <mark> is HTML
     return (
         ":" in name
+        or name in REASONING
+        or name.lower() in _WITH_EFFECT
         or name.lower() in _STAGE_DIRECTIONS.split()
         or (name.lower() in _WITHOUT_EFFECT and not is_like_a_name)
     )

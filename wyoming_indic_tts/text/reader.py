@@ -1,10 +1,17 @@
 """Turn text, whole or streamed, into sentences that are ready to be spoken."""
 
-from dataclasses import dataclass, replace
+import html
+from dataclasses import dataclass, field, replace
 
+import regex
+
+from .asides import Aside, AsideFilter, with_reasoning_opened
+from .cleaning import plain_text, tidy_characters
+from .dotted_names import DottedNames
 from .languages import find_language
 from .pieces import Break, EmotionTag, LineEnd, Piece, Sound, Words
 from .pronunciations import Pronunciations
+from .secret_codes import Secrets, hidden
 from .splitter import Splitter
 from .tagging import Tagging
 from .wording import Spoken, Wording
@@ -12,6 +19,10 @@ from .wording import Spoken, Wording
 LONGEST_PAUSE = 10.0
 MOST_SILENCE = 60.0
 """Seconds of `<break>` before one sentence, and in one message."""
+_LONGEST_ASIDE_SPOKEN = 2000  # characters from its end, where the answer is
+
+_WORD = regex.compile(r"[\p{L}\d]")
+_STARTS_URGENT = regex.compile(r"(?i)\s*<urgent ?/?>")
 
 
 @dataclass(frozen=True)
@@ -27,8 +38,11 @@ class Sentence:
     """In decibels; minus infinity is silence."""
     sound: str | None = None
     """The name of a sound to play. A sound is a sentence with no text."""
-    has_code: bool = False
-    """It holds a secret, such as an OTP, and must not be stored."""
+    may_be_secret: bool = False
+    """It must not reach the disk. A later sentence can make this true, so it is final only after `finish`."""
+    voice: str | None = None
+    """The name in the `<voice>` around it, as it was written."""
+    has_code: bool = field(default=False, compare=False)
 
 
 class SentenceReader:
@@ -47,7 +61,11 @@ class SentenceReader:
     ) -> None:
         self._language = find_language(language).code
         self._wording = Wording(self._language, pronunciations, romanised)
-        self._splitter = Splitter(self._language, ssml)
+        self._filter = AsideFilter()
+        self._last_aside = ""
+        self._splitter = Splitter(self._language, ssml, DottedNames(pronunciations))
+        self.had_words = False
+        """Whether the message had a letter or a digit outside its tags, spoken or not."""
         self._tagging = Tagging()
         # Each with its index in the tagging, which the parts of a sentence cut by breaks share.
         self._released: list[tuple[Sentence, int]] = []
@@ -60,11 +78,23 @@ class SentenceReader:
         """Whether only tags and spaces come before an `<urgent>`. It is settled before any text is released."""
         return self._splitter.is_urgent
 
+    @property
+    def may_be_secret(self) -> bool:
+        """Whether any of the message so far may be secret."""
+        return self._wording.secrets.anywhere or self._wording.secrets.in_figures
+
+    @property
+    def has_certain_secret(self) -> bool:
+        """Whether the message so far both names a secret and gives it."""
+        return self._wording.secrets.are_certain
+
     def sentence(self, index: int) -> Sentence:
-        """The sentence that was released as number `index`, with any tag since seen to trail it."""
+        """The sentence that was released as number `index`, with what the later text has shown about it."""
         sentence, tagged = self._released[index]
         if not sentence.text:
             return sentence
+        if self._wording.secrets.anywhere:
+            sentence = replace(sentence, may_be_secret=True)
         if self._splitter.has_words:
             return replace(sentence, emotion=self._tagging.emotions[tagged])
         return replace(sentence, emotion=self._tagging.if_ended_here(tagged))
@@ -74,12 +104,32 @@ class SentenceReader:
         return [self.sentence(index) for index in range(len(self._released))]
 
     def feed(self, chunk: str) -> list[Sentence]:
-        return self._read(self._splitter.feed(chunk))
+        return self._take(self._filter.feed(chunk))
 
     def finish(self) -> list[Sentence]:
-        sentences = self._read(self._splitter.feed("", final=True))
+        sentences = self._take(self._filter.feed("", final=True))
+        sentences += self._read(self._splitter.feed("", final=True))
+        is_urgent = self.is_urgent or _STARTS_URGENT.match(self._last_aside)
+        if is_urgent and self._last_aside and not any(sentence.text for sentence, _ in self._released):
+            # An alarm is better heard with the model's reasoning than not at all.
+            self._splitter.is_urgent = True
+            sentences += self._read(
+                self._splitter.feed(self._last_aside[-_LONGEST_ASIDE_SPOKEN:], final=True)
+            )
         if self._pause and self._released:
             sentences.append(self._release(Sentence("", self._language, None)))
+        return sentences
+
+    def _take(self, parts: list[str | Aside]) -> list[Sentence]:
+        sentences = []
+        for part in parts:
+            if isinstance(part, str):
+                sentences += self._read(self._splitter.feed(part))
+                continue
+            sentences += self._read(self._splitter.feed(" "))
+            if _WORD.search(part.text):
+                self.had_words, self._last_aside = True, part.text
+                self._wording.secrets.read_aside(part.text)
         return sentences
 
     def _read(self, pieces: list[Piece]) -> list[Sentence]:
@@ -87,6 +137,7 @@ class SentenceReader:
         for piece in pieces:
             match piece:
                 case Words():
+                    self.had_words |= any(_WORD.search(html.unescape(span.text)) for span in piece.spans)
                     parts = self._wording.say(piece.spans, self._mid_sentence)
                     if parts and not self._mid_sentence:
                         self._tagging.add_sentence()
@@ -120,7 +171,14 @@ class SentenceReader:
     def _sentence_of(self, part: Spoken) -> Sentence:
         emotion, style = self._tagging.emotions[-1], part.style
         return Sentence(
-            part.text, part.language, emotion, rate=style.rate, volume=style.volume, has_code=part.has_code
+            part.text,
+            part.language,
+            emotion,
+            rate=style.rate,
+            volume=style.volume,
+            may_be_secret=part.may_be_secret,
+            voice=style.voice,
+            has_code=part.may_be_secret,
         )
 
 
@@ -133,6 +191,22 @@ def read_aloud(
 ) -> list[Sentence]:
     """Read a whole message."""
     reader = SentenceReader(language, pronunciations, ssml, romanised)
-    reader.feed(text)
+    reader.feed(with_reasoning_opened(text))
     reader.finish()
     return reader.sentences
+
+
+def hide_secrets(text: str, language: str) -> str:
+    """A whole message as it may be shown. One that may hold a secret also loses its tags and asides."""
+    language = find_language(language).code
+    parts = AsideFilter().feed(with_reasoning_opened(text), final=True)
+    kept = "".join(part if isinstance(part, str) else " " for part in parts)
+    pieces = Splitter(language, False, DottedNames(None)).feed(kept, final=True)
+    sentences = [
+        plain_text(span.text) for piece in pieces if isinstance(piece, Words) for span in piece.spans
+    ]
+    secrets = Secrets()
+    # What is not spoken, such as a link's path, would be shown too.
+    for each in (*sentences, tidy_characters(text)):
+        secrets.read(each, language)
+    return hidden(sentences, language, secrets.anywhere) if secrets.anywhere or secrets.in_figures else text

@@ -6,17 +6,17 @@ from functools import cache
 import regex
 
 from .classify.symbols import unit_at
-from .joining import fill
-from .spot import (
+from .context import (
     LATIN_AFTER,
     LATIN_BEFORE,
     LATIN_END,
     LETTER,
-    Spot,
+    Context,
     any_of,
     english_month_pattern,
     month_number,
 )
+from .joining import fill
 from .tables import Table, load_table
 from .units import unit_named_by
 
@@ -40,7 +40,7 @@ _PLATFORM_OR_TIME = regex.compile(r"[ :.-]{0,2}\d\d?(?:[:.]\d\d)?(?!,?\d)")
 _SCORE = regex.compile(r":? \d{1,3}[/-]\d")
 _DATE_GOES_ON = regex.compile(r"[,-]| ?\d")
 
-_Say = Callable[[Spot, regex.Match[str]], str | None]
+_Say = Callable[[Context, regex.Match[str]], str | None]
 
 
 def say_shorthand(text: str, table: Table) -> str:
@@ -61,50 +61,52 @@ def say_shorthand(text: str, table: Table) -> str:
 
 
 def _replaced(text: str, pattern: regex.Pattern[str], say: _Say, table: Table) -> str:
-    return pattern.sub(lambda found: say(Spot(text, found.start(), table), found) or found[0], text)
+    return pattern.sub(lambda found: say(Context(text, found.start(), table), found) or found[0], text)
 
 
-def _shorthand(spot: Spot, found: regex.Match[str]) -> str | None:
-    table, key, end = spot.table, found["short"].lower(), found.end()
-    has_figure = spot.match(_FIGURE_FOLLOWS, found.end("short"))
-    is_banking = spot.is_near(table.bank_words, end, before=5, after=5)
+def _shorthand(context: Context, found: regex.Match[str]) -> str | None:
+    table, key, end = context.table, found["short"].lower(), found.end()
+    has_figure = context.match(_FIGURE_FOLLOWS, found.end("short"))
+    is_banking = context.is_near(table.bank_words, end, before=5, after=5)
     # An air conditioner is set to two digits, and an account has more.
-    is_account = found["short"] == "A/c" or is_banking or (has_figure and not spot.match(_SETTING, end))
+    is_account = found["short"] == "A/c" or is_banking or (has_figure and not context.match(_SETTING, end))
     if key == "a/c" and not is_account:
         return "AC"
     if key in ("bal", "ref") and not (has_figure or is_banking):
         return None  # also names and words
-    if key in ("pf", "dp", "dep", "arr") and not spot.match(_PLATFORM_OR_TIME, found.end("short")):
+    if key in ("pf", "dp", "dep", "arr") and not context.match(_PLATFORM_OR_TIME, found.end("short")):
         return None
     return f" {table.shorthand[key]} "
 
 
-def _number_of(spot: Spot, found: regex.Match[str]) -> str | None:
-    table = spot.table
-    is_named = spot.follows([*table.phone_words, *table.labels, table.shorthand["ref"], "reference", "pnr"])
+def _number_of(context: Context, found: regex.Match[str]) -> str | None:
+    table = context.table
+    is_named = context.follows(
+        [*table.phone_words, *table.labels, table.shorthand["ref"], "reference", "pnr"]
+    )
     return f"{table.symbols['number']} " if is_named else None
 
 
-def _english_calendar_word(spot: Spot, found: regex.Match[str]) -> str | None:
+def _english_calendar_word(context: Context, found: regex.Match[str]) -> str | None:
     """A weekday or a month. The short weekdays are also words, so English ones need a date or another beside them."""
-    table, end = spot.table, found.end()
-    is_alone = table.letters and not spot.match(LATIN_BEFORE) and not spot.match(LATIN_AFTER, end)
+    table, end = context.table, found.end()
+    is_alone = table.letters and not context.match(LATIN_BEFORE) and not context.match(LATIN_AFTER, end)
     if found["month"]:
-        has_figure = spot.before.rstrip(" -/")[-1:].isdecimal() or spot.match(_FIGURE_FOLLOWS, end)
+        has_figure = context.before.rstrip(" -/")[-1:].isdecimal() or context.match(_FIGURE_FOLLOWS, end)
         return table.months[month_number(found["month"]) - 1] if is_alone and not has_figure else None
     short_names = [day[:3] for day in load_table("en").weekdays]
     first, *last = (table.weekdays[short_names.index(day[:3].capitalize())] for day in found.captures("day"))
     if last:
         return fill(table.range, table, low=first, high=last[0])
-    is_sure = spot.match(_date_follows_pattern(), end) or spot.follows(
+    is_sure = context.match(_date_follows_pattern(), end) or context.follows(
         ["on", "every", "next", "till", "until"]
     )
     return first + " " * found[0].endswith(".") if is_sure or is_alone else None
 
 
-def _short_weekday(spot: Spot, found: regex.Match[str]) -> str | None:
+def _short_weekday(context: Context, found: regex.Match[str]) -> str | None:
     """रवि. is also a name at the end of a sentence."""
-    table, end = spot.table, found.end()
+    table, end = context.table, found.end()
     grammar = (
         *table.postpositions,
         *table.date_words,
@@ -112,35 +114,35 @@ def _short_weekday(spot: Spot, found: regex.Match[str]) -> str | None:
         *table.copulas,
         *table.periods.values(),
     )
-    is_day = spot.next_word(end) in grammar or spot.match(_DATE_GOES_ON, end)
+    is_day = context.next_word(end) in grammar or context.match(_DATE_GOES_ON, end)
     return table.weekdays[table.short_weekdays.index(found[1])] + " " if is_day else None
 
 
-def _team(spot: Spot, found: regex.Match[str]) -> str | None:
-    is_playing = spot.is_beside(["v", spot.table.shorthand["vs"]], found.end())
-    has_score = spot.match(_SCORE, found.end())
-    return spot.table.teams[found[0]] if is_playing or has_score else None
+def _team(context: Context, found: regex.Match[str]) -> str | None:
+    is_playing = context.is_beside(["v", context.table.shorthand["vs"]], found.end())
+    has_score = context.match(_SCORE, found.end())
+    return context.table.teams[found[0]] if is_playing or has_score else None
 
 
-def _wind(spot: Spot, found: regex.Match[str]) -> str | None:
-    table = spot.table
-    has_speed = spot.match(_SPEED_BEFORE)
-    is_wind = spot.is_near(table.wind_words, found.end(), before=8, after=3)
-    if not is_wind or not (len(found[0]) > 1 or has_speed or spot.follows(table.wind_words)):
+def _wind(context: Context, found: regex.Match[str]) -> str | None:
+    table = context.table
+    has_speed = context.match(_SPEED_BEFORE)
+    is_wind = context.is_near(table.wind_words, found.end(), before=8, after=3)
+    if not is_wind or not (len(found[0]) > 1 or has_speed or context.follows(table.wind_words)):
         return None
     return "-".join(table.compass["NESW".index(letter)] for letter in found[0])
 
 
-def _one_gender(spot: Spot, found: regex.Match[str]) -> str | None:
+def _one_gender(context: Context, found: regex.Match[str]) -> str | None:
     """सकता/सकती हूँ: an LLM that does not know its voice's gender offers both."""
     return found["stem"] + found["second"]
 
 
-def _alternatives(spot: Spot, found: regex.Match[str]) -> str | None:
-    table = spot.table
+def _alternatives(context: Context, found: regex.Match[str]) -> str | None:
+    table = context.table
     first, *others = found[0].split("/")
     if first.isascii() and (
-        "or" in others or unit_at(spot, spot.start) or unit_at(spot, spot.start + len(first) + 1)
+        "or" in others or unit_at(context, context.start) or unit_at(context, context.start + len(first) + 1)
     ):
         return None
     if unit_named_by(others[0], table):
@@ -148,10 +150,10 @@ def _alternatives(spot: Spot, found: regex.Match[str]) -> str | None:
     return f" {table.symbols['or']} ".join([first, *others])
 
 
-def _arrow(spot: Spot, found: regex.Match[str]) -> str | None:
+def _arrow(context: Context, found: regex.Match[str]) -> str | None:
     """Delhi → Agra. Before a longer phrase an arrow means "so", and is only a pause."""
-    table = spot.table
-    if not _CLAUSE_END.match(found["rest"]) and spot.next_word(found.end("to")) not in table.copulas:
+    table = context.table
+    if not _CLAUSE_END.match(found["rest"]) and context.next_word(found.end("to")) not in table.copulas:
         return None
     return fill(table.change or table.range, table, low=found[1], high="") + " "
 

@@ -6,9 +6,9 @@ import regex
 
 from .abbreviations import expand_abbreviations, is_acronym, say_acronyms
 from .classify import next_span
+from .context import Context
 from .emoji import without_emoji
 from .shorthand import say_shorthand
-from .spot import Spot
 from .states import say_states, without_raw_states
 from .tables import TABLE_LANGUAGES, Table, load_table, table_for
 from .verbalise import say, signs
@@ -28,7 +28,7 @@ def spell_out(text: str, language: str, lead_in: str = "") -> str:
         gap = ", " if _NEIGHBOURS.match(text, position) else text[position:start]
         position = number.end
         is_sum = "=" in text[start : start + 200] or "=" in text[max(0, start - 200) : start]
-        is_sum = is_sum or Spot(text, start, table).precedes(table.sum_words, number.end)
+        is_sum = is_sum or Context(text, start, table).precedes(table.sum_words, number.end)
         if read and (both := signs.joined(read[-1][1], gap, number, is_sum, table)):
             read[-1] = (read[-1][0], both)
         else:
@@ -59,7 +59,7 @@ def _readings(text: str, table: Table, lead_in: str = "") -> Iterator[tuple[int,
     """Classify each span and then word it. Yield where it starts, and its reading."""
     position = 0
     while found := next_span(text, position, table, lead_in):
-        spot, span = found
-        reading = say(span, spot)
-        yield spot.start, reading
+        context, span = found
+        reading = say(span, context)
+        yield context.start, reading
         position = reading.end

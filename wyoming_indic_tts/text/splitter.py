@@ -8,6 +8,7 @@ import regex
 
 from . import markup
 from .abbreviations import dot_ends_sentence
+from .dotted_names import DottedNames
 from .emotions import ALL_EMOTIONS
 from .languages import FULL_STOPS, INDIC
 from .pieces import Break, Draft, EmotionTag, LineEnd, Piece, Sound
@@ -22,16 +23,16 @@ _VISIBLE = regex.compile(r"[^\s\p{Cf}]")
 _LOOK_BEHIND = 48
 # What may stand between a mark and the next word: closing quotes and emphasis, then spaces.
 _AFTER_MARK = regex.compile(r"""(?s)["'”’)\]*_`]{0,8}+(?P<space>[ \t\xa0]{0,8}+)(?P<next>.)?""")
-_STYLE_TAG = regex.compile(r"(?i)</?(?:prosody|lang)(?:\s[^<>]{0,200}+)?>[ \t\xa0]{0,8}+")
+_STYLE_TAG = regex.compile(r"(?i)</?(?:prosody|lang|voice)(?:\s[^<>]{0,200}+)?>[ \t\xa0]{0,8}+")
 _MOST_TAGS_SKIPPED = 4
-_END_OF_REASONING = regex.compile(rf"(?i)</(?:{'|'.join(sorted(markup.REASONING))})\s{{0,8}}>")
 _ENDS_IN_INDIC = regex.compile(rf"(?r){INDIC}[\u200c\u200d*_\"”')]*\s*\Z", regex.V1)
 _ENDS_IN_LATIN_WORD = regex.compile(r"(?r)(?:^|\s)[A-Za-z']{1,30}\Z")
 _STARTS_AFRESH = regex.compile(rf"[\s₹\p{{Extended_Pictographic}}{INDIC}]", regex.V1)
 
 
 class Splitter:
-    def __init__(self, language: str, ssml: bool) -> None:
+    def __init__(self, language: str, ssml: bool, names: DottedNames) -> None:
+        self._names = names
         self.is_urgent = False
         self._language = language
         self._ssml = ssml
@@ -41,7 +42,6 @@ class Splitter:
         self._has_begun = False
         self._line_is_blank = True
         self._in_table_row = False
-        self._in_reasoning = False
         self._sounds_left = MOST_SOUNDS
         self._pieces: list[Piece] = []
 
@@ -56,8 +56,7 @@ class Splitter:
         while found := _DECISIVE.search(text, position):
             self._keep(text[position : found.start()])
             position = found.start()
-            decide = self._skip_reasoning if self._in_reasoning else self._decide
-            if (after := decide(text, position, final)) is None:
+            if (after := self._decide(text, position, final)) is None:
                 break
             position = after
         else:
@@ -68,13 +67,6 @@ class Splitter:
             self._release()
         pieces, self._pieces = self._pieces, []
         return pieces
-
-    def _skip_reasoning(self, text: str, position: int, final: bool) -> int | None:
-        end = _END_OF_REASONING.match(text, position, partial=not final)
-        if not end:
-            return position + 1
-        self._in_reasoning = end.partial
-        return None if end.partial else end.end()
 
     def _decide(self, text: str, position: int, final: bool) -> int | None:
         """Act on the character at `position` and say where to go on, or None to wait for more text."""
@@ -100,6 +92,9 @@ class Splitter:
         return position + 1
 
     def _mark_ends_sentence(self, text: str, position: int, final: bool) -> bool | None:
+        in_name = self._names.go_on_after(self._draft.text, text, position, final)
+        if in_name is not False:
+            return None if in_name is None else False
         after = _AFTER_MARK.match(text, position + 1)
         assert after is not None
         following = after["next"] or (" " if final else None)
@@ -118,7 +113,8 @@ class Splitter:
                 return None
             if not _STARTS_AFRESH.match(following):
                 return False
-        return dot_ends_sentence(before, spaced, following, self._language) if is_dot else True
+        language = self._styles.current.voice_language(self._language)
+        return dot_ends_sentence(before, spaced, following, language) if is_dot else True
 
     def _bar(self) -> None:
         self._in_table_row |= self._line_is_blank
@@ -164,25 +160,21 @@ class Splitter:
             self._release()
         elif tag.name in markup.REWRITING and tag.opens:
             self._draft.open_rewriting(tag)
-        elif tag.name in markup.REASONING:
-            self._keep(" ")
-            self._in_reasoning = tag.opens
         elif tag.name == "speak":
             self._ssml = not tag.closing
         elif tag.name == "urgent":
             self.is_urgent |= not self._has_begun and not tag.closing
             self._keep(" ")
-        elif tag.word and tag.name not in ("break", *markup.SOUNDS):
+        elif tag.word:
             self._draft.add_bracketed(tag.word)
             self._has_begun, self._line_is_blank = True, False
         elif not (tag.closing and self._draft.close(tag.name)) and tag.name not in markup.INLINE:
             self._keep(" ")
 
     def _keep(self, text: str) -> None:
-        if not self._in_reasoning:
-            self._draft.add(text)
-            if _VISIBLE.search(text):
-                self._has_begun, self._line_is_blank = True, False
+        self._draft.add(text)
+        if _VISIBLE.search(text):
+            self._has_begun, self._line_is_blank = True, False
 
     def _release(self, ends: bool = True) -> None:
         if self._draft.text:
@@ -191,7 +183,7 @@ class Splitter:
 
 
 def _beyond_style_tags(text: str, position: int, final: bool) -> str | None:
-    """The next character after any `<prosody>` and `<lang>` tags, or None if it has yet to come."""
+    """The next character after any tags of style, or None if it has yet to come."""
     for _ in range(_MOST_TAGS_SKIPPED):
         tag = _STYLE_TAG.match(text, position, partial=not final)
         if not tag:

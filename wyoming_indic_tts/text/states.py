@@ -5,7 +5,7 @@ from functools import cache
 import regex
 
 from .classify.symbols import unit_at
-from .spot import LATIN_AFTER, LATIN_BEFORE, Spot, any_of
+from .context import LATIN_AFTER, LATIN_BEFORE, Context, any_of
 from .tables import Table, load_table, read_data
 from .verbalise.agreement import agreeing
 
@@ -18,7 +18,7 @@ def say_states(text: str, table: Table) -> str:
     text = _entity_pattern().sub(_entity_name, text)
     parts, position = [], 0
     while found := _state_pattern().search(text, position):
-        words, end = _state(Spot(text, found.start(), table), found)
+        words, end = _state(Context(text, found.start(), table), found)
         parts += [text[position : found.start()], words]
         position = end
     return "".join(parts) + text[position:]
@@ -37,32 +37,32 @@ def _entity_name(found: regex.Match[str]) -> str:
     return " ".join(words + [word for word in kind if word not in words and f"{word}s" not in words])
 
 
-def _state(spot: Spot, found: regex.Match[str]) -> tuple[str, int]:
-    table, written, end = spot.table, found[0], found.end()
+def _state(context: Context, found: regex.Match[str]) -> tuple[str, int]:
+    table, written, end = context.table, found[0], found.end()
     state = _NO_VALUE.get(written, written.lower())
     words = table.states[state]
-    unit = unit_at(spot, end) if state in ("unavailable", "unknown") else None
-    is_symbol = unit and not spot.text[end : unit.end].strip().isalpha()
-    if unit and (is_symbol or not spot.match(LATIN_AFTER, unit.end)):
+    unit = unit_at(context, end) if state in ("unavailable", "unknown") else None
+    is_symbol = unit and not context.text[end : unit.end].strip().isalpha()
+    if unit and (is_symbol or not context.match(LATIN_AFTER, unit.end)):
         return f"{words} ", unit.end  # a value that is missing has no unit
     if _is_raw(written):
         return words, end
-    if not table.letters or written in ("none", "null", "nan") or spot.match(LATIN_AFTER, end):
+    if not table.letters or written in ("none", "null", "nan") or context.match(LATIN_AFTER, end):
         return written, end
-    is_stated = spot.next_word(end) in table.copulas
-    follows_english = spot.match(LATIN_BEFORE)
+    is_stated = context.next_word(end) in table.copulas
+    follows_english = context.match(LATIN_BEFORE)
     is_weather = state in read_data("common")["weather_states"]
     if is_weather and not written.islower():
-        is_state = spot.is_near(table.temperature_words, end, before=4, after=2)  # Sunny is also a name
+        is_state = context.is_near(table.temperature_words, end, before=4, after=2)  # Sunny is also a name
     elif is_weather or state in ("unavailable", "unknown"):
         is_state = is_stated or not follows_english
     elif follows_english:
-        is_state = is_stated and written.islower() and not spot.follows(_BEFORE_NO_STATE)
+        is_state = is_stated and written.islower() and not context.follows(_BEFORE_NO_STATE)
     else:
-        is_state = is_stated or bool(spot.match(_CLAUSE_END, end))
+        is_state = is_stated or bool(context.match(_CLAUSE_END, end))
     if not is_state:
         return written, end
-    subject = next((word for word in spot.words_before[-2:] if word in _nouns(table)), "")
+    subject = next((word for word in context.words_before[-2:] if word in _nouns(table)), "")
     return agreeing(words, subject, "", table), end
 
 

@@ -1,4 +1,4 @@
-"""How a stretch of text is to be said, as the `<prosody>` and `<lang>` tags around it ask."""
+"""How a stretch of text is to be said, as the `<prosody>`, `<lang>` and `<voice>` tags around it ask."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import regex
 
 from .languages import LANGUAGES, language_code
-from .markup import Tag
+from .markup import STYLES, Tag
 
 _RATES = {"x-slow": 0.6, "slow": 0.8, "medium": 1.0, "fast": 1.25, "x-fast": 1.5}
 _VOLUMES = {"silent": -math.inf, "x-soft": -12.0, "soft": -6.0, "medium": 0.0, "loud": 4.0, "x-loud": 8.0}
@@ -24,17 +24,25 @@ class Style:
     """In decibels."""
     language: str | None = None
     """None leaves it to the text and the voice."""
+    voice: str | None = None
+    """A voice's id as it was written. None is the message's own voice."""
+
+    def voice_language(self, default: str) -> str:
+        """The language that the voice's id begins with, as `ta-mio-base` and `hi_IN-rohan-medium` do."""
+        code = language_code(self.voice or "")
+        return code if code in LANGUAGES else default
 
 
 class OpenStyles:
-    """The `<prosody>` and `<lang>` elements that are open. Each kind nests by itself, so they may overlap."""
+    """The elements that are open. Each kind nests by itself, so they may overlap."""
 
     def __init__(self) -> None:
-        self._open = {"prosody": [Style()], "lang": [Style()]}
+        self._open = {name: [Style()] for name in STYLES}
 
     @property
     def current(self) -> Style:
-        return replace(self._open["prosody"][-1], language=self._open["lang"][-1].language)
+        language, voice = self._open["lang"][-1].language, self._open["voice"][-1].voice
+        return replace(self._open["prosody"][-1], language=language, voice=voice)
 
     def take(self, tag: Tag) -> None:
         stack = self._open[tag.name]
@@ -52,6 +60,7 @@ def _within(outer: Style, tag: Tag) -> Style:
         1.0 if rate == "default" else min(max(outer.rate * _rate(rate), _SLOWEST), _FASTEST),
         0.0 if volume == "default" else min(outer.volume + _decibels(volume), _LOUDEST),
         language if language in LANGUAGES else outer.language,
+        tag.attributes.get("name", "").strip() or outer.voice,
     )
 
 

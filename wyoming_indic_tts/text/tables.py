@@ -31,6 +31,8 @@ class Cues:
 
     labels: list[str]
     secret_words: list[str]
+    password_words: list[str]
+    public_code_words: list[str]
     code_words: list[str]
     phone_words: list[str]
     call_words: list[str]
@@ -89,6 +91,8 @@ class Table(Cues):
     scale_words: dict[str, list[str]] = field(default_factory=dict)
     ordinal_scales: dict[str, list[str]] = field(default_factory=dict)
     english_digits: list[str] = field(default_factory=list)
+    counted_words: list[str] = field(default_factory=list)
+    romanised_digits: list[str] = field(default_factory=list)
     english_ordinals: list[str] = field(default_factory=list)
     decades: list[str] = field(default_factory=list)
 
@@ -180,6 +184,8 @@ def load_table(code: str) -> Table:
     english, own = read_data("en"), read_data(code)
     # Indic sentences mix in English ones, so English cues and abbreviations hold in every language.
     merged: dict[str, Any] = {cue.name: english[cue.name] + own.get(cue.name, []) for cue in fields(Cues)}
+    merged["counted_words"] = english["counted_words"] + own.get("counted_words", [])
+    merged["secret_words"] += merged["password_words"]
     merged["code_words"] += merged["secret_words"]
     merged["agreement"] = [Agreement(**form) for form in own.get("agreement", ())]
     overlaid = {key: english[key] | own.get(key, {}) for key in _LAID_OVER_ENGLISH}

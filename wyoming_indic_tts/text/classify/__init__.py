@@ -5,9 +5,9 @@ from functools import cache
 
 import regex
 
+from ..context import Context
 from ..markup import AS_CARDINAL, AS_ORDINAL
 from ..spans import Classified, Number, Ordinal, Quantity
-from ..spot import Spot
 from ..tables import Table
 from . import clock, codes, cricket, dates, durations, measures, money, names
 from .amounts import VULGAR_FRACTIONS
@@ -16,8 +16,8 @@ from .symbols import currency_pattern
 _MARKED = regex.compile(rf"(\d{{1,12}})([{AS_ORDINAL}{AS_CARDINAL}])")
 
 
-def _marked_by_ssml(spot: Spot) -> Classified | None:
-    found = spot.match(_MARKED)
+def _marked_by_ssml(context: Context) -> Classified | None:
+    found = context.match(_MARKED)
     if not found:
         return None
     if found[2] == AS_ORDINAL:
@@ -25,8 +25,8 @@ def _marked_by_ssml(spot: Spot) -> Classified | None:
     return Quantity(Number(str(int(found[1]))), end=found.end())
 
 
-_Rule = Callable[[Spot], Classified | None]
-# The first rule that recognises a spot decides it.
+_Rule = Callable[[Context], Classified | None]
+# The first rule that recognises a span decides it.
 _AT_A_FIGURE: tuple[_Rule, ...] = (
     _marked_by_ssml,
     dates.date_in_figures,
@@ -65,13 +65,13 @@ _AT_A_LETTER_OR_SIGN: tuple[_Rule, ...] = (
 )
 
 
-def next_span(text: str, position: int, table: Table, lead_in: str = "") -> tuple[Spot, Classified] | None:
-    """The first span from `position` on, and the spot where it starts."""
+def next_span(text: str, position: int, table: Table, lead_in: str = "") -> tuple[Context, Classified] | None:
+    """The first span from `position` on, and its context."""
     while found := _start_pattern(table).search(text, position):
-        spot = Spot(text, found.start(), table, lead_in)
+        context = Context(text, found.start(), table, lead_in)
         for rule in _AT_A_FIGURE if found["figure"] else _AT_A_LETTER_OR_SIGN:
-            if span := rule(spot):
-                return spot, span
+            if span := rule(context):
+                return context, span
         position = found.end()
     return None
 

@@ -6,8 +6,8 @@ from decimal import ROUND_HALF_UP, Decimal
 
 import regex
 
+from ..context import Context
 from ..spans import LONGEST_CARDINAL, Number, Quantity
-from ..spot import Spot
 from ..units import is_everyday
 from .symbols import is_measure, unit_at
 
@@ -31,40 +31,40 @@ _NOT_A_RANGE_END = regex.compile(r"[-–:]\d|-[A-Z]| ?(?i:[ap]\.?m)\b")
 _MOST_DECIMALS = 5
 
 
-def amount_at(spot: Spot, at: int) -> Quantity:
+def amount_at(context: Context, at: int) -> Quantity:
     """The amount whose first figure is at `at`."""
-    low = single_at(spot, at)
-    dash = spot.match(_DASH, low.end)
-    if not dash or spot.match(_IN_CHAIN, at):
+    low = single_at(context, at)
+    dash = context.match(_DASH, low.end)
+    if not dash or context.match(_IN_CHAIN, at):
         return low
-    high = single_at(spot, dash.end())
+    high = single_at(context, dash.end())
     first, second = low.low.integer, high.low.integer
     falls = first is not None and second is not None and second <= first
-    is_aside = dash["spaced"] and (falls or spot.previous_word in spot.table.labels)
-    is_sum = falls and spot.precedes(spot.table.sum_words, high.end)
-    if is_aside or is_sum or spot.match(_NOT_A_RANGE_END, high.end):
+    is_aside = dash["spaced"] and (falls or context.previous_word in context.table.labels)
+    is_sum = falls and context.precedes(context.table.sum_words, high.end)
+    if is_aside or is_sum or context.match(_NOT_A_RANGE_END, high.end):
         return low
     # 5-5 मिनट is "five minutes each".
     is_pair = (
         low.low == high.low
         or second == 0
-        or (falls and len(low.low.whole) < 3 and not is_measure(spot, high.end))
+        or (falls and len(low.low.whole) < 3 and not is_measure(context, high.end))
     )
     return Quantity(low.low, high.low, is_pair, end=high.end)
 
 
-def single_at(spot: Spot, at: int) -> Quantity:
-    if found := spot.match(_FRACTION, at):
+def single_at(context: Context, at: int) -> Quantity:
+    if found := context.match(_FRACTION, at):
         parts = unicodedata.normalize("NFKD", found["vulgar"]).split("⁄") if found["vulgar"] else None
         top, bottom = map(int, parts or (found["top"], found["bottom"]))
         return Quantity(Number(found["whole"] or "", fraction=(top, bottom)), end=found.end())
-    if found := spot.match(_SCIENTIFIC, at):
+    if found := context.match(_SCIENTIFIC, at):
         digits, _, decimals = f"{Decimal(found[0]):f}".partition(".")
     else:
-        found = _with_decimal_comma(spot, at) or spot.match(_DECIMAL, at)
+        found = _with_decimal_comma(context, at) or context.match(_DECIMAL, at)
         assert found is not None
         digits, decimals = found["whole"].replace(",", "").replace(" ", ""), found["decimals"] or ""
-    if len(digits) == 2 and (decimals or is_measure(spot, found.end())):
+    if len(digits) == 2 and (decimals or is_measure(context, found.end())):
         digits = str(int(digits))  # 05 minutes is a padded amount and no code
     return Quantity(Number(digits, decimals), end=found.end())
 
@@ -88,13 +88,13 @@ def shortened(amount: Quantity, is_measured: bool, is_exact: bool = True) -> Qua
     return replace(amount, low=shorten(amount.low), high=amount.high and shorten(amount.high))
 
 
-def _with_decimal_comma(spot: Spot, at: int) -> regex.Match[str] | None:
+def _with_decimal_comma(context: Context, at: int) -> regex.Match[str] | None:
     """21,5 °C is a sensor's value, while 2,3 kg is a choice."""
-    found = spot.match(_DECIMAL_COMMA, at)
-    unit = unit_at(spot, found.end()) if found else None
+    found = context.match(_DECIMAL_COMMA, at)
+    unit = unit_at(context, found.end()) if found else None
     is_sensor = unit and not is_everyday(unit.name) and not unit.is_currency
     # The A of 12,3A is a class of travel.
-    return found if found and unit and is_sensor and spot.text[found.end() : unit.end] != "A" else None
+    return found if found and unit and is_sensor and context.text[found.end() : unit.end] != "A" else None
 
 
 def _rounded(whole: str, decimals: str) -> tuple[str, str]:

@@ -7,9 +7,10 @@ from functools import cache
 import regex
 
 from ..clock_words import clock_word_pattern, has_period_word, is_clock_word, period_words
+from ..context import LATIN_END, Context, any_of
 from ..spans import Classified, Number, Quantity, Time, TimeRange
-from ..spot import LATIN_END, Spot, any_of
 from ..tables import Table
+from ..time_zone import by_household_clock
 from ..units import is_unit_word, unit_named_by
 from . import durations
 from .symbols import unit_at
@@ -29,65 +30,73 @@ _RAILWAY_TIME = regex.compile(rf"{_RAILWAY}(?:(?: ?[-–] ?| to ){_RAILWAY})?(?!
 _DASH = regex.compile(r" ?[-–] ?(?=\d)")
 
 
-def time_of_day(spot: Spot) -> Classified | None:
-    found = spot.match(_FIGURES)
+def time_of_day(context: Context) -> Classified | None:
+    found = context.match(_FIGURES)
     if not found:
-        return _bare_hour(spot)
+        return _bare_hour(context)
     end = found.end()
     hour, minute, second = (int(found[key] or 0) for key in ("hour", "minute", "second"))
     if hour > 24:
         return None
-    if found["mark"] == ":" and hour < 24 and (zone := spot.match(_ZONE, end)):
+    if found["mark"] == ":" and hour < 24 and (zone := context.match(_ZONE, end)):
         return _zoned_time(hour, minute, zone)
     if found["mark"] == ".":
         # Some languages say "o'clock" and "hours" with one word, and 2.25 hours is a decimal.
-        counts_hours = is_unit_word(spot.next_word(end), spot.table) and not has_period_word(spot, end)
-        if counts_hours or not _has_clock_cue(spot, end, loosely=False):
+        counts_hours = is_unit_word(context.next_word(end), context.table) and not has_period_word(
+            context, end
+        )
+        if counts_hours or not _has_clock_cue(context, end, loosely=False):
             return None
-    if not _has_clock_cue(spot, end) and durations.in_figures(spot):
+    if not _has_clock_cue(context, end) and durations.in_figures(context):
         return None
-    if hours := spot.match(_HOURS_MARK, end):
+    if hours := context.match(_HOURS_MARK, end):
         end = hours.end()
-    return with_meridiem(spot, Time(hour, minute, second, hour == 0 or hour > 12, end=end))
+    return with_meridiem(context, Time(hour, minute, second, hour == 0 or hour > 12, end=end))
 
 
-def time_range(spot: Spot) -> Classified | None:
+def time_range(context: Context) -> Classified | None:
     """2-4 PM or 9:00-17:00. The first time takes its half of the day from the second."""
-    written = time_of_day(spot)
-    hour = spot.match(_HOUR)
+    written = time_of_day(context)
+    hour = context.match(_HOUR)
     first = written if isinstance(written, Time) else hour and Time(int(hour[0]), end=hour.end())
-    dash = spot.match(_DASH, first.end) if first and first.hour <= 24 else None
-    last = time_of_day(replace(spot, start=dash.end())) if dash else None
+    dash = context.match(_DASH, first.end) if first and first.hour <= 24 else None
+    last = time_of_day(replace(context, start=dash.end())) if dash else None
     if (
         not first
         or not isinstance(last, Time)
         or (dash and dash[0] != "-" and not written and not last.knows_period)
     ):
         return None
-    if not first.knows_period and last.knows_period and _MERIDIEM.search(spot.text, first.end, last.end + 2):
+    if (
+        not first.knows_period
+        and last.knows_period
+        and _MERIDIEM.search(context.text, first.end, last.end + 2)
+    ):
         half = last.hour // 12 if first.hour % 12 <= last.hour % 12 else 1 - last.hour // 12
         first = replace(first, hour=first.hour % 12 + 12 * half, knows_period=True)
     return TimeRange(first, last, end=last.end)
 
 
-def railway_time(spot: Spot) -> Classified | None:
+def railway_time(context: Context) -> Classified | None:
     """2205 hrs. It may also be a count of hours, so without a cue its digits are said as they stand."""
-    found = spot.match(_RAILWAY_TIME)
+    found = context.match(_RAILWAY_TIME)
     if not found:
         return None
-    table = spot.table
-    mark = spot.match(_HOURS_MARK, found.end())
+    table = context.table
+    mark = context.match(_HOURS_MARK, found.end())
     if not mark and not (
-        spot.next_word(found.end()) in table.clock_words and _says_o_clock(spot, found.end())
+        context.next_word(found.end()) in table.clock_words and _says_o_clock(context, found.end())
     ):
         return None
     end = mark.end() if mark else found.end()
     first = Time(int(found[1]), int(found[2]), knows_period=True, end=end)
-    is_pointed_at = spot.is_beside(table.time_words, end) or spot.follows(["by", "till", "until", "from"])
-    is_length = spot.is_near(table.duration_words, end, before=4, after=3) or spot.follows(
+    is_pointed_at = context.is_beside(table.time_words, end) or context.follows(
+        ["by", "till", "until", "from"]
+    )
+    is_length = context.is_near(table.duration_words, end, before=4, after=3) or context.follows(
         table.beside_minutes
     )
-    is_cued = spot.is_near([*table.time_words, *table.train_words], end, before=6, after=4)
+    is_cued = context.is_near([*table.time_words, *table.train_words], end, before=6, after=4)
     if not mark or found[1].startswith("0") or is_pointed_at or (not is_length and (is_cued or found[3])):
         last = found[3] and Time(int(found[3]), int(found[4]), knows_period=True, end=end)
         return TimeRange(first, last, end=end) if last else first
@@ -95,34 +104,29 @@ def railway_time(spot: Spot) -> Classified | None:
     return (
         None
         if is_count
-        else Quantity(Number(found[0]), unit=unit_at(spot, found.end()), as_digits=True, end=end)
+        else Quantity(Number(found[0]), unit=unit_at(context, found.end()), as_digits=True, end=end)
     )
 
 
-def with_meridiem(spot: Spot, time: Time) -> Time:
+def with_meridiem(context: Context, time: Time) -> Time:
     """Take in an AM or PM that follows."""
-    found = spot.match(_MERIDIEM, time.end)
+    found = context.match(_MERIDIEM, time.end)
     if not found:
         return time
     hour = time.hour % 12 + 12 * (found[1] in "pP") if time.hour <= 12 else time.hour
     return replace(time, hour=hour, knows_period=True, end=found.end())
 
 
-def by_household_clock(moment: datetime) -> tuple[datetime, str]:
-    """Home Assistant keeps its times in UTC. Give one in the server's zone, or with the zone to be said."""
-    local = moment.astimezone()
-    # A machine that is itself on UTC has most likely not been told its zone.
-    return (local, "") if local.utcoffset() else (moment, "UTC")
-
-
-def _bare_hour(spot: Spot) -> Classified | None:
+def _bare_hour(context: Context) -> Classified | None:
     """7 PM, or 07 before a clock word."""
-    found = spot.match(_HOUR)
+    found = context.match(_HOUR)
     if not found or int(found[0]) > 24:
         return None
-    if spot.match(_MERIDIEM, found.end()):
-        return with_meridiem(spot, Time(int(found[0]), end=found.end()))
-    is_clock = is_clock_word(spot, found.end()) or spot.match(clock_word_pattern(spot.table), found.end())
+    if context.match(_MERIDIEM, found.end()):
+        return with_meridiem(context, Time(int(found[0]), end=found.end()))
+    is_clock = is_clock_word(context, found.end()) or context.match(
+        clock_word_pattern(context.table), found.end()
+    )
     return (
         Quantity(Number(str(int(found[0]))), end=found.end())
         if found[0].startswith("0") and is_clock
@@ -130,9 +134,9 @@ def _bare_hour(spot: Spot) -> Classified | None:
     )
 
 
-def _says_o_clock(spot: Spot, end: int) -> bool:
+def _says_o_clock(context: Context, end: int) -> bool:
     """Whether a clock word follows that is not also the language's word for hours."""
-    return is_clock_word(spot, end) and not unit_named_by(spot.next_word(end), spot.table)
+    return is_clock_word(context, end) and not unit_named_by(context.next_word(end), context.table)
 
 
 def _zoned_time(hour: int, minute: int, written: regex.Match[str]) -> Time:
@@ -143,21 +147,22 @@ def _zoned_time(hour: int, minute: int, written: regex.Match[str]) -> Time:
     return Time(hour, minute, knows_period=True, zone=zone, end=written.end())
 
 
-def _has_clock_cue(spot: Spot, end: int, loosely: bool = True) -> bool:
+def _has_clock_cue(context: Context, end: int, loosely: bool = True) -> bool:
     """Whether AM, PM, a clock word or, `loosely`, a part of the day goes with this time or ends its range."""
-    if later := spot.match(_range_end_pattern(spot.table), end):
+    if later := context.match(_range_end_pattern(context.table), end):
         end = later.end()
-    if spot.match(_MERIDIEM, end) or is_clock_word(spot, end):
+    if context.match(_MERIDIEM, end) or is_clock_word(context, end):
         return True
-    follows_period = spot.previous_word.startswith(period_words(spot.table))
+    follows_period = context.previous_word.startswith(period_words(context.table))
     # शाम 5.45 पर is a time, and शाम 22.45 है may be a sensor's value.
     has_ending = (
-        spot.match(clock_word_pattern(spot.table), end)
-        or spot.text[end : end + 1].isalpha()
-        or spot.next_word(end) in (ending.strip() for _, ending in spot.table.clock_words.values() if ending)
+        context.match(clock_word_pattern(context.table), end)
+        or context.text[end : end + 1].isalpha()
+        or context.next_word(end)
+        in (ending.strip() for _, ending in context.table.clock_words.values() if ending)
     )
-    return (loosely and has_period_word(spot, end)) or bool(
-        follows_period and has_ending and not unit_at(spot, end)
+    return (loosely and has_period_word(context, end)) or bool(
+        follows_period and has_ending and not unit_at(context, end)
     )
 
 

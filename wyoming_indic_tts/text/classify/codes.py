@@ -2,9 +2,9 @@
 
 import regex
 
+from ..context import Context, has_cue, month_names
 from ..joining import is_ending
 from ..spans import Classified, Code, Dotted
-from ..spot import Spot, has_cue, month_names
 from ..tables import read_data
 from .symbols import is_measure
 
@@ -36,9 +36,9 @@ _CLAUSE_END = regex.compile(r" ?(?:[,.;)।۔]|$)")
 _AFTER_PLACE_NAME = regex.compile(r"(?r)(?:[A-Z][a-z]+|[^\x00-\x7f]) ?[-–,]? ?\Z")
 
 
-def dotted(spot: Spot) -> Classified | None:
+def dotted(context: Context) -> Classified | None:
     """An IP address, or a version such as 2026.12.1."""
-    found = spot.match(_DOTTED)
+    found = context.match(_DOTTED)
     if not found:
         return None
     parts = found[0].partition(":")[0]
@@ -46,108 +46,108 @@ def dotted(spot: Spot) -> Classified | None:
     return Dotted(tuple(parts.split(".")), is_address, found["port"] or "", end=found.end())
 
 
-def phone_number(spot: Spot) -> Classified | None:
+def phone_number(context: Context) -> Classified | None:
     """A number whose shape alone shows that it is a phone, card or identity number."""
-    found = spot.match(_PHONE)
-    if not found or sum(map(str.isdecimal, found[0])) < _SHORTEST_PHONE or _is_amount(spot, found):
+    found = context.match(_PHONE)
+    if not found or sum(map(str.isdecimal, found[0])) < _SHORTEST_PHONE or _is_amount(context, found):
         return None
     return Code(found[0], end=found.end())
 
 
-def service_code(spot: Spot) -> Classified | None:
+def service_code(context: Context) -> Classified | None:
     """Such as *121#."""
-    found = spot.match(_SERVICE)
+    found = context.match(_SERVICE)
     return Code(found[0], end=found.end()) if found else None
 
 
-def masked(spot: Spot) -> Classified | None:
+def masked(context: Context) -> Classified | None:
     """The last digits of an account or a card: *4521 or XX4521."""
-    found = spot.match(_MASKED)
+    found = context.match(_MASKED)
     if not found:
         return None
-    table, end = spot.table, found.end()
-    is_account = spot.is_near([*table.bank_words, *table.phone_words], end, before=4, after=2)
-    if not is_account and (found["mask"] == "X" or is_measure(spot, end)):
+    table, end = context.table, found.end()
+    is_account = context.is_near([*table.bank_words, *table.phone_words], end, before=4, after=2)
+    if not is_account and (found["mask"] == "X" or is_measure(context, end)):
         return None
-    is_said = spot.is_near(["ending", "ends", table.symbols["ending"].format("").strip()], end, 2, 0)
+    is_said = context.is_near(["ending", "ends", table.symbols["ending"].format("").strip()], end, 2, 0)
     return Code(found["digits"], is_tail=(is_account or len(found["mask"]) > 1) and not is_said, end=end)
 
 
-def code(spot: Spot) -> Classified | None:
+def code(context: Context) -> Classified | None:
     """A number that the words around it show to be a code."""
-    table = spot.table
-    found = spot.match(_AFTER_LETTER) or spot.match(_GROUPS)
-    if found and len(found[0]) >= 4 and found[0].isdecimal() and spot.previous_word in table.code_words:
+    table = context.table
+    found = context.match(_AFTER_LETTER) or context.match(_GROUPS)
+    if found and len(found[0]) >= 4 and found[0].isdecimal() and context.previous_word in table.code_words:
         return Code(found[0], end=found.end())  # even before A or V
-    if found and is_measure(spot, found.end()):
-        found = spot.match(_RUN)
-        if found and spot.text.startswith("-", found.end()):
+    if found and is_measure(context, found.end()):
+        found = context.match(_RUN)
+        if found and context.text.startswith("-", found.end()):
             return None
-    if not found or is_measure(spot, found.end()):
+    if not found or is_measure(context, found.end()):
         return None
-    if len(found[0]) == 4 and spot.previous_word in month_names(table):
+    if len(found[0]) == 4 and context.previous_word in month_names(table):
         return None  # a year
     end, length = found.end(), sum(map(str.isdecimal, found[0]))
-    is_serial = spot.match(_AFTER_LETTER) and not spot.match(_AFTER_READING_NAME)
+    is_serial = context.match(_AFTER_LETTER) and not context.match(_AFTER_READING_NAME)
     has_weak_cue = (
-        (length >= 4 and spot.is_near(table.code_words, end, before=7, after=5))
-        or (length >= 4 and spot.previous_word in table.phone_words)
-        or (length >= 7 and spot.is_near(table.phone_words, end, before=5, after=4))
+        (length >= 4 and context.is_near(table.code_words, end, before=7, after=5))
+        or (length >= 4 and context.previous_word in table.phone_words)
+        or (length >= 7 and context.is_near(table.phone_words, end, before=5, after=4))
         or (length >= 12 and found[0].isdecimal())
-        or (length == 5 and _is_train(spot, end))
+        or (length == 5 and _is_train(context, end))
     )
     if (
-        (length >= 3 and spot.is_near(table.code_words, end, before=2, after=1))
-        or (has_weak_cue and not _is_amount(spot, found))
-        or (3 <= length <= 6 and _is_dialled(spot, found))
-        or spot.match(_MASK_FOLLOWS, end)
-        or (length in (3, 4) and spot.match(_AFTER_AIRLINE))
-        or (length == 6 and _is_postal_code(spot, found))
-        or (is_serial and (length >= 3 or spot.is_near(table.code_words, end, 3, 0)))
+        (length >= 3 and context.is_near(table.code_words, end, before=2, after=1))
+        or (has_weak_cue and not _is_amount(context, found))
+        or (3 <= length <= 6 and _is_dialled(context, found))
+        or context.match(_MASK_FOLLOWS, end)
+        or (length in (3, 4) and context.match(_AFTER_AIRLINE))
+        or (length == 6 and _is_postal_code(context, found))
+        or (is_serial and (length >= 3 or context.is_near(table.code_words, end, 3, 0)))
     ):
         return Code(found[0], end=end)
     return None
 
 
-def _is_train(spot: Spot, end: int) -> bool:
-    table = spot.table
-    is_train = spot.is_near(table.train_words, end, before=2, after=4)
-    return is_train and not spot.is_near(table.amount_words, end, before=2, after=1)
+def _is_train(context: Context, end: int) -> bool:
+    table = context.table
+    is_train = context.is_near(table.train_words, end, before=2, after=4)
+    return is_train and not context.is_near(table.amount_words, end, before=2, after=1)
 
 
-def _is_dialled(spot: Spot, found: regex.Match[str]) -> bool:
+def _is_dialled(context: Context, found: regex.Match[str]) -> bool:
     """A short number that is called: "call 139" or "1906 पर फोन करें", but not "125 कॉल आए"."""
-    table, end = spot.table, found.end()
-    if spot.previous_word in table.labels and spot.previous_word not in table.phone_words:
+    table, end = context.table, found.end()
+    if context.previous_word in table.labels and context.previous_word not in table.phone_words:
         return False
     if found[0] in read_data("common")["helplines"]:
-        return spot.is_near([*table.call_words, *table.phone_words], end, before=3, after=3)
-    if _is_amount(spot, found):
+        return context.is_near([*table.call_words, *table.phone_words], end, before=3, after=3)
+    if _is_amount(context, found):
         return False
-    first, *later = spot.words_after(end)[:3] or [""]
+    first, *later = context.words_after(end)[:3] or [""]
     is_marked = first in table.date_words + table.time_words + table.phone_words or is_ending(first, table)
-    is_object = spot.is_near(table.call_words, end, before=3, after=0) and not has_cue(
+    is_object = context.is_near(table.call_words, end, before=3, after=0) and not has_cue(
         first, table.call_words
     )
     if table.letters and is_marked and has_cue(" ".join(later), table.call_words):
         return True
-    return is_object and (spot.follows([*table.call_words, "on", "at"]) and not spot.follows(["calls"]))
+    return is_object and (context.follows([*table.call_words, "on", "at"]) and not context.follows(["calls"]))
 
 
-def _is_postal_code(spot: Spot, found: regex.Match[str]) -> bool:
-    table, end = spot.table, found.end()
-    if found[0].endswith("000") or spot.is_near(table.amount_words, end, before=2, after=1):
+def _is_postal_code(context: Context, found: regex.Match[str]) -> bool:
+    table, end = context.table, found.end()
+    if found[0].endswith("000") or context.is_near(table.amount_words, end, before=2, after=1):
         return False
-    if spot.is_near(table.places, end, before=1, after=0):
+    if context.is_near(table.places, end, before=1, after=0):
         return True
-    ends_address = _AFTER_PLACE_NAME.search(spot.before) and not spot.follows(table.copulas)
-    if ends_address and spot.is_near(table.address_words, end, before=8, after=0):
+    ends_address = _AFTER_PLACE_NAME.search(context.before) and not context.follows(table.copulas)
+    if ends_address and context.is_near(table.address_words, end, before=8, after=0):
         return True
-    return bool(ends_address and spot.match(_CLAUSE_END, end) and not _is_amount(spot, found))
+    return bool(ends_address and context.match(_CLAUSE_END, end) and not _is_amount(context, found))
 
 
-def _is_amount(spot: Spot, found: regex.Match[str]) -> bool:
+def _is_amount(context: Context, found: regex.Match[str]) -> bool:
     """A round number, a range of round numbers, or one with a unit."""
     groups = regex.findall(r"\d+", found[0])
     is_round = all(group.endswith("00") and len(group.rstrip("0")) <= 3 for group in groups)
-    return is_round or is_measure(spot, found.end())
+    return is_round or is_measure(context, found.end())

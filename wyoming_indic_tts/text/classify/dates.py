@@ -7,10 +7,11 @@ from functools import cache
 
 import regex
 
+from ..context import LATIN_END, Context, any_of, english_month_pattern, month_names, month_number
 from ..spans import Classified, Date, Time, Year
-from ..spot import LATIN_END, Spot, any_of, english_month_pattern, month_names, month_number
 from ..tables import load_table
-from .clock import by_household_clock, with_meridiem
+from ..time_zone import by_household_clock
+from .clock import with_meridiem
 from .symbols import is_measure
 
 _END = r"(?![-/.:]?\d)"
@@ -35,98 +36,100 @@ _LAST_YEAR = regex.compile(r"[-–]((?:19|20)?\d\d)(?![.,:/-]?\d)")
 _FIRST_BIKRAM_YEAR = 2070
 
 
-def date_in_figures(spot: Spot) -> Classified | None:
-    if found := spot.match(_YEAR_FIRST):
+def date_in_figures(context: Context) -> Classified | None:
+    if found := context.match(_YEAR_FIRST):
         is_version = found[2] == "." and len(found[0]) < len("2026.01.01")
-        date = None if is_version else _date(spot, found["day"], found["month"], found["year"], found.end())
-        time = spot.match(_TIMESTAMP, found.end())
-        return _timestamp(spot, date, time) if date and time else date
-    if found := spot.match(_DAY_FIRST):
+        date = (
+            None if is_version else _date(context, found["day"], found["month"], found["year"], found.end())
+        )
+        time = context.match(_TIMESTAMP, found.end())
+        return _timestamp(context, date, time) if date and time else date
+    if found := context.match(_DAY_FIRST):
         written_year = found["year"]
-    elif (found := spot.match(_DAY_AND_MONTH)) and _is_day_and_month(spot, found):
+    elif (found := context.match(_DAY_AND_MONTH)) and _is_day_and_month(context, found):
         written_year = ""
-    elif found := spot.match(_MONTH_AND_YEAR):
+    elif found := context.match(_MONTH_AND_YEAR):
         return Date(month=int(found["month"]), year=int(found["year"]), end=found.end())
     else:
         return None
     day, month, end = found["day"], found["month"], found.end()
     may_swap = written_year or (len(day) == 2 and day.startswith("0"))
-    return _date(spot, day, month, written_year, end) or (
-        _date(spot, month, day, written_year, end) if may_swap else None
+    return _date(context, day, month, written_year, end) or (
+        _date(context, month, day, written_year, end) if may_swap else None
     )
 
 
-def day_of_month(spot: Spot) -> Classified | None:
+def day_of_month(context: Context) -> Classified | None:
     """The number in 5 May or मई 5, which counts nothing and may have a leading zero."""
-    if named := spot.match(_named_month_patterns()[0]):
-        return _with_named_month(spot, named)
-    found = spot.match(_LONE_DAY)
-    if not found or not spot.table.letters:
+    if named := context.match(_named_month_patterns()[0]):
+        return _with_named_month(context, named)
+    found = context.match(_LONE_DAY)
+    if not found or not context.table.letters:
         return None
-    months, end = month_names(spot.table), found.end()
-    follows_month = spot.previous_word in months and not is_measure(spot, end)
-    following = spot.next_word(end)
+    months, end = month_names(context.table), found.end()
+    follows_month = context.previous_word in months and not is_measure(context, end)
+    following = context.next_word(end)
     # An ending on the number, as in ১লা, says the day itself.
-    has_ending = spot.text[end : end + 1].strip(",.।") not in ("", " ") and following not in months
+    has_ending = context.text[end : end + 1].strip(",.।") not in ("", " ") and following not in months
     is_day = follows_month or any(following.startswith(month) for month in months if len(month) > 3)
     return Date(int(found["day"]), end=end) if (is_day or following in months) and not has_ending else None
 
 
-def month_first(spot: Spot) -> Classified | None:
+def month_first(context: Context) -> Classified | None:
     """May 5 or Jan-15-2027."""
-    found = spot.match(_named_month_patterns()[1])
-    if not found or is_measure(spot, found.end()) or spot.before.rstrip(" -")[-1:].isdecimal():
+    found = context.match(_named_month_patterns()[1])
+    if not found or is_measure(context, found.end()) or context.before.rstrip(" -")[-1:].isdecimal():
         return None
-    date = _with_named_month(spot, found)
+    date = _with_named_month(context, found)
     return date and replace(date, month_first=True)
 
 
-def year(spot: Spot) -> Classified | None:
-    if era := spot.match(_ERA_YEAR):
+def year(context: Context) -> Classified | None:
+    if era := context.match(_ERA_YEAR):
         return Year(int(era[0]), end=era.end())
-    found = spot.match(_YEAR)
-    if not found or not spot.table.year:
+    found = context.match(_YEAR)
+    if not found or not context.table.year:
         return None
-    table = spot.table
-    last = spot.match(_LAST_YEAR, found.end())
+    table = context.table
+    last = context.match(_LAST_YEAR, found.end())
     end = last.end() if last else found.end()
-    following = spot.next_word(end)
+    following = context.next_word(end)
     is_cued = (
-        spot.previous_word in table.before_year
+        context.previous_word in table.before_year
         or following in table.after_year
-        or month_names(table).intersection([*spot.words_before[-1:], following])
-        or spot.words_before[-1:] in (["st"], ["nd"], ["rd"], ["th"])
+        or month_names(table).intersection([*context.words_before[-1:], following])
+        or context.words_before[-1:] in (["st"], ["nd"], ["rd"], ["th"])
         or (last and found[0][:2] in ("19", "20") and not found[0].endswith("00"))
     )
-    if not is_cued or is_measure(spot, end) or spot.text.startswith(("-", "–"), end):
+    if not is_cued or is_measure(context, end) or context.text.startswith(("-", "–"), end):
         return None
     return Year(int(found[0]), int(last[1]) if last else None, end=end)
 
 
-def _with_named_month(spot: Spot, found: regex.Match[str]) -> Date | None:
-    return _date(spot, found["day"], str(month_number(found["month"])), found["year"] or "", found.end())
+def _with_named_month(context: Context, found: regex.Match[str]) -> Date | None:
+    return _date(context, found["day"], str(month_number(found["month"])), found["year"] or "", found.end())
 
 
-def _is_day_and_month(spot: Spot, found: regex.Match[str]) -> bool:
-    table, day, month, end = spot.table, found["day"], found["month"], found.end()
-    if is_measure(spot, end):
+def _is_day_and_month(context: Context, found: regex.Match[str]) -> bool:
+    table, day, month, end = context.table, found["day"], found["month"], found.end()
+    if is_measure(context, end):
         return False
     could_be_part = int(day) <= int(month)
-    if spot.is_beside(table.date_labels, end):
+    if context.is_beside(table.date_labels, end):
         return found["mark"] == "/" or not could_be_part or day.startswith("0")
     if len(month) == 1:
         return False
     padded = day.startswith("0") or (month.startswith("0") and len(day) == 2)
-    cues = (spot.next_word(end), "" if could_be_part else spot.previous_word)
+    cues = (context.next_word(end), "" if could_be_part else context.previous_word)
     cued = any(word in table.date_words for word in cues)
     if found["mark"] == "-":
         return padded or (not could_be_part and (cues[0] in table.date_words or cues[1] in ("on", "due")))
     return padded or cued or month.startswith("0")
 
 
-def _date(spot: Spot, day: str, month: str, written_year: str, end: int) -> Date | None:
+def _date(context: Context, day: str, month: str, written_year: str, end: int) -> Date | None:
     number = int(written_year) if written_year else None
-    is_bikram = bool(spot.table.bikram_months) and (number or 0) >= _FIRST_BIKRAM_YEAR
+    is_bikram = bool(context.table.bikram_months) and (number or 0) >= _FIRST_BIKRAM_YEAR
     if not (1 <= int(day) <= 31 + is_bikram and 1 <= int(month) <= 12):
         return None
     # 15/08/47 may be in either century, so it is said as it was written.
@@ -135,7 +138,7 @@ def _date(spot: Spot, day: str, month: str, written_year: str, end: int) -> Date
     return Date(int(day), int(month), number, is_bikram, end=end)
 
 
-def _timestamp(spot: Spot, date: Date, time: regex.Match[str]) -> Date:
+def _timestamp(context: Context, date: Date, time: regex.Match[str]) -> Date:
     hour, minute = int(time["hour"]), int(time["minute"])
     zone = "UTC" if time["utc"] else ""
     if zone and date.year:
@@ -145,7 +148,7 @@ def _timestamp(spot: Spot, date: Date, time: regex.Match[str]) -> Date:
             )
             date = replace(date, year=moment.year, month=moment.month, day=moment.day)
             hour, minute = moment.hour, moment.minute
-    clock = with_meridiem(spot, Time(hour, minute, knows_period=True, zone=zone, end=time.end()))
+    clock = with_meridiem(context, Time(hour, minute, knows_period=True, zone=zone, end=time.end()))
     return replace(date, time=clock, end=clock.end)
 
 

@@ -5,8 +5,8 @@ from functools import cache
 
 import regex
 
+from ..context import LATIN_END, Context, any_of
 from ..spans import Number, Quantity
-from ..spot import LATIN_END, Spot, any_of
 from ..tables import Table
 from .amounts import amount_at, shortened, single_at
 from .scales import starts_like_scale, with_scales
@@ -19,44 +19,48 @@ _OVER_COUNT = regex.compile(r"(?P<price>[1-9]\d{0,8})/[1-9]\d{0,3}")
 _FIGURE = regex.compile(r"\d")
 
 
-def price(spot: Spot) -> Quantity | None:
+def price(context: Context) -> Quantity | None:
     """A price with its sign in front; `measures.quantity` finds one with the sign behind."""
-    unit = currency_at(spot, spot.start)
+    unit = currency_at(context, context.start)
     if unit is None:
         return None
-    negative = spot.text.startswith("-", unit.end)
-    amount = _before_divisor(spot, unit.end + negative) or amount_at(spot, unit.end + negative)
+    negative = context.text.startswith("-", unit.end)
+    amount = _before_divisor(context, unit.end + negative) or amount_at(context, unit.end + negative)
     amount = (
-        bank_entry(spot, amount) or _scaled_range(spot, amount) or with_scales(spot, amount, is_price=True)
+        bank_entry(context, amount)
+        or _scaled_range(context, amount)
+        or with_scales(context, amount, is_price=True)
     )
     is_small = len(amount.low.whole) < 3 or len(amount.low.decimals) == 1
-    if not amount.scales and is_small and starts_like_scale(spot, amount.end):
+    if not amount.scales and is_small and starts_like_scale(context, amount.end):
         amount = replace(amount, mark="currency_first")
     end = amount.end
-    if closing := spot.match(PRICE_END, end):
+    if closing := context.match(PRICE_END, end):
         end = closing.end()
-    if (again := unit_at(spot, end)) and again.name == unit.name:
+    if (again := unit_at(context, end)) and again.name == unit.name:
         end = again.end
-    unit = divided(spot, replace(unit, end=end))
+    unit = divided(context, replace(unit, end=end))
     amount = shortened(amount, is_measured=True)
     return replace(amount, unit=unit, negative=negative, in_quarters=bool(amount.scales), end=unit.end)
 
 
-def bank_entry(spot: Spot, amount: Quantity) -> Quantity | None:
+def bank_entry(context: Context, amount: Quantity) -> Quantity | None:
     """An amount that a bank has marked Cr or Dr. None if the Cr is crore, or the Dr a doctor."""
-    found = spot.match(_LEDGER, amount.end)
+    found = context.match(_LEDGER, amount.end)
     if not found or amount.high:
         return None
-    table, number, end = spot.table, amount.low, found.end()
-    is_banking = spot.is_near(table.bank_words, end, before=10, after=8)
-    is_worth = spot.is_near(table.worth_words, end, before=10, after=8)
+    table, number, end = context.table, amount.low, found.end()
+    is_banking = context.is_near(table.bank_words, end, before=10, after=8)
+    is_worth = context.is_near(table.worth_words, end, before=10, after=8)
     has_paise = number.decimals == "00" or (
         len(number.decimals) == 2 and (is_banking or len(number.whole) > 3)
     )
     # A company's results give crores to two decimals too.
     is_entry = has_paise and (is_banking or not is_worth or not found["credit"])
     if not found["credit"]:
-        is_doctor = spot.match(_SURNAME, end) and not (is_entry and spot.is_near(["balance"], end, 3, 3))
+        is_doctor = context.match(_SURNAME, end) and not (
+            is_entry and context.is_near(["balance"], end, 3, 3)
+        )
         if is_doctor or not (is_entry or is_banking):
             return None
         return replace(amount, mark="debit", end=end)
@@ -68,24 +72,24 @@ def bank_entry(spot: Spot, amount: Quantity) -> Quantity | None:
     return None if is_worth and is_small and not has_paise else replace(amount, mark="undecided", end=end)
 
 
-def _before_divisor(spot: Spot, at: int) -> Quantity | None:
+def _before_divisor(context: Context, at: int) -> Quantity | None:
     """₹299/28 days is a price for so many days, and no fraction."""
-    found = spot.match(_OVER_COUNT, at)
-    if not found or not is_measure(spot, found.end()):
+    found = context.match(_OVER_COUNT, at)
+    if not found or not is_measure(context, found.end()):
         return None
     return Quantity(Number(found["price"]), end=found.end("price"))
 
 
-def _scaled_range(spot: Spot, low: Quantity) -> Quantity | None:
+def _scaled_range(context: Context, low: Quantity) -> Quantity | None:
     """In ₹5-₹10 lakh and ₹5 to 10 lakh, the scale word is that of both."""
-    between = None if low.high else spot.match(_between_pattern(spot.table), low.end)
+    between = None if low.high else context.match(_between_pattern(context.table), low.end)
     if not between:
         return None
-    again = currency_at(spot, between.end())
+    again = currency_at(context, between.end())
     at = again.end if again else between.end()
-    if not spot.match(_FIGURE, at) or bank_entry(spot, high := single_at(spot, at)):
+    if not context.match(_FIGURE, at) or bank_entry(context, high := single_at(context, at)):
         return None
-    high = with_scales(spot, high, is_price=True)
+    high = with_scales(context, high, is_price=True)
     rises = (len(low.low.whole), low.low.whole) <= (len(high.low.whole), high.low.whole)
     return replace(high, low=low.low, high=high.low) if high.scales and not high.leading and rises else None
 

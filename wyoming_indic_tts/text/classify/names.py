@@ -4,8 +4,8 @@ from functools import cache
 
 import regex
 
+from ..context import LATIN_END, Context, any_of
 from ..spans import Classified, Decade, Label, Name, Number, Plate, Quantity
-from ..spot import LATIN_END, Spot, any_of
 from ..tables import read_data
 from .letters import is_current
 from .symbols import is_measure
@@ -25,74 +25,81 @@ _ROMAN_VALUES = {"I": 1, "V": 5, "X": 10, "L": 50}
 _LOWER_CASE_WORD = regex.compile(r" [a-z]")
 
 
-def name(spot: Spot) -> Classified | None:
-    if spot.previous_word in spot.table.labels and not spot.is_near(spot.table.train_words, spot.start, 1, 0):
+def name(context: Context) -> Classified | None:
+    if context.previous_word in context.table.labels and not context.is_near(
+        context.table.train_words, context.start, 1, 0
+    ):
         return None
-    if found := spot.match(_name_pattern()):
+    if found := context.match(_name_pattern()):
         return Name(found[0], end=found.end())
-    found = spot.match(_TRAVEL_CLASS)
-    return Name(found[0], end=found.end()) if found and not is_current(spot, found.end()) else None
+    found = context.match(_TRAVEL_CLASS)
+    return Name(found[0], end=found.end()) if found and not is_current(context, found.end()) else None
 
 
-def label(spot: Spot) -> Classified | None:
-    found = spot.match(_LABEL)
-    if not found or is_measure(spot, found.end()):
+def label(context: Context) -> Classified | None:
+    found = context.match(_LABEL)
+    if not found or is_measure(context, found.end()):
         return None
-    is_label = spot.previous_word in spot.table.labels or spot.match(_BLOCK)
+    is_label = context.previous_word in context.table.labels or context.match(_BLOCK)
     return Label(int(found[0]), end=found.end()) if is_label else None
 
 
-def version(spot: Spot) -> Classified | None:
+def version(context: Context) -> Classified | None:
     """It keeps its zeros, and is never a half."""
-    found = spot.match(_VERSION)
-    if not found or not (spot.match(_AFTER_V) or _follows_version_word(spot, found.end())):
+    found = context.match(_VERSION)
+    if not found or not (context.match(_AFTER_V) or _follows_version_word(context, found.end())):
         return None
     return Quantity(Number(found[1], found[2]), end=found.end())
 
 
-def _follows_version_word(spot: Spot, end: int) -> bool:
-    return spot.is_near(spot.table.version_words, end, before=3, after=1) and not is_measure(spot, end)
+def _follows_version_word(context: Context, end: int) -> bool:
+    return context.is_near(context.table.version_words, end, before=3, after=1) and not is_measure(
+        context, end
+    )
 
 
-def plate(spot: Spot) -> Classified | None:
-    found = spot.match(_plate_pattern())
-    if not found or is_measure(spot, found.end()):
+def plate(context: Context) -> Classified | None:
+    found = context.match(_plate_pattern())
+    if not found or is_measure(context, found.end()):
         return None
     return Plate(tuple(regex.findall(r"\d+|[A-Z]+", found[0])), end=found.end())
 
 
-def decade(spot: Spot) -> Classified | None:
+def decade(context: Context) -> Classified | None:
     """80s is as likely seconds, so something must show that it is not."""
-    found = spot.match(_DECADE)
+    found = context.match(_DECADE)
     if not found:
         return None
-    table, end = spot.table, found.end()
+    table, end = context.table, found.end()
     if len(found[1]) == 4:
-        is_decade = found[1][:2] in ("18", "19", "20") and not spot.precedes(table.duration_words, end)
-    elif found[2] or spot.before.endswith("'") or spot.precedes(table.decade_words, end):
+        is_decade = found[1][:2] in ("18", "19", "20") and not context.precedes(table.duration_words, end)
+    elif found[2] or context.before.endswith("'") or context.precedes(table.decade_words, end):
         is_decade = True
-    elif spot.follows(table.beside_minutes) or spot.is_near(table.duration_words, end, before=2, after=2):
+    elif context.follows(table.beside_minutes) or context.is_near(
+        table.duration_words, end, before=2, after=2
+    ):
         is_decade = False
     else:
-        is_listed = spot.follows(["the"]) or spot.match(_IN_DECADES)
-        is_decade = bool(is_listed) or spot.is_near(table.decade_words, end, before=3, after=3)
+        is_listed = context.follows(["the"]) or context.match(_IN_DECADES)
+        is_decade = bool(is_listed) or context.is_near(table.decade_words, end, before=3, after=3)
     return Decade(int(found[1]), end=end) if is_decade else None
 
 
-def roman_numeral(spot: Spot) -> Classified | None:
-    found = spot.match(_ROMAN)
-    if not found or spot.before.rstrip().endswith("."):
+def roman_numeral(context: Context) -> Classified | None:
+    found = context.match(_ROMAN)
+    if not found or context.before.rstrip().endswith("."):
         return None
-    table, letters = spot.table, found[0]
-    is_numbered = spot.follows(table.roman_words)
+    table, letters = context.table, found[0]
+    is_numbered = context.follows(table.roman_words)
     if letters == "I":
         # "The class I teach" has a pronoun, and "Class I" a numeral.
         is_capitalised = (
-            not spot.before.rstrip(" -").endswith(spot.previous_word) or not spot.previous_word.isascii()
+            not context.before.rstrip(" -").endswith(context.previous_word)
+            or not context.previous_word.isascii()
         )
-        is_numbered = is_numbered and (is_capitalised or not spot.match(_LOWER_CASE_WORD, found.end()))
+        is_numbered = is_numbered and (is_capitalised or not context.match(_LOWER_CASE_WORD, found.end()))
     # Block V and gate X may be lettered.
-    is_labelled = len(letters) > 1 and "L" not in letters and spot.previous_word in table.labels
+    is_labelled = len(letters) > 1 and "L" not in letters and context.previous_word in table.labels
     if letters == "L" or not (is_numbered or is_labelled):
         return None
     values = [_ROMAN_VALUES[letter] for letter in letters]

@@ -5,10 +5,10 @@ from functools import cache
 
 import regex
 
+from ..context import LATIN_END, LETTER, Context, any_of, with_and_without_nukta
 from ..joining import full_ending, is_ending
 from ..numbers import before_noun
 from ..spans import Quantity
-from ..spot import LATIN_END, LETTER, Spot, any_of, with_and_without_nukta
 from ..tables import Table, read_data
 from ..units import unit_name, unit_named_by
 from .amounts import single_at
@@ -21,12 +21,12 @@ _MORE = regex.compile(r" (?=[1-9])")
 _MOST_WORDS = 3
 
 
-def with_scales(spot: Spot, amount: Quantity, is_price: bool) -> Quantity:
+def with_scales(context: Context, amount: Quantity, is_price: bool) -> Quantity:
     """Take in the scale words after `amount`, and for a price further parts such as the 50 thousand of 2 lakh."""
-    scaled = _with_words(spot, amount, is_price)
+    scaled = _with_words(context, amount, is_price)
     leading: list[Quantity] = []
-    while is_price and scaled.scales and len(leading) < _MOST_WORDS and spot.match(_MORE, scaled.end):
-        more = _with_words(spot, single_at(spot, scaled.end + 1), is_price)
+    while is_price and scaled.scales and len(leading) < _MOST_WORDS and context.match(_MORE, scaled.end):
+        more = _with_words(context, single_at(context, scaled.end + 1), is_price)
         if not more.scales or more.scales == scaled.scales:
             break
         leading.append(scaled)
@@ -34,13 +34,13 @@ def with_scales(spot: Spot, amount: Quantity, is_price: bool) -> Quantity:
     return replace(scaled, leading=tuple(leading))
 
 
-def starts_like_scale(spot: Spot, at: int) -> bool:
-    return spot.match(_native_pattern(spot.table), at) is not None
+def starts_like_scale(context: Context, at: int) -> bool:
+    return context.match(_native_pattern(context.table), at) is not None
 
 
-def _with_words(spot: Spot, amount: Quantity, is_price: bool) -> Quantity:
+def _with_words(context: Context, amount: Quantity, is_price: bool) -> Quantity:
     for _ in range(_MOST_WORDS):
-        longer = _with_latin_word(spot, amount, is_price) or _with_native_word(spot, amount)
+        longer = _with_latin_word(context, amount, is_price) or _with_native_word(context, amount)
         if longer is None:
             break
         amount = longer
@@ -49,22 +49,22 @@ def _with_words(spot: Spot, amount: Quantity, is_price: bool) -> Quantity:
     return amount
 
 
-def _with_latin_word(spot: Spot, amount: Quantity, is_price: bool) -> Quantity | None:
-    found = spot.match(_LATIN, amount.end)
+def _with_latin_word(context: Context, amount: Quantity, is_price: bool) -> Quantity | None:
+    found = context.match(_LATIN, amount.end)
     scale = read_data("common")["scales"].get(found["word"].lower()) if found else None
     if not found or not scale:
         return None
     if len(found["word"]) == 1:
         # The K of "₹500 K. Rao" is an initial, and a lone letter after a bare number may be anything.
-        is_initial = found["gap"] and (spot.match(_NAME_GOES_ON, found.end()) or len(amount.low.whole) > 2)
+        is_initial = found["gap"] and (context.match(_NAME_GOES_ON, found.end()) or len(amount.low.whole) > 2)
         if not is_price or amount.scales or is_initial:
             return None
     return replace(amount, scales=(*amount.scales, scale), end=found.end())
 
 
-def _with_native_word(spot: Spot, amount: Quantity) -> Quantity | None:
-    table = spot.table
-    found = spot.match(_native_pattern(table), amount.end)
+def _with_native_word(context: Context, amount: Quantity) -> Quantity | None:
+    table = context.table
+    found = context.match(_native_pattern(table), amount.end)
     if not found:
         return None
     word = _words_by_stem(table)[found["stem"]]

@@ -6,8 +6,8 @@ from functools import cache
 
 import regex
 
+from ..context import LATIN_END, LETTER, Context, any_of
 from ..spans import Unit
-from ..spot import LATIN_END, LETTER, Spot, any_of
 from ..tables import Table, load_table, read_data
 from ..units import is_unit_word, names_by_symbol, unit_name
 
@@ -19,44 +19,44 @@ _MORE_INITIALS = regex.compile(r"(?<=(?<![A-Za-z°])[A-Z])\.[A-Z](?![a-z])")
 _PER = regex.compile(rf"(?: ?/ ?| per )(?:(?P<count>[1-9]\d{{0,3}}) ?)?(?=(?P<word>{LETTER}+))")
 
 
-def unit_at(spot: Spot, at: int) -> Unit | None:
+def unit_at(context: Context, at: int) -> Unit | None:
     """The unit or currency that is written at `at`, after at most one space."""
-    at += spot.text.startswith(" ", at)
-    found = spot.match(_symbol_pattern(spot.table), at)
-    if not found or spot.match(_MORE_INITIALS, found.end()):
+    at += context.text.startswith(" ", at)
+    found = context.match(_symbol_pattern(context.table), at)
+    if not found or context.match(_MORE_INITIALS, found.end()):
         return None
-    symbol = _standard_symbol(found[0], spot.table)
+    symbol = _standard_symbol(found[0], context.table)
     if symbol in read_data("common")["currencies"]:
-        return divided(spot, _currency(symbol, found.end()))
-    if found[0] in read_data("common")["wordlike_units"] and spot.match(_LATIN_WORD, found.end()):
+        return divided(context, _currency(symbol, found.end()))
+    if found[0] in read_data("common")["wordlike_units"] and context.match(_LATIN_WORD, found.end()):
         return None
     symbol, _, per = symbol.partition("/")
-    name, end = _with_power(spot, names_by_symbol()[symbol], found.end())
-    return Unit(name, end, names_by_symbol()[per]) if per else divided(spot, Unit(name, end))
+    name, end = _with_power(context, names_by_symbol()[symbol], found.end())
+    return Unit(name, end, names_by_symbol()[per]) if per else divided(context, Unit(name, end))
 
 
-def is_measure(spot: Spot, end: int) -> bool:
+def is_measure(context: Context, end: int) -> bool:
     """Whether a unit, as a symbol or a word, follows the number that ends at `end`."""
-    return unit_at(spot, end) is not None or is_unit_word(spot.next_word(end), spot.table)
+    return unit_at(context, end) is not None or is_unit_word(context.next_word(end), context.table)
 
 
-def currency_at(spot: Spot, at: int) -> Unit | None:
+def currency_at(context: Context, at: int) -> Unit | None:
     """The currency that is written before a number."""
-    found = spot.match(currency_pattern(spot.table), at)
+    found = context.match(currency_pattern(context.table), at)
     if not found:
         return None
-    return _currency(_spellings(spot.table).get(found["sign"], found["sign"]), found.end())
+    return _currency(_spellings(context.table).get(found["sign"], found["sign"]), found.end())
 
 
-def divided(spot: Spot, unit: Unit) -> Unit:
+def divided(context: Context, unit: Unit) -> Unit:
     """Take in a divisor that follows the unit, as in km/h, ₹8/kWh or ₹72,450/10g."""
-    slash = spot.match(_PER, unit.end)
+    slash = context.match(_PER, unit.end)
     if not slash:
         return unit
-    found = spot.match(_symbol_pattern(spot.table), slash.end())
-    if found and (name := names_by_symbol().get(_standard_symbol(found[0], spot.table))):
-        per, end = _with_power(spot, name, found.end())
-    elif "/" in slash[0] and ((unit.is_currency and not found) or is_unit_word(slash["word"], spot.table)):
+    found = context.match(_symbol_pattern(context.table), slash.end())
+    if found and (name := names_by_symbol().get(_standard_symbol(found[0], context.table))):
+        per, end = _with_power(context, name, found.end())
+    elif "/" in slash[0] and ((unit.is_currency and not found) or is_unit_word(slash["word"], context.table)):
         per, end = slash["word"], slash.end("word")
     else:
         return unit
@@ -82,8 +82,10 @@ def _currency(sign: str, end: int) -> Unit:
     return Unit(name, end, hundredth="".join(hundredth), is_currency=True)
 
 
-def _with_power(spot: Spot, name: str, end: int) -> tuple[str, int]:
-    power = spot.match(_POWER, end) if name.endswith(_LENGTHS) or spot.text[end - 2 : end] == "/s" else None
+def _with_power(context: Context, name: str, end: int) -> tuple[str, int]:
+    power = (
+        context.match(_POWER, end) if name.endswith(_LENGTHS) or context.text[end - 2 : end] == "/s" else None
+    )
     return (f"{_POWERS[power[0][-1]]} {name}", power.end()) if power else (name, end)
 
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import spans
-from ..spot import Spot
+from ..context import Context
 from . import calendar, identifiers, quantities
 from .endings import inflected
 from .reading import Reading
 
-_SAYERS: dict[type[spans.Classified], Callable[[Any, Spot], Reading]] = {
+_SAYERS: dict[type[spans.Classified], Callable[[Any, Context], Reading]] = {
     spans.Quantity: quantities.quantity,
     spans.Compound: quantities.compound,
     spans.Ordinal: quantities.ordinal,
@@ -28,5 +28,5 @@ _SAYERS: dict[type[spans.Classified], Callable[[Any, Spot], Reading]] = {
 }
 
 
-def say(span: spans.Classified, spot: Spot) -> Reading:
-    return inflected(spot, _SAYERS[type(span)](span, spot))
+def say(span: spans.Classified, context: Context) -> Reading:
+    return inflected(context, _SAYERS[type(span)](span, context))

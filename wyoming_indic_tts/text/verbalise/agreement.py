@@ -1,14 +1,14 @@
 """The gender and case that "half" and the ordinals take from their noun."""
 
+from ..context import Context, with_and_without_nukta
 from ..joining import change_end
-from ..spot import Spot, with_and_without_nukta
 from ..tables import Table
 from ..units import unit_named_by
 
 
-def agreeing_with_next(words: str, spot: Spot, end: int) -> str:
-    after_noun = spot.next_word(spot.end_of_next_word(end))
-    return agreeing(words, spot.next_word(end), after_noun, spot.table, spot.previous_word)
+def agreeing_with_next(words: str, context: Context, end: int) -> str:
+    after_noun = context.next_word(context.end_of_next_word(end))
+    return agreeing(words, context.next_word(end), after_noun, context.table, context.previous_word)
 
 
 def agreeing(words: str, noun: str, after_noun: str, table: Table, before: str = "") -> str:

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from .. import numbers
 from ..clock_words import clock_word_pattern, has_period_word, is_clock_word
+from ..context import Context
 from ..joining import change_end, fill, is_ending, join
 from ..spans import Date, Decade, Time, TimeRange, Year
-from ..spot import Spot
 from ..tables import Table
 from ..units import unit_word
 from .quantities import counted
@@ -15,36 +15,36 @@ from .reading import Reading
 _QUARTERS = {15: "1/4", 30: "1/2", 45: "3/4"}
 
 
-def time(span: Time, spot: Spot, until: bool = False) -> Reading:
-    table = spot.table
-    period = "" if has_period_word(spot, span.end) else _period(span, table)
+def time(span: Time, context: Context, until: bool = False) -> Reading:
+    table = context.table
+    period = "" if has_period_word(context, span.end) else _period(span, table)
     if not table.letters and period and not span.minute and not span.second:
         face = Reading(numbers.cardinal(span.hour % 12 or 12, table), span.end)
     else:
-        face = _on_face(span, spot, until)
+        face = _on_face(span, context, until)
     # The zone goes on the far side of the part of the day, clear of any ending.
     period = f"{period} {span.zone}" if table.with_period.startswith("{time}") else f"{span.zone} {period}"
     return Reading(fill(table.with_period, table, period=period, time=face.words), face.end, kind="time")
 
 
-def time_range(span: TimeRange, spot: Spot) -> Reading:
-    table, first, last = spot.table, span.first, span.last
-    start = replace(first, end=len(spot.text))  # nothing follows it for it to take in
+def time_range(span: TimeRange, context: Context) -> Reading:
+    table, first, last = context.table, span.first, span.last
+    start = replace(first, end=len(context.text))  # nothing follows it for it to take in
     low = _quarter(first, table) or ("" if first.minute else numbers.cardinal(first.hour % 12 or 12, table))
-    low = low or _on_face(start, spot, until=False).words
-    period = "" if has_period_word(spot, first.end) else _period(first, table)
+    low = low or _on_face(start, context, until=False).words
+    period = "" if has_period_word(context, first.end) else _period(first, table)
     shares_period = first.knows_period and last.knows_period and first.hour // 12 == last.hour // 12
     if shares_period and table.with_period.startswith("{time}"):
         period = ""
     elif shares_period and first.hour <= last.hour:
         last = replace(last, knows_period=False)
-    high = time(last, replace(spot, start=first.end), until=True)
+    high = time(last, replace(context, start=first.end), until=True)
     low = fill(table.with_period, table, period=period, time=low)
     return replace(high, words=fill(table.range, table, low=low, high=high.words))
 
 
-def date(span: Date, spot: Spot) -> Reading:
-    table = spot.table
+def date(span: Date, context: Context) -> Reading:
+    table = context.table
     day = numbers.cardinal(span.day, table) if span.day else ""
     if 0 < span.day <= len(table.day_names):
         day = table.day_names[span.day - 1]
@@ -54,19 +54,21 @@ def date(span: Date, spot: Spot) -> Reading:
     words = fill(pattern, table, day=day, month=month, year=said_year)
     if not span.time:
         return Reading(words, span.end, kind="date")
-    clock = time(span.time, spot)
+    clock = time(span.time, context)
     return replace(clock, words=f"{words}, {clock.words}")
 
 
-def year(span: Year, spot: Spot) -> Reading:
-    words = numbers.year(span.first, spot.table)
+def year(span: Year, context: Context) -> Reading:
+    words = numbers.year(span.first, context.table)
     if span.last is not None:
-        words = fill(spot.table.range, spot.table, low=words, high=numbers.year(span.last, spot.table))
+        words = fill(
+            context.table.range, context.table, low=words, high=numbers.year(span.last, context.table)
+        )
     return Reading(words, span.end)
 
 
-def decade(span: Decade, spot: Spot) -> Reading:
-    table = spot.table
+def decade(span: Decade, context: Context) -> Reading:
+    table = context.table
     century, tens = divmod(span.start, 100)
     if not table.decades:
         words = join(numbers.year(span.start, table), "s", table)
@@ -95,12 +97,12 @@ def _quarter(span: Time, table: Table) -> str | None:
     return numbers.named_fraction(hour, written, table)
 
 
-def _on_face(span: Time, spot: Spot, until: bool) -> Reading:
-    table, end, hour, minute, second = spot.table, span.end, span.hour % 12 or 12, span.minute, span.second
+def _on_face(span: Time, context: Context, until: bool) -> Reading:
+    table, end, hour, minute, second = context.table, span.end, span.hour % 12 or 12, span.minute, span.second
     # The word's last letter changes with its ending.
-    names_minutes = spot.next_word(end).startswith(unit_word("minute", table, False)[:-1])
+    names_minutes = context.next_word(end).startswith(unit_word("minute", table, False)[:-1])
     quarter = (
-        None if names_minutes and not spot.match(clock_word_pattern(table), end) else _quarter(span, table)
+        None if names_minutes and not context.match(clock_word_pattern(table), end) else _quarter(span, table)
     )
     number = quarter or numbers.cardinal(hour, table)
     minute = 0 if quarter else minute
@@ -109,22 +111,22 @@ def _on_face(span: Time, spot: Spot, until: bool) -> Reading:
     is_one = hour == 1 and not quarter and table.one_o_clock
     on_the_hour, past_the_hour = table.one_o_clock if is_one else (table.on_the_hour, table.past_the_hour)
     ending = ""
-    if written := spot.match(clock_word_pattern(table), end):
+    if written := context.match(clock_word_pattern(table), end):
         end, names_minutes = written.end(), False
         pattern, ending = table.clock_words[written[1]]
         on_the_hour = on_the_hour + ending if is_one else pattern
         # An ending that the writer did not write is left out where nothing follows for it to lead to.
         is_supplied = not written[1].endswith(ending.rpartition(" ")[2])
-        if is_supplied and (spot.next_word(end) or ending.strip()) in table.no_ending_before:
+        if is_supplied and (context.next_word(end) or ending.strip()) in table.no_ending_before:
             ending = ""
-    elif not second and is_clock_word(spot, end):
+    elif not second and is_clock_word(context, end):
         # The sentence's own clock word stays, with whatever ending it has.
         return Reading(f"{number} {past}" if minute else counting, end)
-    elif not second and spot.previous_word in table.clock_stems and spot.before.endswith(" "):
+    elif not second and context.previous_word in table.clock_stems and context.before.endswith(" "):
         return Reading(f"{number} {past}" if minute else number, end)
-    elif quarter and spot.next_word(end) in table.postpositions and not table.before_noun:
+    elif quarter and context.next_word(end) in table.postpositions and not table.before_noun:
         return Reading(quarter, end)
-    elif until and table.until and not _says_until(spot, end):
+    elif until and table.until and not _says_until(context, end):
         on_the_hour, ending = table.until
     if not minute and not second:
         words = fill(on_the_hour, table, hour=counting)
@@ -138,9 +140,9 @@ def _on_face(span: Time, spot: Spot, until: bool) -> Reading:
     return Reading(join(words, ending, table), end)
 
 
-def _says_until(spot: Spot, end: int) -> bool:
+def _says_until(context: Context, end: int) -> bool:
     """Whether the sentence goes on to say "until", "between" or the like itself."""
-    table, following = spot.table, spot.next_word(end + spot.text.startswith("-", end))
-    is_attached = following and not spot.text.startswith(" ", end) and is_ending(following, table)
+    table, following = context.table, context.next_word(end + context.text.startswith("-", end))
+    is_attached = following and not context.text.startswith(" ", end) and is_ending(following, table)
     grammar = (*table.postpositions, *table.bound_postpositions, *table.loose_endings, table.until[1].strip())
     return bool(is_attached) or following.startswith(grammar[-1]) or following in grammar

@@ -5,8 +5,8 @@ from dataclasses import replace
 import regex
 
 from .. import numbers
+from ..context import LATIN_END, LETTER, Context, has_cue, month_names
 from ..joining import full_ending, is_ending, join
-from ..spot import LATIN_END, LETTER, Spot, has_cue, month_names
 from ..tables import Table
 from ..units import is_unit_word, unit_named_by
 from .agreement import irregular_ordinal
@@ -16,12 +16,12 @@ _ENDING = regex.compile(rf"(?P<gap>[ '-]?)(?P<ending>(?:(?![A-Za-z]){LETTER})+|s
 _VOWEL_SIGN = regex.compile(r"\p{M}")
 
 
-def inflected(spot: Spot, reading: Reading) -> Reading:
-    table, number = spot.table, reading.integer
-    if people := _counting_people(spot, reading):
+def inflected(context: Context, reading: Reading) -> Reading:
+    table, number = context.table, reading.integer
+    if people := _counting_people(context, reading):
         return people
-    found = spot.match(_ENDING, reading.end)
-    is_abbreviation = found and spot.text[found.start("ending") : found.end() + 1] in table.abbreviations
+    found = context.match(_ENDING, reading.end)
+    is_abbreviation = found and context.text[found.start("ending") : found.end() + 1] in table.abbreviations
     if found and not is_abbreviation and _joins(found["ending"], found["gap"], reading, table):
         ending = found["ending"]
         words = (
@@ -30,21 +30,23 @@ def inflected(spot: Spot, reading: Reading) -> Reading:
             or join(reading.words, full_ending(ending, table), table)
         )
         return Reading(words, found.end(), kind=reading.kind or ending)
-    if number is not None and _counts_next_word(spot, reading.end):
+    if number is not None and _counts_next_word(context, reading.end):
         return replace(reading, words=numbers.before_noun(reading.words, table))
     return reading
 
 
-def _counting_people(spot: Spot, reading: Reading) -> Reading | None:
+def _counting_people(context: Context, reading: Reading) -> Reading | None:
     """Telugu and Kannada count people with words of their own, which take the place of "persons"."""
-    table, following = spot.table, spot.next_word(reading.end)
-    if not 0 < (reading.integer or 0) <= len(table.people) or spot.previous_word in table.labels:
+    table, following = context.table, context.next_word(reading.end)
+    if not 0 < (reading.integer or 0) <= len(table.people) or context.previous_word in table.labels:
         return None
     words = table.people[(reading.integer or 0) - 1]
     for counter in sorted(table.people_counters, key=len, reverse=True):
         ending = following.removeprefix(counter)
         if ending != following and (not ending or is_ending(ending, table)):
-            return Reading(join(words, full_ending(ending, table), table), spot.end_of_next_word(reading.end))
+            return Reading(
+                join(words, full_ending(ending, table), table), context.end_of_next_word(reading.end)
+            )
     return (
         Reading(words, reading.end)
         if reading.integer != 1 and has_cue(following, table.people_nouns)
@@ -52,16 +54,16 @@ def _counting_people(spot: Spot, reading: Reading) -> Reading | None:
     )
 
 
-def _counts_next_word(spot: Spot, end: int) -> bool:
-    table, following = spot.table, spot.next_word(end)
-    is_name = spot.previous_word in table.labels or spot.previous_word in month_names(table)
+def _counts_next_word(context: Context, end: int) -> bool:
+    table, following = context.table, context.next_word(end)
+    is_name = context.previous_word in table.labels or context.previous_word in month_names(table)
     if is_unit_word(following, table):
         return True
     return (
         bool(following)
         and following not in table.not_nouns
         and not is_name
-        and not spot.before[-1:].isalpha()
+        and not context.before[-1:].isalpha()
     )
 
 

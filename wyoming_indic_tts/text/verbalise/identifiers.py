@@ -3,16 +3,16 @@
 import regex
 
 from .. import numbers
+from ..context import Context
 from ..joining import fill
 from ..spans import Code, Dotted, Label, Name, Plate
-from ..spot import Spot
 from .reading import Reading
 
 _SIGNS = {"+": "plus", "∗": "star", "#": "hash"}
 
 
-def code(span: Code, spot: Spot) -> Reading:
-    table = spot.table
+def code(span: Code, context: Context) -> Reading:
+    table = context.table
     words = " ".join(
         table.symbols[_SIGNS[part]] if part in _SIGNS else numbers.digit_by_digit(part, table)
         for part in regex.findall(r"\d+|[+∗#]", span.text)
@@ -20,17 +20,17 @@ def code(span: Code, spot: Spot) -> Reading:
     return Reading(fill(table.symbols["ending"], table, words) if span.is_tail else words, span.end)
 
 
-def plate(span: Plate, spot: Spot) -> Reading:
+def plate(span: Plate, context: Context) -> Reading:
     def say(part: str) -> str:
         if part.isalpha():
-            return spot.table.spell(part)
-        return (numbers.digit_by_digit if len(part) > 2 else numbers.whole_number)(part, spot.table)
+            return context.table.spell(part)
+        return (numbers.digit_by_digit if len(part) > 2 else numbers.whole_number)(part, context.table)
 
     return Reading(" ".join(map(say, span.parts)), span.end)
 
 
-def name(span: Name, spot: Spot) -> Reading:
-    table = spot.table
+def name(span: Name, context: Context) -> Reading:
+    table = context.table
     digits = table.english_digits or table.below_hundred
     parts = regex.findall(r"\d|[A-Z]+", span.text.upper())
     return Reading(
@@ -38,14 +38,14 @@ def name(span: Name, spot: Spot) -> Reading:
     )
 
 
-def label(span: Label, spot: Spot) -> Reading:
+def label(span: Label, context: Context) -> Reading:
     return Reading(
-        numbers.in_hundreds(span.number, spot.table), span.end, span.number if span.number < 100 else None
+        numbers.in_hundreds(span.number, context.table), span.end, span.number if span.number < 100 else None
     )
 
 
-def dotted(span: Dotted, spot: Spot) -> Reading:
-    table = spot.table
+def dotted(span: Dotted, context: Context) -> Reading:
+    table = context.table
     say = numbers.digit_by_digit if span.is_address else numbers.whole_number
     words = f" {table.symbols['dot']} ".join(say(part, table) for part in span.parts)
     return Reading(f"{words}, {numbers.digit_by_digit(span.port, table)}" if span.port else words, span.end)

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from .. import numbers
+from ..context import Context
 from ..joining import change_end, fill, join
 from ..spans import Compound, Number, Ordinal, Quantity, Repeat, Score, Unit
-from ..spot import Spot
 from ..tables import Table
 from ..units import unit_name
 from .agreement import agreeing, agreeing_with_next
@@ -15,9 +15,9 @@ _QUARTERS = {"25": "1/4", "5": "1/2", "75": "3/4"}
 _MOST_WITH_A_QUARTER = 20
 
 
-def quantity(span: Quantity, spot: Spot) -> Reading:
-    table = spot.table
-    reading = _measure(span, span.unit, spot) if span.unit else _bare(span, spot)
+def quantity(span: Quantity, context: Context) -> Reading:
+    table = context.table
+    reading = _measure(span, span.unit, context) if span.unit else _bare(span, context)
     words = f"{table.symbols['minus']} {reading.words}" if span.negative else reading.words
     if span.mark in ("credit", "debit"):
         return Reading(fill(table.symbols[span.mark], table, words), reading.end)
@@ -26,9 +26,9 @@ def quantity(span: Quantity, spot: Spot) -> Reading:
     return replace(reading, words=words)
 
 
-def compound(span: Compound, spot: Spot) -> Reading:
-    table = spot.table
-    following = spot.next_word(span.end)
+def compound(span: Compound, context: Context) -> Reading:
+    table = context.table
+    following = context.next_word(span.end)
     *leading, last = (
         _in_case(count, key, following, table) + ("," if key == "day" and span.parts[-1][1] != key else "")
         for count, key in span.parts
@@ -37,30 +37,30 @@ def compound(span: Compound, spot: Spot) -> Reading:
     return Reading(words, span.end, kind=span.parts[-1][1])
 
 
-def ordinal(span: Ordinal, spot: Spot) -> Reading:
-    table = spot.table
+def ordinal(span: Ordinal, context: Context) -> Reading:
+    table = context.table
     if span.over is not None:
         words = f"{numbers.cardinal(span.over, table)} {numbers.ordinal(span.number, table)}{'s' * (span.over > 1)}"
         return Reading(
             numbers.fraction(0, span.over, span.number, table) if table.letters else words, span.end
         )
-    noun = spot.next_word(span.end)
+    noun = context.next_word(span.end)
     # With no noun of the language to agree with, as in 10th में, it is said in English.
     has_noun = not noun.isascii() and noun not in table.postpositions + table.copulas
     if not has_noun and 0 < span.number <= len(table.english_ordinals):
         return Reading(table.english_ordinals[span.number - 1], span.end, kind="ordinal")
-    words = agreeing_with_next(numbers.ordinal(span.number, table), spot, span.end)
+    words = agreeing_with_next(numbers.ordinal(span.number, table), context, span.end)
     return Reading(words, span.end, kind="ordinal")
 
 
-def repeat(span: Repeat, spot: Spot) -> Reading:
-    table = spot.table
+def repeat(span: Repeat, context: Context) -> Reading:
+    table = context.table
     count = _counting(Quantity(span.number, in_quarters=True, end=span.end), table)
     return Reading(fill(table.symbols[span.sense], table, count), span.end)
 
 
-def score(span: Score, spot: Spot) -> Reading:
-    table = spot.table
+def score(span: Score, context: Context) -> Reading:
+    table = context.table
     runs = (
         numbers.in_hundreds(span.runs, table)
         if span.kind == "innings"
@@ -97,24 +97,24 @@ def _unit_words(name: str, plural: bool, following: str, table: Table) -> str:
     return numbers.before_noun(unit_name(name, table, plural or not table.before_noun), table)
 
 
-def _bare(span: Quantity, spot: Spot) -> Reading:
-    table = spot.table
+def _bare(span: Quantity, context: Context) -> Reading:
+    table = context.table
     if span.scales or span.high:
         return Reading(_figures(span, table), span.end)
     words = _figures(span, table)
     if _is_below_one(span, table):
-        words = agreeing_with_next(words, spot, span.end)
+        words = agreeing_with_next(words, context, span.end)
     return Reading(words, span.end, span.low.integer)
 
 
-def _measure(span: Quantity, unit: Unit, spot: Spot) -> Reading:
-    table, number = spot.table, span.low
+def _measure(span: Quantity, unit: Unit, context: Context) -> Reading:
+    table, number = context.table, span.low
     if not unit.name:
         return Reading(with_divisor(_figures(span, table), unit, table), span.end)
     if span.mark == "currency_first":
         return Reading(f"{unit_name(unit.name, table, True)} {_figures(span, table)}", span.end)
     names = _names_of(unit, table)
-    following = spot.next_word(span.end)
+    following = context.next_word(span.end)
     count = _counting(span, table)
     is_synonym = following in table.unit_synonyms.get(unit.name, ()) and not unit.per
     is_inflected = unit.is_currency and not unit.per and _is_inflected(following, names)
@@ -122,16 +122,16 @@ def _measure(span: Quantity, unit: Unit, spot: Spot) -> Reading:
     if (is_synonym or is_inflected) and not has_hundredths and not span.ending:
         return Reading(count, span.end, kind=unit.name)  # the writer's own word is kept
     # "45% percent" and "₹5 rupees" name their unit twice.
-    end = spot.end_of_next_word(span.end) if following in names and not span.ending else span.end
+    end = context.end_of_next_word(span.end) if following in names and not span.ending else span.end
     if has_hundredths:
         return Reading(with_divisor(_price(number, unit, table), unit, table), end, kind=unit.name)
-    if unit.name == "percent" and spot.previous_word in names:
+    if unit.name == "percent" and context.previous_word in names:
         return Reading(_figures(span, table), end, kind=unit.name)
     is_part = _is_below_one(span, table)
     plural = bool(span.scales or span.high) or not (is_part or number == Number("1"))
-    name = _unit_words(unit.name, plural, spot.next_word(end), table)
+    name = _unit_words(unit.name, plural, context.next_word(end), table)
     if is_part and not span.scales:
-        count = agreeing(count, name, spot.next_word(end), table)
+        count = agreeing(count, name, context.next_word(end), table)
     words = with_divisor(f"{count} {name}", unit, table)
     if span.before_noun:
         words = numbers.before_noun(words, table)

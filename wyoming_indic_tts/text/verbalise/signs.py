@@ -6,8 +6,8 @@ from functools import cache
 import regex
 
 from ..classify.symbols import unit_at
+from ..context import Context, english_month_pattern, month_number
 from ..joining import fill
-from ..spot import Spot, english_month_pattern, month_number
 from ..tables import Table
 from ..units import unit_name
 from .quantities import with_divisor
@@ -101,7 +101,7 @@ def say_signs(gap: str, table: Table) -> str:
     gap = gap.replace("→", ",")
     parts, position = [], 0
     while found := _LONE_UNIT.search(gap, position):
-        unit = unit_at(Spot(gap, found.start(), table), found.start())
+        unit = unit_at(Context(gap, found.start(), table), found.start())
         name = with_divisor(unit_name(unit.name, table, plural=True), unit, table) if unit else ""
         parts += [gap[position : found.start()], f" {name} " if unit else found[0]]
         position = unit.end if unit else found.end()

@@ -16,11 +16,11 @@ LATIN_AFTER = regex.compile(r"[ -][A-Za-z]")
 _WORD = regex.compile(rf"[a-z]+(?:'[a-z]+)?|(?:(?![a-z]){LETTER}'?)+")
 _NEXT_WORD = regex.compile(rf" ?({LETTER}+)")
 _NUKTA = regex.compile(r"\p{ccc=7}")
-_CONTEXT = 60  # characters; the bound keeps the time linear
+_REACH = 60  # characters; the bound keeps the time linear
 
 
 @dataclass(frozen=True)
-class Spot:
+class Context:
     text: str
     start: int
     table: Table
@@ -32,7 +32,7 @@ class Spot:
 
     @cached_property
     def before(self) -> str:
-        return self.text[max(0, self.start - _CONTEXT) : self.start]
+        return self.text[max(0, self.start - _REACH) : self.start]
 
     @cached_property
     def words_before(self) -> list[str]:
@@ -45,7 +45,7 @@ class Spot:
         return last if self.before.lower().rstrip(" .:#-").endswith(last) else ""
 
     def words_after(self, end: int) -> list[str]:
-        return _WORD.findall(self.text[end : end + _CONTEXT].lower())
+        return _WORD.findall(self.text[end : end + _REACH].lower())
 
     def next_word(self, end: int) -> str:
         """The word that directly follows, if any."""
@@ -58,7 +58,7 @@ class Spot:
 
     def is_near(self, cues: Iterable[str], end: int, before: int, after: int) -> bool:
         """Whether a cue is among so many words on either side. An Indic cue may carry an ending."""
-        earlier = _WORD.findall(self.lead_in[-_CONTEXT:].lower()) if self.start < _CONTEXT else []
+        earlier = _WORD.findall(self.lead_in[-_REACH:].lower()) if self.start < _REACH else []
         words = (earlier + self.words_before)[-before:] if before else []
         return has_cue(" ".join(words + self.words_after(end)[:after]), cues)
 
