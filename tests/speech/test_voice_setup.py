@@ -73,7 +73,7 @@ async def test_asking_starts_nothing_and_each_state_is_told_as_it_comes(echo, mo
         monkeypatch.setattr(setup_task, "STALLED_SECONDS", 90)
         echo.hub.flowing.set()
         await until("building")
-        assert (await until("ready")).notes == ("It is a copy.",)
+        assert (await until("ready")).measurements == ("It is a copy.",)
         assert setup.status(*echo.voice) is None and setup.tasks == setup.problems == []
 
 

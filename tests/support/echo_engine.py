@@ -62,6 +62,9 @@ class EchoProvider(Provider):
             )
         ]
 
+    def measurements(self):
+        return [self.graph.details["summary"]] if self.graph.is_ready() else []
+
     def sound_settings(self):
         return "echo 1"
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from .. import PROGRAM, __version__
-from ..errors import PlainError, RequestError
+from ..errors import ModelError, PlainError, RequestError
 from ..models.machine import require_supported_machine
 from ..privacy import keep_private
 from ..settings import Settings
@@ -61,6 +61,21 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def start_up(settings: Settings, is_doctor: bool = False) -> None:
+    """Do what every command does first. `doctor` goes on with an unsupported machine, to report on it."""
+    configure_logging(settings.debug)
+    keep_private(settings.data_dir)
+    try:
+        require_supported_machine()
+    except ModelError:
+        if not is_doctor:
+            raise
+    else:
+        from ..migrations import migrate
+
+        migrate(settings)
+
+
 def _give_up_on_output() -> None:
     """Python would fail again, and less plainly, when it flushes standard output at exit."""
     try:
@@ -78,11 +93,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     arguments = build_parser().parse_args(words)
     try:
-        if arguments.command != "doctor":
-            require_supported_machine()
         settings = settings_of(arguments)
-        configure_logging(settings.debug)
-        keep_private(settings.data_dir)
+        start_up(settings, is_doctor=arguments.command == "doctor")
         return int(arguments.run(arguments, settings))
     except PlainError as error:
         print(f"{PROGRAM}: {error}", file=sys.stderr)

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import ClassVar, Literal
 
 from ..errors import RequestError
-from ..models.artifacts import Artifact, SpeakerFile
+from ..messages import Message
+from ..models.artifacts import SpeakerFile
 from ..models.download import Download
 from ..models.files import ModelFile, Repository
 from ..models.requirements import Installation, Requirement, next_steps, verified, with_needs
@@ -26,6 +27,7 @@ class CheckResult:
     name: str
     status: Literal["ok", "warning", "failed", "absent"]
     detail: str
+    measurement: str | None = None  # the figures behind it, for those who ask
 
 
 @dataclass(frozen=True)
@@ -99,17 +101,27 @@ class Provider(ABC):
     def redraw(self, speaker: Speaker, language: str, take: int | None = None) -> int:
         """Move a built-in voice to its next take or back to an earlier one, and return the take."""
         raise RequestError(
-            f"{self.label(speaker)} is not a built-in designed voice, so it cannot be redrawn."
+            Message(
+                "engine.cannot_redraw",
+                "{speaker} is not a built-in designed voice, so it cannot be redrawn.",
+                speaker=self.label(speaker),
+            )
         )
 
     @classmethod
     def parse_description(cls, text: str) -> str:
         """The usual spelling of these design words."""
-        raise RequestError(f"{cls.title} does not design voices.")
+        raise cls._does_not_design()
 
     def designed_clip(self, speaker: Speaker) -> SpeakerFile:
         """A WAV file of a voice that it designs, from which other engines can clone it."""
-        raise RequestError(f"{self.title} does not design voices.")
+        raise self._does_not_design()
+
+    @classmethod
+    def _does_not_design(cls) -> RequestError:
+        return RequestError(
+            Message("engine.does_not_design", "{engine} does not design voices.", engine=cls.title)
+        )
 
     # Readiness
 
@@ -150,10 +162,13 @@ class Provider(ABC):
             if key:
                 return
 
-    def notes(self) -> list[str]:
-        """What its builds measured on this machine, and what follows from that."""
-        artifacts = (r for r in self.engine_requirements() if isinstance(r, Artifact) and r.is_ready())
-        return [summary for artifact in artifacts if (summary := artifact.details.get("summary"))]
+    def notes(self) -> Sequence[str]:
+        """What a household will notice of how it runs on this machine."""
+        return ()
+
+    def measurements(self) -> Sequence[str]:
+        """What its builds measured on this machine, for those who ask."""
+        return ()
 
     def migrate(self) -> None:  # noqa: B027
         """Bring what an earlier release stored to where it now belongs."""

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..cgroups import memory_limits
 from ..errors import ModelError
+from ..messages import Message
 
 ARCHITECTURES = {"x86_64": "x86-64", "amd64": "x86-64", "aarch64": "arm64", "arm64": "arm64"}
 # NumPy's and the runtimes' x86 wheels assume x86-64-v2, which a hypervisor's default "kvm64" CPU lacks.
@@ -39,6 +40,22 @@ def cpu_name() -> str:
 
 def cpu_features() -> frozenset[str]:
     return frozenset(_cpuinfo("flags", "Features").split())
+
+
+def has_fast_integer_kernels() -> bool:
+    return bool(cpu_features() & {"avx2", "asimddp"})
+
+
+def cpu_type_hint() -> Message | None:
+    """What to change, if a hypervisor's generic CPU type hides the real one's vector instructions."""
+    is_generic = any(maker in cpu_name() for maker in ("QEMU", "KVM"))
+    if not is_generic or has_fast_integer_kernels():
+        return None
+    return Message(
+        "machine.cpu_type",
+        "This virtual machine's CPU type hides AVX2, without which speech is made more slowly. "
+        "In Proxmox, shut the machine down and set Hardware > Processors > Type to 'host'.",
+    )
 
 
 def require_supported_machine() -> None:

@@ -24,7 +24,8 @@ class EngineStatus:
     download_bytes: int = 0  # still to fetch
     retry_in: float | None = None  # seconds
     can_start: bool = True
-    notes: tuple[str, ...] = ()  # what its builds measured
+    notes: tuple[str, ...] = ()  # what a household will notice
+    measurements: tuple[str, ...] = ()
 
 
 def engine_status(provider: Provider, tasks: Sequence[SetupTask]) -> EngineStatus:
@@ -60,6 +61,7 @@ def engine_status(provider: Provider, tasks: Sequence[SetupTask]) -> EngineStatu
         sum(download.bytes_to_fetch() for download in downloads.values()),
         max(0.0, failed.retry_at - time.monotonic()) if failed and failed.retry_at else None,
         notes=tuple(provider.notes()),
+        measurements=tuple(provider.measurements()),
     )
 
 

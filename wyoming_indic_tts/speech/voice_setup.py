@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from ..engines import ENGINE_NAMES, provider_for
+from ..engines import provider_for
 from ..engines.base import Provider, Speaker
 from ..errors import ModelError, PlainError, RequestError
 from ..models.download import Download
@@ -45,8 +45,6 @@ class VoiceSetup:
         self._tasks: dict[str, SetupTask] = {}
         # Each is called with the name of an engine whose audio may have come from damaged files.
         self.on_damage: list[Callable[[str], None]] = []
-        for name in ENGINE_NAMES:
-            provider_for(name, settings).migrate()
 
     # Questions, which change nothing
 

@@ -16,11 +16,17 @@ _PLAYING, _AWAITED, _AHEAD = range(3)
 
 class Job:
     def __init__(
-        self, synthesis: Synthesis, priority: Priority, stream: bool, on_change: Callable[[], None]
+        self,
+        synthesis: Synthesis,
+        priority: Priority,
+        stream: bool,
+        is_wanted_whole: bool,
+        on_change: Callable[[], None],
     ) -> None:
         self.synthesis = synthesis
         self.priority = priority
         self.stream = stream
+        self.is_wanted_whole = is_wanted_whole
         self.is_awaited = False
         self.is_playing = False  # some of its chunks have been handed out
         self.needed_at: float | None = None

@@ -59,9 +59,14 @@ class Lane:
         return seconds
 
     @contextmanager
-    def holding(self, synthesis: Synthesis, priority: Priority, stream: bool) -> Iterator[Job]:
-        """Keep `synthesis` in the lane. It is cancelled when its last job leaves."""
-        job = Job(synthesis, priority, stream, self._replan_soon)
+    def holding(
+        self, synthesis: Synthesis, priority: Priority, stream: bool, *, is_wanted_whole: bool = False
+    ) -> Iterator[Job]:
+        """Keep `synthesis` in the lane. It is cancelled when its last job leaves.
+
+        `is_wanted_whole` says that nobody hears any of its message before all of it is made.
+        """
+        job = Job(synthesis, priority, stream, is_wanted_whole, self._replan_soon)
         jobs = [] if synthesis.is_over else self._jobs.setdefault(synthesis, [])
         jobs.append(job)
         self._replan_soon()
