@@ -201,8 +201,7 @@ def test_with_no_earlier_list_a_bad_byte_costs_only_its_line(book):
     assert "Line 3 " in book.faults()[0] and "last good" not in book.faults()[0]
 
 
-@pytest.mark.parametrize("call", ["stat", "read_bytes"])
-def test_a_failed_read_keeps_the_list_and_is_tried_again(book, monkeypatch, caplog, call):
+def test_a_failed_read_keeps_the_list_and_is_tried_again(book, monkeypatch, caplog):
     def fail(*_, **__):
         raise OSError(errno.EMFILE, "Too many open files")
 
@@ -210,7 +209,7 @@ def test_a_failed_read_keeps_the_list_and_is_tried_again(book, monkeypatch, capl
     book.entries()
     book.save(f"{CLEAN}Rao = राव")
     with monkeypatch.context() as patch:
-        patch.setattr(Path, call, fail)
+        patch.setattr(Path, "read_bytes", fail)
         entries, faults = book.entries(), book.faults()
     assert entries == ENTRIES and "Too many open files. The last good" in faults[0]
     assert (len(book.entries()), book.faults(), len(caplog.records)) == (3, [], 1)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import regex
 
 from ..errors import RequestError
+from ..messages import Message
 from .cleaning import tidy_characters
 from .languages import LANGUAGES, find_language
 
@@ -29,6 +30,9 @@ _IGNORED = regex.compile(r'"?sep=.*|[\s",;|]*', regex.I)
 _LANGUAGE_NAMES = {
     name.casefold(): code for code, each in LANGUAGES.items() for name in (each.name, each.native_name)
 }
+_NOT_AN_ENTRY = Message(
+    "pronunciations.not-an-entry", "Write it as 'written = spoken' or 'written = spoken = language'."
+)
 
 Key = tuple[str | None, tuple[str, ...]]
 
@@ -52,7 +56,13 @@ class FaultyLine:
     detail: str
 
     def __str__(self) -> str:
-        return f"Line {self.number}: “{self.text}”: {self.detail}"
+        return Message(
+            "pronunciations.faulty-line",
+            "Line {line}: “{text}”: {detail}",
+            line=self.number,
+            text=self.text,
+            detail=self.detail,
+        )
 
 
 @dataclass(frozen=True)
@@ -73,6 +83,12 @@ class PronunciationList:
     word_counts: dict[str, set[int]] = field(default_factory=dict)
     """For each first word, how many words the entries that start with it have."""
 
+    def exceptions_to(self, entry: Entry) -> list[Entry]:
+        """The entries for one language that win over `entry`, if that is for every language."""
+        language, words = entry.key
+        own = (self.entries.get((code, words)) for code in LANGUAGES if language is None)
+        return [each for each in own if each and each.spoken != entry.spoken]
+
 
 def parse_list(source: str) -> PronunciationList:
     """Raises `RequestError` for a list of a newer version."""
@@ -83,7 +99,12 @@ def parse_list(source: str) -> PronunciationList:
             _, words = key = entry.key
             parsed.word_counts.setdefault(words[0], set()).add(len(words))
             if (earlier := parsed.entries.setdefault(key, entry).spoken) != entry.spoken:
-                fault = f"An earlier line spells {entry.written!r} as {earlier!r}. Remove one of the two."
+                fault = Message(
+                    "pronunciations.twice",
+                    "An earlier line spells {written!r} as {earlier!r}. Remove one of the two.",
+                    written=entry.written,
+                    earlier=earlier,
+                )
         if fault:
             text = _tidy(line.text)
             quote = text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
@@ -94,11 +115,27 @@ def parse_list(source: str) -> PronunciationList:
 def checked_entry(written: str, spoken: str, language: str | None) -> Entry:
     written, spoken = _tidy(written), _tidy(spoken)
     if not written or not spoken:
-        raise RequestError("Give both the name as it is written and a spelling that shows how it is said.")
+        raise RequestError(
+            Message(
+                "pronunciations.incomplete",
+                "Give both the name as it is written and a spelling that shows how it is said.",
+            )
+        )
     if max(len(written), len(spoken)) > _LONGEST_CELL:
-        raise RequestError(f"A name or spelling can have at most {_LONGEST_CELL} characters.")
+        raise RequestError(
+            Message(
+                "pronunciations.too-long",
+                "A name or spelling can have at most {most} characters.",
+                most=_LONGEST_CELL,
+            )
+        )
     if "\ufffd" in written + spoken or not any(character.isalnum() for character in spoken):
-        raise RequestError("The spelling has no letters, or lost them in a file that was not saved as UTF-8.")
+        raise RequestError(
+            Message(
+                "pronunciations.no-letters",
+                "The spelling has no letters, or lost them in a file that was not saved as UTF-8.",
+            )
+        )
     return Entry(written, spoken, _language(language))
 
 
@@ -127,7 +164,13 @@ def with_entry(source: str, entry: Entry) -> str:
                 return attempt
         except RequestError:
             continue
-    raise RequestError(f"{entry.written!r} with that spelling would be read as the list's header or version.")
+    raise RequestError(
+        Message(
+            "pronunciations.like-header",
+            "{written!r} with that spelling would be read as the list's header or version.",
+            written=entry.written,
+        )
+    )
 
 
 def without_entry(source: str, written: str, language: str | None) -> str:
@@ -161,8 +204,12 @@ def _lines(source: str) -> Iterator[_Line]:
         if version := _VERSION.fullmatch(line):
             if int(version[1]) > FORMAT_VERSION:
                 raise RequestError(
-                    f"The list has version {version[1]}, which is newer than this program can read. "
-                    "Update the program."
+                    Message(
+                        "pronunciations.newer",
+                        "The list has version {version}, which is newer than this program can read. "
+                        "Update the program.",
+                        version=version[1],
+                    )
                 )
         elif _NUMBERED.fullmatch(line) or not (is_comment or _IGNORED.fullmatch(line)):
             try:
@@ -177,7 +224,7 @@ def _lines(source: str) -> Iterator[_Line]:
                     line_columns = _COLUMNS if separator == "=" != header_separator else columns
                     entry = _entry(cells, line_columns)
             except (csv.Error, RequestError) as error:
-                fault = None if is_comment else str(error)
+                fault = None if is_comment else _NOT_AN_ENTRY if isinstance(error, csv.Error) else str(error)
         yield _Line(text, ending, line_columns, separator, entry, fault)
 
 
@@ -200,7 +247,7 @@ def _entry(cells: list[str], columns: tuple[str, ...]) -> Entry:
     row = dict(zip(columns, cells, strict=False))
     written, spoken, language = (row.get(column, "") for column in _COLUMNS)
     if not written or not spoken or any(cells[max(len(columns), len(_COLUMNS)) :]):
-        raise RequestError("Write it as 'written = spoken' or 'written = spoken = language'.")
+        raise RequestError(_NOT_AN_ENTRY)
     language = language or ("" if "language" in columns else "".join(cells[len(columns) :]))
     return checked_entry(written, spoken, language)
 

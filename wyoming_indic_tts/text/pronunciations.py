@@ -13,6 +13,7 @@ import regex
 
 from .. import files
 from ..errors import RequestError
+from ..messages import Message
 from .pronunciation_list import (
     FORMAT_VERSION,
     WORD,
@@ -45,8 +46,12 @@ class FileState:
 
     @property
     def faults(self) -> list[str]:
-        outcome = " The last good list is still in use." if self.is_last_good else ""
-        return [*([self.problem + outcome] if self.problem else []), *map(str, self.faulty_lines)]
+        problem = self.problem
+        if self.is_last_good:
+            problem = Message(
+                "pronunciations.last-good", "{problem} The last good list is still in use.", problem=problem
+            )
+        return [*([problem] if problem else []), *map(str, self.faulty_lines)]
 
 
 class Pronunciations:
@@ -56,7 +61,10 @@ class Pronunciations:
         self._last_good_path = path.with_name(f".{path.name}.last-good")
         self._last_good: PronunciationList | None = None
         self._lock = threading.RLock()
-        self._stamp: tuple[int, ...] | None = None
+        # Held from reading the list to saving a change. It is not `_lock`, for which speech would wait.
+        self.editing = threading.RLock()
+        self._stamp: files.Stamp | None = None
+        self._content_read: bytes | None = None
         self._state = FileState()
 
     def entries(self) -> list[Entry]:
@@ -69,16 +77,34 @@ class Pronunciations:
         """The file as text, comments and faulty lines included."""
         return _readable(self._content())
 
+    def last_good_source(self) -> str | None:
+        """The last list that could be read and had an entry."""
+        with suppress(OSError, RequestError):
+            return files.read_user_text(self._last_good_path)
+        return None
+
     def save(self, text: str) -> None:
         self._write(text)
 
-    def add(self, written: str, spoken: str, language: str | None = None) -> Entry | None:
-        """Add one entry or change its spelling, and return the entry that it replaced."""
+    def add(
+        self, written: str, spoken: str, language: str | None = None, *, everywhere: bool = False
+    ) -> Entry | None:
+        """Add one entry or change its spelling, and return the entry that it replaced.
+
+        With `everywhere`, the name's spellings for single languages go, since they would win over it.
+        """
         entry = checked_entry(written, spoken, language)
-        return self._edit(lambda source: with_entry(source, entry)).entries.get(entry.key)
+
+        def change(source: str) -> str:
+            for each in parse_list(source).exceptions_to(entry) if everywhere else ():
+                source = without_entry(source, each.written, each.language)
+            return with_entry(source, entry)
+
+        return self._edit(change).entries.get(entry.key)
 
     def remove(self, written: str, language: str | None = None) -> None:
-        self._edit(lambda source: without_entry(source, written, language))
+        if self._edit(lambda source: without_entry(source, written, language)).entries and not self.entries():
+            self._last_good_path.unlink(missing_ok=True)  # it holds only the entry that was removed
 
     def apply(self, text: str, language: str) -> str:
         """Respell whole words, whatever their case; the longest entry wins, then the one for this language."""
@@ -100,14 +126,23 @@ class Pronunciations:
     def state(self) -> FileState:
         with self._lock:
             earlier = self._state
+            stamp = files.stamp_of(self.path)
+            if stamp and stamp == self._stamp:
+                return earlier
             try:
-                stamp = self._stamp_now()
-                if stamp == self._stamp or (self._stamp and self._is_being_saved()):
-                    return self._state
-                self._state, self._stamp = self._read(), stamp
+                content = self._content()
+                if self._content_read is not None and _is_being_saved(stamp):
+                    return earlier
+                if content != self._content_read:
+                    self._state, self._content_read = self._read(content), content
+                self._stamp = stamp if stamp and stamp.is_settled else None
             except OSError as error:
-                self._stamp = None  # the next read may succeed with the file unchanged
-                problem = f"The pronunciations cannot be read: {error.strerror}."
+                self._stamp = self._content_read = None  # the next read may succeed with the file unchanged
+                problem = Message(
+                    "pronunciations.unreadable",
+                    "The pronunciations cannot be read: {cause}.",
+                    cause=error.strerror,
+                )
                 self._state = self._fallen_back(FileState(self._state.source, problem=problem))
             known = set(earlier.faults)
             for fault in self._state.faults:
@@ -132,10 +167,14 @@ class Pronunciations:
 
     def _edit(self, change: Callable[[str], str]) -> PronunciationList:
         """Change the file as it is now, in its own encoding. Returns the list from before."""
-        with self._lock:
+        with self.editing:
             state = self.state()
             if state.problem:
-                raise RequestError(f"Nothing was changed. {state.problem}")
+                raise RequestError(
+                    Message(
+                        "pronunciations.unchanged", "Nothing was changed. {problem}", problem=state.problem
+                    )
+                )
             if (changed := change(state.source)) != state.source:
                 self._write(changed.encode(json.detect_encoding(self._content())))
             return state.in_use
@@ -143,20 +182,7 @@ class Pronunciations:
     def _write(self, content: bytes | str) -> None:
         with self._lock:
             files.write_file(self.path, content)
-            self._stamp = None
-
-    def _is_being_saved(self) -> bool:
-        with suppress(FileNotFoundError):
-            status = self.path.stat()
-            return not status.st_size and abs(time.time() - status.st_mtime) < SAVING_SECONDS
-        return False
-
-    def _stamp_now(self) -> tuple[int, ...]:
-        try:
-            status = self.path.stat()
-        except FileNotFoundError:
-            return ()
-        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+            self._stamp = self._content_read = None
 
     def _content(self) -> bytes:
         try:
@@ -164,8 +190,7 @@ class Pronunciations:
         except FileNotFoundError:
             return b""
 
-    def _read(self) -> FileState:
-        content = self._content()
+    def _read(self, content: bytes) -> FileState:
         source = _readable(content)
         try:
             listed = parse_list(source)
@@ -173,15 +198,18 @@ class Pronunciations:
             return self._fallen_back(FileState(source, problem=str(error)))
         state = FileState(source, listed, listed.faulty_lines)
         if line := _first_damaged_line(content, source):
-            problem = (
-                f"Line {line} of the pronunciations is damaged, or not UTF-8. Correct it and save the list."
+            problem = Message(
+                "pronunciations.damaged",
+                "Line {line} of the pronunciations is damaged, or not UTF-8. Correct it and save the list.",
+                line=line,
             )
             return self._fallen_back(replace(state, problem=problem))
         self._last_good = listed
         with suppress(OSError):
-            if not content:
-                self._last_good_path.unlink(missing_ok=True)
-            elif not self._last_good_path.exists() or self._last_good_path.read_bytes() != content:
+            # An emptied list leaves the copy, from which the page can bring the entries back.
+            if listed.entries and (
+                not self._last_good_path.exists() or self._last_good_path.read_bytes() != content
+            ):
                 files.write_file(self._last_good_path, content)
         return state
 
@@ -193,6 +221,12 @@ class Pronunciations:
         if self._last_good and self._last_good.entries:
             return replace(state, in_use=self._last_good, is_last_good=True)
         return state
+
+
+def _is_being_saved(stamp: files.Stamp | None) -> bool:
+    return (
+        stamp is not None and not stamp.size and abs(time.time() - stamp.modified_ns / 1e9) < SAVING_SECONDS
+    )
 
 
 def _readable(content: bytes) -> str:
