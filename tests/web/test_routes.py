@@ -4,7 +4,6 @@ import re
 import socket
 
 import pytest
-import yaml
 
 from tests.support.server import run_command
 from tests.voices.recordings import recording
@@ -87,15 +86,6 @@ def test_a_malformed_request_gets_a_reason(server, body):
         assert server.request("POST", f"/api/{route}", body).refusal()
 
 
-@pytest.mark.parametrize("text", ["on", "12:30", "0891", "दरवाज़ा: 'खुला' #1\n- \"है\"", "آپ کیسے ہیں؟"])
-def test_the_yaml_holds_the_text_as_text(server, text):
-    written = server.post("spoken-form", text=text, voice="ur-mio-male-sad").json["yaml"]
-    assert '  message: "' in written
-    action = yaml.safe_load(written)
-    assert (action["data"]["message"], action["data"]["language"]) == (text, "ur")
-    assert action["data"]["options"] == {"voice": "ur-mio-male-sad"}
-
-
 def test_the_preview_follows_the_romanised_setting(server, tmp_path):
     def preview(of):
         return of.post("spoken-form", text="khana taiyar hai", voice="hi-espeak").json["sentences"][0]["text"]
@@ -110,13 +100,6 @@ def test_another_take_is_refused_where_there_is_none(server):
     assert server.post("speakers/take", voice="hi-espeak", take=1).refusal()
     assert server.post("speakers/take", voice="hi-omni-female", take=-1).refusal()
     assert server.get("speakers/take?voice=hi-omni-female") == {"take": 0}
-
-
-def test_pronunciations_changed_elsewhere_are_not_overwritten_unasked(server):
-    based_on = server.get("pronunciations")["source"]
-    (server.data_dir / "pronunciations.txt").write_text("Mi = मी\n")
-    assert server.post("pronunciations", source="", basedOn=based_on).refusal(409)
-    assert server.get("pronunciations")["count"] == 1
 
 
 def test_an_address_that_cannot_be_served_stops_the_start(tmp_path):

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,6 +11,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from ..errors import PlainError, RequestError
+from ..home_assistant import HomeAssistant
 from ..messages import Message
 from ..settings import Settings
 from ..speech.announcer import Announcer
@@ -22,29 +23,35 @@ from .prepared import PreparedRoutes
 from .pronunciations import PronunciationRoutes
 from .sounds import SoundRoutes
 from .speaking import SpeakingRoutes
-from .status import StatusRoutes
+from .status import CachePolicy, StatusRoutes
 
 _LOGGER = logging.getLogger(__name__)
 
-_ROUTES = (
-    SpeakingRoutes,
-    PreparedRoutes,
-    OwnVoiceRoutes,
-    SoundRoutes,
-    PronunciationRoutes,
-    StatusRoutes,
-    DiskRoutes,
-)
 _STATIC = Path(__file__).with_name("static")
 # Stated here, since browsers refuse a module of the wrong type and systems' own tables differ.
 _CONTENT_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 @asynccontextmanager
-async def serving_page(announcer: Announcer, settings: Settings) -> AsyncIterator[None]:
+async def serving_page(
+    announcer: Announcer,
+    settings: Settings,
+    home_assistant: HomeAssistant | None = None,
+    cache_policy: CachePolicy | None = None,
+) -> AsyncIterator[None]:
+    home_assistant = home_assistant or HomeAssistant(None, None, announcer)
     address = urlsplit(settings.web_uri or "")
     host, port = address.hostname or "", address.port
-    app = _application(announcer, Guard(settings.web_allow, host))
+    routes = [
+        *SpeakingRoutes(announcer).routes(),
+        *PreparedRoutes(announcer).routes(),
+        *OwnVoiceRoutes(announcer).routes(),
+        *SoundRoutes(announcer).routes(),
+        *PronunciationRoutes(announcer).routes(),
+        *StatusRoutes(announcer, home_assistant, cache_policy).routes(),
+        *DiskRoutes(announcer).routes(),
+    ]
+    app = _application(routes, Guard(settings.web_allow, host))
     # A listener who has left should not keep the engine from Home Assistant.
     runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=1)
     await runner.setup()
@@ -66,7 +73,7 @@ async def serving_page(announcer: Announcer, settings: Settings) -> AsyncIterato
         await runner.cleanup()
 
 
-def _application(announcer: Announcer, guard: Guard) -> web.Application:
+def _application(routes: Iterable[web.RouteDef], guard: Guard) -> web.Application:
     @web.middleware
     async def guarded(request: web.Request, handler: Handler) -> web.StreamResponse:
         if refusal := guard.refusal(request):
@@ -78,7 +85,7 @@ def _application(announcer: Announcer, guard: Guard) -> web.Application:
                 Message("page.too-large", "The request is larger than the limit of 1 MB."), 413
             )
         except ConflictError as error:
-            return error_response(str(error), 409)
+            return error_response(str(error), 409, error.code)
         except PlainError as error:
             return error_response(str(error), 400 if isinstance(error, RequestError) else 503, error.code)
         except OSError as error:
@@ -96,8 +103,7 @@ def _application(announcer: Announcer, guard: Guard) -> web.Application:
         if file.suffix in _CONTENT_TYPES:
             app.router.add_get("/" if file.name == "index.html" else f"/{file.name}", _serving(file))
     app.router.add_get("/api/words", _words)
-    for group in _ROUTES:
-        app.add_routes(group(announcer).routes())
+    app.add_routes(routes)
     return app
 
 

@@ -3,9 +3,9 @@
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
-from dataclasses import asdict, replace
-from typing import Any, Literal
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Literal, Protocol
 
 from aiohttp import web
 
@@ -13,6 +13,7 @@ from .. import __version__
 from ..doctor.report import examine
 from ..engines.base import CheckResult, Provider
 from ..errors import RequestError
+from ..home_assistant import HomeAssistant
 from ..messages import Message
 from ..speech.announcer import Announcer
 from ..speech.engine_status import EngineStatus
@@ -24,8 +25,21 @@ Section = Literal["voices", "pronunciations", "prepared"]
 Verdict = Literal["failing", "working", "incomplete", "warning", "ready"]
 
 
+class CachePolicy(Protocol):
+    """What the page needs of the policy for Home Assistant's cache."""
+
+    @property
+    def advice(self) -> object: ...
+
+    def note_cleared(self) -> None: ...
+
+
 class StatusRoutes:
-    def __init__(self, announcer: Announcer) -> None:
+    def __init__(
+        self, announcer: Announcer, home_assistant: HomeAssistant, cache_policy: CachePolicy | None
+    ) -> None:
+        self._home_assistant = home_assistant
+        self._cache_policy = cache_policy
         self._announcer = announcer
         self._providers = {each.name: each for each in (*announcer.providers.values(), *announcer.standbys)}
         self._examination: asyncio.Task[None] | None = None
@@ -42,23 +56,33 @@ class StatusRoutes:
         ]
 
     async def _status(self, request: web.Request) -> web.Response:
-        status = self._announcer.status()
-        engines = [self._engine_status(provider) for provider in self._providers.values()]
-        attention = await self._sections_with_damage()
-        return json_response(
-            {
-                **status,
-                "engines": [asdict(engine) for engine in engines],
-                "attention": attention,
-                "verdict": _verdict(status, engines, self._findings, attention),
-                "doctor": {
-                    "running": self._examination is not None,
-                    "findings": [asdict(finding) for finding in self._findings],
-                    "finished_at": self._examined_at,
-                },
-                "version": __version__,
-            }
-        )
+        status = await asyncio.to_thread(self._status_on_disk)
+        if await self._announcer.prepared.has_trouble():
+            status["attention"].append("prepared")
+        status |= {
+            "home": self._home_assistant.status(),
+            "cache_advice": self._cache_policy and self._cache_policy.advice,
+            "doctor": {
+                "running": self._examination is not None,
+                "findings": self._findings,
+                "finished_at": self._examined_at,
+            },
+            "version": __version__,
+        }
+        return json_response({**status, "verdict": _verdict(status)})
+
+    def _status_on_disk(self) -> dict[str, Any]:
+        """The part that looks at files, and so must stay off the event loop."""
+        damage: dict[Section, object] = {
+            "voices": self._announcer.catalog.library.contents().damage,
+            "pronunciations": self._announcer.pronunciations.state().problem,
+        }
+        return {
+            **self._announcer.status(),
+            "engines": [self._engine_status(provider) for provider in self._providers.values()],
+            "machine": [],
+            "attention": [section for section, found in damage.items() if found],
+        }
 
     def _engine_status(self, provider: Provider) -> EngineStatus:
         """Its files may all be there, and its last phrase have failed."""
@@ -68,16 +92,8 @@ class StatusRoutes:
             replace(status, state="failed", detail=failure) if failure and status.state == "ready" else status
         )
 
-    async def _sections_with_damage(self) -> list[Section]:
-        damage: dict[Section, object] = {
-            "voices": self._announcer.catalog.library.faults(),
-            "pronunciations": self._announcer.pronunciations.state().problem,
-            "prepared": await self._announcer.renderer.listing.has_trouble(),
-        }
-        return [section for section, found in damage.items() if found]
-
     async def _history(self, request: web.Request) -> web.Response:
-        return json_response({"messages": [asdict(each) for each in self._announcer.history.messages()]})
+        return json_response({"messages": self._announcer.history.messages()})
 
     async def _start_engine(self, request: web.Request) -> web.Response:
         provider = self._providers.get((await Form.of(request)).text("engine"))
@@ -87,7 +103,8 @@ class StatusRoutes:
         return await self._status(request)
 
     async def _cache_cleared(self, request: web.Request) -> web.Response:
-        self._announcer.forget_cache_advice()
+        if self._cache_policy:
+            self._cache_policy.note_cleared()
         return await self._status(request)
 
     async def _start_doctor(self, request: web.Request) -> web.Response:
@@ -113,19 +130,15 @@ class StatusRoutes:
             self._examination, self._examined_at = None, time.time()
 
 
-def _verdict(
-    status: dict[str, Any],
-    engines: Sequence[EngineStatus],
-    findings: Sequence[CheckResult],
-    damage: Sequence[Section],
-) -> Verdict:
-    """The worst that can be said."""
-    states = {engine.state for engine in engines}
-    checks = {finding.status for finding in findings}
-    if status["problems"] or damage or states & {"stalled", "failed"} or "failed" in checks:
+def _verdict(status: Mapping[str, Any]) -> Verdict:
+    """The worst that can be said. An optional engine or an unknown voice id loses no message, so it is no fault."""
+    states = {engine.state for engine in status["engines"]}
+    checks = {finding.status for finding in status["doctor"]["findings"]}
+    if status["problems"] or status["attention"] or states & {"stalled", "failed"} or "failed" in checks:
         return "failing"
-    if status["tasks"] or states & {"contacting", "downloading", "building"}:
+    if status["tasks"] or states & {"contacting", "downloading", "checking", "building"}:
         return "working"
-    if "absent" in states:
+    if states & {"absent", "no-memory"}:
         return "incomplete"
-    return "warning" if status["standby_reason"] or "warning" in checks else "ready"
+    has_home_trouble = status["home"]["state"] != "none" and status["home"]["detail"]
+    return "warning" if has_home_trouble or status["standby_reason"] or "warning" in checks else "ready"

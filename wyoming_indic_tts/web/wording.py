@@ -6,12 +6,14 @@ from pathlib import Path
 from string import Formatter
 
 from ..messages import Message
+from ..text.languages import LANGUAGES
 
 BLANK = re.compile(r"\{([a-z_]\w*)\}", re.ASCII)
 WORDING_FILES = sorted(Path(__file__).with_name("messages").glob("*.toml"))
 _WORDING: dict[str, dict[str, str]] = {
     code: entry for file in WORDING_FILES for code, entry in tomllib.loads(file.read_text("utf-8")).items()
 }
+NAMES: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_name("names.toml").read_text("utf-8"))
 PAGE_LANGUAGES = sorted(file.stem for file in Path(__file__).with_name("static").glob("words/*.json"))
 
 
@@ -22,7 +24,12 @@ def worded(message: Message, language: str) -> str:
 
     def filled(name: str) -> str:
         value = message.values[name]
-        return worded(value, language) if isinstance(value, Message) else format(value, formats.get(name, ""))
+        if isinstance(value, Message):
+            return worded(value, language)
+        text = format(value, formats.get(name, ""))
+        if name == "language" and text in LANGUAGES:
+            text = LANGUAGES[text].name
+        return NAMES.get(language, {}).get(text, text) if name in ("language", "speaker") else text
 
     entry = _WORDING.get(message.code, {})
     if wording := entry.get(language) or entry.get("en"):

@@ -27,7 +27,7 @@ export function drawAnnouncement(announcement, refresh, ...moreButtons) {
   const key = keyOf(announcement);
   const retake = async () => {
     if (why === "take") return;
-    await ask("announcements/retake", { id, variant, background: true });
+    await ask("announcements/retake", { id, variant });
     retaking = key;
     await refresh();
   };

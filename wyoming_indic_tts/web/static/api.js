@@ -1,6 +1,6 @@
 // Talking to the server.
 
-import { t } from "./words.js";
+import { parse, t } from "./words.js";
 
 export const UNREACHABLE = "unreachable";
 
@@ -18,7 +18,7 @@ function unreachable(error) {
 async function send(path, fields, signal) {
   // Home Assistant sets "no-referrer", under which some browsers give their Origin as "null".
   const options = { referrerPolicy: "same-origin", signal };
-  if (fields instanceof FormData) {
+  if (fields instanceof FormData || fields instanceof Blob) {
     Object.assign(options, { method: "POST", body: fields });
   } else if (fields) {
     const headers = { "Content-Type": "application/json" };
@@ -27,11 +27,10 @@ async function send(path, fields, signal) {
   const response = await fetch(`api/${path}`, options).catch(unreachable);
   if (response.ok) return response;
   const { status } = response;
-  const { error, code } = await response.json().catch(() => ({}));
+  const { error, code } = await response.text().then(parse).catch(() => ({}));
   // Ingress answers for an add-on that is stopped.
   if (!error && status >= 502) unreachable();
-  const message = code === "nothing-to-say" ? t("error.nothing-to-say") : error;
-  throw new ServerError(message ?? t("error.http", { status }), code, status);
+  throw new ServerError(error ?? t("error.http", { status }), code, status);
 }
 
 // A server that hangs must not leave the page showing its last good news.
@@ -39,7 +38,7 @@ const LONGEST_READ_MS = 15_000;
 
 export async function ask(path, fields) {
   const response = await send(path, fields, fields ? undefined : AbortSignal.timeout(LONGEST_READ_MS));
-  return response.json().catch(unreachable);
+  return response.text().then(parse).catch(unreachable);
 }
 
 /** An `ask` for one thing that changes. A slow reply yields to a later one, or it could bring back a deleted row. */
@@ -56,7 +55,7 @@ export function askerFor(path) {
 export async function askForSound(path, fields, signal) {
   const response = await send(path, fields, signal);
   const standby = response.headers.get("X-Standby-Reason");
-  return { blob: await response.blob().catch(unreachable), standby: standby && decodeURIComponent(standby) };
+  return { blob: await response.blob().catch(unreachable), standby: standby && parse(decodeURIComponent(standby)) };
 }
 
 /** Refuse here what the server would refuse only after a long upload. */

@@ -1,7 +1,9 @@
 // Running what a control does, and reporting the sentence that it returns or its error.
 
+import { UNREACHABLE } from "./api.js";
 import { element, keyed, withKey } from "./dom.js";
-import { clearMessages, reporter } from "./messages.js";
+import { LASTING, clearMessages, reporter } from "./messages.js";
+import { t } from "./words.js";
 
 const busyKeys = new Set();
 
@@ -20,7 +22,10 @@ export async function attempt(control, work) {
   try {
     report(await work());
   } catch (error) {
-    if (error.name !== "AbortError") report(error.message, "bad", error.code);
+    if (error.name === "AbortError") return;
+    // That the server answers again does not mean that this was saved.
+    if (error.code === UNREACHABLE && !control.matches(".play")) report(t("error.cut-off"), "bad", LASTING);
+    else report(error.message, "bad", error.code);
   }
 }
 

@@ -1,4 +1,4 @@
-// The choices of pace, volume and chime that a voice can have.
+// The choices of pace, volume and chime that a voice or a message can have.
 
 import { count, decibels } from "./formats.js";
 import { t } from "./words.js";
@@ -12,6 +12,19 @@ const including = (usual, own, label) =>
 
 export const ratePairs = (own = 1) => including(RATES, own, (rate) => `${count(rate)}×`);
 export const volumePairs = (own = 0) => including(VOLUMES, own, decibels);
+
+export const playableSounds = (sounds) => sounds.filter(({ problem }) => !problem).map(({ name }) => name);
+
+/** The text with the tags that ask for these choices. A sound's name cannot hold a quote or a bracket. */
+export function withDelivery(text, { chime, rate, volume, urgent }) {
+  if (!text) return "";
+  const attributes = [
+    rate && rate !== "1" && `rate="${Math.round(100 * rate)}%"`,
+    Number(volume) && `volume="${volume > 0 ? "+" : ""}${volume}dB"`,
+  ].filter(Boolean);
+  const spoken = attributes.length ? `<prosody ${attributes.join(" ")}>${text}</prosody>` : text;
+  return [urgent && "<urgent>", chime && `<chime name="${chime}"/>`, spoken].filter(Boolean).join("");
+}
 
 export const chimePairs = (sounds, own) => [
   ["", t("preset.no-chime")],

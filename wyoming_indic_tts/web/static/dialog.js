@@ -40,6 +40,13 @@ export async function insist(question) {
   if (!(await confirmed(question))) throw new DOMException("Cancelled", "AbortError");
 }
 
+/** Radio buttons for [value, label] pairs, of which the first is chosen. */
+export function choiceOf(pairs) {
+  const inputs = pairs.map(([value], index) => element("input", { type: "radio", name: "choice", value, checked: !index }));
+  const content = inputs.map((input, index) => element("label", { className: "check" }, input, pairs[index][1]));
+  return { content, chosen: () => inputs.find(({ checked }) => checked).value };
+}
+
 /** Like `ask`, but where the server would overwrite something, the user decides. */
 export async function askToReplace(path, fields, title) {
   try {

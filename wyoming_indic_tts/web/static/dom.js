@@ -17,6 +17,12 @@ export const actions = (...children) => element("div", { className: "actions" },
 export const row = (...children) => element("li", {}, ...children);
 export const utterance = (text, lang) => element("p", { className: "large", dir: "auto", lang }, text);
 
+/** What only some readers want, behind a summary. It is nothing if there is nothing to show. */
+export function disclosure(summary, ...lines) {
+  const shown = lines.filter(Boolean).map((line) => hint(line));
+  return shown.length > 0 && element("details", {}, element("summary", {}, summary), ...shown);
+}
+
 /** Without a total, the bar only shows that something is going on. */
 export function progress(label, done, total) {
   return element("label", { className: "progress" }, label, element("progress", total ? { max: total, value: done } : {}));

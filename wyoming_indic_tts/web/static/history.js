@@ -38,23 +38,26 @@ async function prepare({ text, voice }, onPrepared) {
     title: t("speak.prepare"),
     content,
     action: t("history.prepare"),
-    work: () => ask("announcements/prepare", { text: field.value, voice, background: true }),
+    work: () => ask("announcements/prepare", { text: field.value, voice }),
   });
   await onPrepared();
   return t("history.prepared");
 }
 
 function drawMessage(message, onPrepared) {
-  const { time, text, voice, wait, standby_reason, has_failed, was_voice_unknown } = message;
+  const { time, text, voice, wait, standby_reason, has_failed, error, asked_voice, is_secret } = message;
   return row(
     utterance(text, voice.split("-")[0]),
+    error && notice(error, "bad"),
+    asked_voice && notice(t("history.unknown-voice", { asked: asked_voice, voice }), "warning"),
     standby_reason && notice(t("history.standby", { reason: standby_reason }), "warning"),
     actions(
       element("span", { className: "hint" }, moment(time)),
-      !was_voice_unknown && code(voice),
+      code(voice),
+      is_secret && tag(t("history.secret")),
       wait !== null && tag(t("history.wait", { time: duration(wait) })),
       has_failed && tag(t("history.failed"), "bad"),
-      !was_voice_unknown && button(t("history.prepare"), `prepare ${time}`, () => prepare(message, onPrepared), "last"),
+      !is_secret && !error && button(t("history.prepare"), `prepare ${time}`, () => prepare(message, onPrepared), "last"),
     ),
   );
 }

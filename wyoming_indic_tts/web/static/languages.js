@@ -2,7 +2,7 @@
 
 import { ask } from "./api.js";
 import { offer } from "./dom.js";
-import { t } from "./words.js";
+import { hasWords, t } from "./words.js";
 
 export const SAMPLES = {
   as: "নমস্কাৰ! আজি বতৰ ভাল।",
@@ -41,12 +41,17 @@ export function languageName(code) {
   return translated || (languageOf(code)?.name ?? code);
 }
 
-export function languagePair({ code, nativeName }) {
+function languagePair({ code, nativeName }) {
   const name = languageName(code);
   return [code, code === document.documentElement.lang || name === nativeName ? nativeName : `${name} · ${nativeName}`];
 }
 
-export const speakerPairs = (code) => (languageOf(code)?.speakers ?? []).map(({ name, label }) => [name, label]);
+export const spokenLanguagePairs = () => known.languages.filter(({ speakers }) => speakers.length).map(languagePair);
+
+/** A household's own speakers keep the names that it gave them. */
+export const speakerPair = ({ name, label }) => [name, hasWords(`speaker.${name}`) ? t(`speaker.${name}`) : String(label)];
+
+export const speakerPairs = (code) => (languageOf(code)?.speakers ?? []).map(speakerPair);
 
 export async function refreshLanguages() {
   Object.assign(known, await ask("speakers"));

@@ -27,7 +27,7 @@ async function update() {
     await Promise.all([opened === view ? view.refresh?.() : view.open(), status.refreshStatus()]);
     opened = view;
     showFailure(null);
-    clearMessages(UNREACHABLE);
+    clearMessages((cause) => cause === UNREACHABLE);
   } catch (error) {
     opened = null;
     showFailure(error);

@@ -2,6 +2,9 @@
 
 import { element, withKey } from "./dom.js";
 
+/** The cause of a message that typing does not remove: only the next action does. */
+export const LASTING = "lasting";
+
 const shown = new Map(); // each message's element, with its control's key and its cause
 
 const placeBeside = (control, message) => (control.closest(".actions, .heading, label") ?? control).after(message);
@@ -29,10 +32,10 @@ export function reporter(control) {
   };
 }
 
-/** Remove every message, or those with this cause. */
-export function clearMessages(ofCause) {
+/** Remove every message, or those whose cause passes the test. */
+export function clearMessages(isOver = () => true) {
   for (const [message, { cause }] of shown) {
-    if (ofCause && cause !== ofCause) continue;
+    if (!isOver(cause)) continue;
     message.remove();
     shown.delete(message);
   }
@@ -43,4 +46,5 @@ addEventListener("drawn", () => {
     if (!message.isConnected && withKey(key)) placeBeside(withKey(key), message);
   }
 });
-for (const type of ["input", "hashchange"]) addEventListener(type, () => clearMessages(), true);
+addEventListener("input", () => clearMessages((cause) => cause !== LASTING), true);
+addEventListener("hashchange", () => clearMessages(), true);

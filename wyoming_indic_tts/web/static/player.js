@@ -81,8 +81,8 @@ export async function play(path, fields, caption, fileName = caption) {
   }
 }
 
-/** With `patient`, wait for a voice that is not ready yet; the standby speaks only if that fails. */
-export const say = (text, voice, patient = false) => play("speech", { text, voice, patient }, text, voice);
+/** With `wait`, wait for a voice that is not ready yet; the standby speaks only if that fails. */
+export const say = (text, voice, wait = false) => play("speech", { text, voice, wait }, text, voice);
 
 for (const id of ["stop", "close"]) byId(id).addEventListener("click", closePlayer);
 addEventListener("keydown", ({ key }) => {

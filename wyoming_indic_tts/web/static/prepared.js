@@ -6,7 +6,9 @@ import { button } from "./buttons.js";
 import { insist } from "./dialog.js";
 import { actions, byId, code, drawEach, element, hint, progress, row, tag, utterance } from "./dom.js";
 import { count, duration, size } from "./formats.js";
+import { showFound } from "./found.js";
 import { refreshHistory } from "./history.js";
+import { offerImportVoices } from "./importing.js";
 import { refreshVariants, showVariants } from "./variants.js";
 import { t } from "./words.js";
 
@@ -60,19 +62,20 @@ function draw({ damaged, template, announcement }) {
 }
 
 async function refreshList() {
-  const { announcements, templates, damaged } = await askForList();
+  const { announcements, templates, damaged, found, foundSecondsLeft } = await askForList();
   const items = [
     ...damaged.map((each) => ({ damaged: each })),
     ...templates.map((template) => ({ template })),
     ...announcements.map((announcement) => ({ announcement })),
   ];
   drawEach(byId("announcements"), items, draw, t("prepared.none"));
+  showFound(found, foundSecondsLeft);
   playNewTake(announcements);
-  await refreshVariants(templates);
+  await refreshVariants([...templates, ...found]);
 }
 
 export async function refresh() {
   await Promise.all([refreshList(), refreshHistory(refreshList)]);
 }
 
-export const open = refresh;
+export const open = () => Promise.all([refresh(), offerImportVoices()]);

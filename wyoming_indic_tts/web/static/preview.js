@@ -4,6 +4,7 @@ import { ask } from "./api.js";
 import { byId, drawEach, notice, row, tag, utterance } from "./dom.js";
 import { count, decibels, duration } from "./formats.js";
 import { languageName } from "./languages.js";
+import { example, hasJinja } from "./templates.js";
 import { t } from "./words.js";
 
 let latest = 0;
@@ -11,27 +12,15 @@ let hasFailed = false;
 
 export const previewHasFailed = () => hasFailed;
 
-/** What is heard of a message: for a template, its first variant. */
-export async function example(message) {
-  if (!message.text.includes("{")) return { message };
-  try {
-    const { template, variants, examples } = await ask("announcements/count", message);
-    if (!template) return { message };
-    return { message: { ...message, text: examples[0] }, note: t("preview.template", { count: count(variants) }) };
-  } catch (error) {
-    return { message, note: error.status === 400 && t("preview.no-template", { reason: error.message }), tone: "warning" };
-  }
-}
-
 function drawRow({ note, tone, urgent, sentence, isForeign }) {
   if (note) return row(notice(note, tone));
   if (urgent) return row(tag(t("preview.urgent"), "bad"));
-  const { text, language, emotion, pause, rate, volume, sound, isSilent, isUnknownSound } = sentence;
+  const { text, language, emotion, pause, rate, volume, sound, isSilent, sound_problem } = sentence;
+  if (sound_problem) return row(notice(sound_problem, "warning"));
   return row(
     pause > 0 && tag(t("preview.pause", { time: duration(pause) })),
     text && utterance(text, language),
-    sound && !isUnknownSound && tag(t("preview.sound", { name: sound })),
-    isUnknownSound && tag(t("preview.unknown-sound", { name: sound }), "warning"),
+    sound && tag(t("preview.sound", { name: sound })),
     text && isForeign && tag(languageName(language)),
     emotion && tag(t(`emotion.${emotion}`)),
     text && rate !== 1 && tag(t("preview.pace", { rate: count(rate) })),
@@ -39,20 +28,29 @@ function drawRow({ note, tone, urgent, sentence, isForeign }) {
   );
 }
 
-/** Returns the message that was shown, unless a later one has taken its place. */
+function notesOn(typed, { variants, reason, error }) {
+  const isJinja = hasJinja(typed.text);
+  const figures = variants && { count: count(variants) };
+  return [
+    { note: isJinja && t("preview.jinja") },
+    { note: figures && (isJinja ? t("preview.sentences", figures) : t("preview.template", figures)) },
+    { note: reason, tone: "warning" },
+    { note: error?.status === 400 ? t("preview.no-template", { reason: error.message }) : error?.message, tone: "warning" },
+  ].filter(({ note }) => note);
+}
+
+/** Returns the example that was shown, unless a later one has taken its place. */
 export async function preview(typed) {
   const number = ++latest;
-  const { message, note, tone } = await example(typed);
-  const reply = await ask("spoken-form", message).catch((error) => ({ error }));
+  const shown = await example(typed);
+  const reply = shown.text ? await ask("spoken-form", { ...typed, text: shown.text }).catch((error) => ({ error })) : {};
   if (number !== latest) return null;
   // A text that was refused would be refused again.
-  hasFailed = Boolean(reply.error) && reply.error.status !== 400;
-  const language = message.voice.split("-")[0];
-  const rows = reply.error
-    ? [{ note: reply.error.message, tone: "bad" }]
-    : reply.sentences.map((sentence) => ({ sentence, isForeign: sentence.language !== language }));
+  hasFailed = [shown, reply].some(({ error }) => error && error.status !== 400);
+  const language = typed.voice.split("-")[0];
+  const rows = (reply.sentences ?? []).map((sentence) => ({ sentence, isForeign: sentence.language !== language }));
   if (reply.urgent && rows.length) rows.unshift({ urgent: true });
-  if (note && !reply.error) rows.unshift({ note, tone });
+  rows.unshift(...(reply.error ? [{ note: reply.error.message, tone: "bad" }] : notesOn(typed, shown)));
   drawEach(byId("spoken"), rows, drawRow, t("preview.nothing"));
-  return message;
+  return shown;
 }

@@ -12,7 +12,7 @@ const report = reporter(record);
 let chosen = null;
 let stop = null;
 
-export function choose(blob, name) {
+function choose(blob, name) {
   chosen = blob;
   byId("clip").hidden = !blob;
   byId("clip-audio").pause();
@@ -20,6 +20,11 @@ export function choose(blob, name) {
   clearMessages();
   byId("clip-name").textContent = name;
   load(byId("clip-audio"), blob);
+}
+
+/** Forget a recording that was sent, unless the next has been chosen already. */
+export function forget(sent) {
+  if (chosen === sent) choose(null);
 }
 
 /** The recording to use, ending the one that is under way. */

@@ -4,24 +4,34 @@ import { ask, askerFor, checkSize } from "./api.js";
 import { button, onSubmit, playButton } from "./buttons.js";
 import { askToReplace, insist } from "./dialog.js";
 import { actions, byId, code, drawEach, element, heading, notice, row, tag } from "./dom.js";
+import { listEffects } from "./effects.js";
 import { duration } from "./formats.js";
+import { thenClear } from "./forms.js";
 import { play } from "./player.js";
 import { t } from "./words.js";
 
+const LONGEST_NAME = 40;
 const form = byId("sound-form");
+const { audio, name: nameField } = form.elements;
 const askForLibrary = askerFor("sounds");
 let mostBytes = Infinity;
+let isNameTyped = false;
 
-async function remove({ name, overrides, usedBy }) {
-  const consequences = overrides
-    ? [t("sounds.built-in-returns")]
-    : [t("sounds.skipped"), usedBy.length && t("sounds.used-by", { names: usedBy.join(", ") })];
-  await insist({
-    title: t("sounds.delete?", { name }),
-    content: consequences.filter(Boolean).map((text) => element("p", {}, text)),
-    action: t("common.delete"),
-    isDangerous: true,
-  });
+async function effectsOfRemoving({ name, overrides }) {
+  const { presets, trials, announcements } = await ask("sounds/dependents", { name });
+  const users = [
+    { text: t("sounds.presets"), items: presets },
+    { text: t("sounds.trials"), items: trials },
+    { text: t("sounds.announcements"), items: announcements },
+  ];
+  const outcome = overrides ? t("sounds.built-in-returns") : t("sounds.skipped");
+  return [{ text: outcome, items: [] }, ...users.filter(({ items }) => items.length)];
+}
+
+async function remove(sound) {
+  const { name } = sound;
+  const content = [listEffects(await effectsOfRemoving(sound))];
+  await insist({ title: t("sounds.delete?", { name }), content, action: t("common.delete"), isDangerous: true });
   await ask("sounds/remove", { name });
   await refresh();
   return t("common.deleted", { name });
@@ -45,19 +55,31 @@ function drawSound(sound) {
   );
 }
 
-form.elements.audio.addEventListener("change", ({ target }) => {
-  const fileName = target.files[0]?.name ?? "";
-  byId("sound-file").textContent = fileName;
-  form.elements.name.value ||= fileName.replace(/\.[^.]*$/, "");
+/** A name that the server accepts: "doorbell (1).mp3" gives "doorbell 1". */
+function nameFor(fileName) {
+  const words = fileName.normalize().replace(/\.[^.]*$/, "").match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c\u200d]*/gu) ?? [];
+  return [...words.join(" ")].slice(0, LONGEST_NAME).join("").trim();
+}
+
+const showFileName = () => (byId("sound-file").textContent = audio.files[0]?.name ?? "");
+
+// A name that was typed stays for the next file, unless it has been sent already.
+nameField.addEventListener("input", ({ isTrusted }) => (isNameTyped = isTrusted && nameField.value !== ""));
+audio.addEventListener("change", () => {
+  showFileName();
+  if (isNameTyped) return;
+  nameField.value = nameFor(audio.files[0]?.name ?? "");
+  nameField.dispatchEvent(new Event("input", { bubbles: true }));
 });
 
 onSubmit(form, async () => {
-  const name = form.elements.name.value.trim();
-  checkSize(form.elements.audio.files[0], mostBytes);
-  await askToReplace("sounds/add", new FormData(form), t("sounds.replace?", { name }));
+  const name = nameField.value.trim();
+  isNameTyped = false;
+  checkSize(audio.files[0], mostBytes);
+  const send = () => askToReplace("sounds/add", new FormData(form), t("sounds.replace?", { name }));
+  await thenClear(form, ["audio", "name"], send);
+  showFileName();
   await refresh();
-  form.reset();
-  byId("sound-file").textContent = "";
   return t("sounds.added", { name });
 });
 

@@ -5,9 +5,10 @@ import { onSubmit } from "./buttons.js";
 import { chimePairs, ratePairs, volumePairs } from "./delivery.js";
 import { askToReplace } from "./dialog.js";
 import { byId, drawEach, element, offer, withKey } from "./dom.js";
-import { refreshLanguages } from "./languages.js";
-import { choose, recording } from "./recorder.js";
-import { designWord, keyOf, refreshVoices } from "./voice-list.js";
+import { thenClear } from "./forms.js";
+import { refreshLanguages, speakerPair } from "./languages.js";
+import { forget, recording } from "./recorder.js";
+import { designWord, keyOf, noteSeen, refreshVoices } from "./voice-list.js";
 import { t } from "./words.js";
 
 const [recordForm, designForm, presetForm] = ["record-form", "design-form", "preset-form"].map(byId);
@@ -19,11 +20,13 @@ function drawDesignGroup([group, words]) {
   return element("label", {}, designWord(group), select);
 }
 
-/** The new row says what to do next, so the user is taken there. */
-async function add(path, fields, form) {
-  const voice = await askToReplace(path, fields, t("voices.replace-trial?", { name: form.elements.name.value }));
-  form.elements.name.value = "";
+/** The new row says what to do next, so the user is taken there, unless they have begun the next voice. */
+async function add(path, fields, form, cleared = ["name"]) {
+  const send = () => askToReplace(path, fields, t("voices.replace-trial?", { name: form.elements.name.value }));
+  const { result: voice, hasMovedOn } = await thenClear(form, cleared, send);
+  noteSeen(voice);
   await refresh();
+  if (hasMovedOn) return t("voices.added", { name: voice.name });
   const control = withKey(voice.speakers.length ? `listen ${voice.speakers[0].id}` : keyOf(voice, "keep"));
   control?.focus({ preventScroll: true });
   control?.closest("li").scrollIntoView({ block: "nearest" });
@@ -38,17 +41,16 @@ onSubmit(recordForm, async () => {
   const fields = new FormData(recordForm);
   fields.set("audio", audio, "recording");
   fields.set("trial", "true");
-  await add("voices/recorded", fields, recordForm);
-  recordForm.elements.transcript.value = "";
-  recordForm.elements.consent.checked = false;
-  choose(null);
+  const outcome = await add("voices/recorded", fields, recordForm, ["name", "transcript", "consent"]);
+  forget(audio);
+  return outcome;
 });
 
 onSubmit(designForm, async () => {
   const words = [...byId("design-words").querySelectorAll("select")].map((select) => select.value);
   const description = words.filter(Boolean).join(", ");
   if (!description) throw new Error(t("designer.missing"));
-  await add("voices/designed", { ...fieldsOf(designForm), description }, designForm);
+  return add("voices/designed", { ...fieldsOf(designForm), description }, designForm);
 });
 
 onSubmit(presetForm, () => add("voices/preset", fieldsOf(presetForm), presetForm));
@@ -58,7 +60,7 @@ export async function refresh() {
   mostBytes = library.mostBytes;
   designForm.hidden = !library.designWords;
   drawEach(byId("design-words"), Object.entries(library.designWords ?? {}), drawDesignGroup);
-  offer(presetForm.elements.like, library.likeSpeakers.map(({ name, label }) => [name, label]));
+  offer(presetForm.elements.like, library.likeSpeakers.map(speakerPair));
   offer(presetForm.elements.chime, chimePairs(library.sounds));
 }
 

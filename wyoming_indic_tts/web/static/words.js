@@ -10,6 +10,19 @@ const root = document.documentElement;
 
 export const pageLanguages = Object.entries(translations).map(([code, words]) => [code, words["language.name"]]);
 
+/** A sentence from the server, which reads in whichever language the page has at that moment. */
+class Message {
+  toString() {
+    return this[root.lang] ?? this.en;
+  }
+}
+
+/** Parse JSON from the server, in which an object with `en` is a message. */
+export const parse = (json) =>
+  JSON.parse(json, (key, value) => (typeof value?.en === "string" ? Object.assign(new Message(), value) : value));
+
+export const hasWords = (key) => Object.hasOwn(translations.en, key);
+
 /** The words for `key`, with each {name} in them filled from `values`. */
 export function t(key, values = {}) {
   const words = translations[root.lang][key] ?? translations.en[key] ?? key;
