@@ -17,6 +17,7 @@ def scripted_environment(limits=None, **extra):
         "PYTHONPATH": path,
         "SHORTENED_LIMITS": limits,
         "WYOMING_INDIC_TTS_VOICE": "en-mio-female",
+        "WYOMING_INDIC_TTS_MAX_WAIT": "off",  # or a busy machine would hand a test's phrase to the standby
     } | extra
 
 

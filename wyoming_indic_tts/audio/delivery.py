@@ -20,13 +20,17 @@ class Delivery:
     def combined(self, rate: float, volume: float = 0.0) -> "Delivery":
         return Delivery(self.rate * rate, self.volume + volume)
 
+    def as_played(self) -> "Delivery":
+        """Within the limits of pace and volume."""
+        return Delivery(min(max(self.rate, SLOWEST_RATE), FASTEST_RATE), min(self.volume, LOUDEST_DB))
+
 
 class DeliveryFilter:
     """Takes one phrase or sound, whole or in chunks. It holds back a few hundredths of a second."""
 
     def __init__(self, delivery: Delivery) -> None:
-        rate = min(max(delivery.rate, SLOWEST_RATE), FASTEST_RATE)
-        self._gain = np.float32(10 ** (min(delivery.volume, LOUDEST_DB) / 20))
+        played = delivery.as_played()
+        rate, self._gain = played.rate, np.float32(10 ** (played.volume / 20))
         # One atempo can at most halve the pace, and skips samples when it more than doubles it.
         stages = 0 if rate == 1 else 1 if 0.5 <= rate <= 2 else 2
         filters = [("atempo", f"{rate ** (1 / stages):f}") for _ in range(stages)]

@@ -1,6 +1,7 @@
 """The one audio format of this program: mono, 24 kHz, float32 within and 16-bit without."""
 
 import io
+import struct
 import wave
 from pathlib import Path
 from typing import BinaryIO
@@ -40,6 +41,12 @@ def read_sound(source: Path | BinaryIO) -> Samples:
     """A WAV file as 24 kHz mono. Raises `soundfile.SoundFileError` if it is not one."""
     channels, rate = soundfile.read(source, dtype="float32", always_2d=True)
     return resample(channels.mean(axis=1), rate)
+
+
+def open_ended_wav_header() -> bytes:
+    """The start of a WAV file whose length is not yet known."""
+    header, unknown = to_wav(b""), struct.pack("<I", 0xFFFF_FFFF)
+    return header[:4] + unknown + header[8:-4] + unknown
 
 
 def to_wav(pcm: bytes) -> bytes:

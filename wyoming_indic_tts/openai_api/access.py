@@ -16,10 +16,16 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-def check_access(request: web.BaseRequest, key: str | None) -> None:
+def check_access(request: web.BaseRequest, key: str | None, is_public: bool) -> bool:
+    """Return whether the caller may know the household's own names, or raise if it may have nothing.
+
+    A public route answers a caller that sends no key at all, as Open WebUI does for its lists.
+    """
     # No page is served from here, so whatever a page sends comes from another site.
     if "Origin" in request.headers or request.headers.get("Sec-Fetch-Site", "none") != "none":
         raise ApiError("A web page may not use these routes. Call them from its server.", 403, "forbidden")
+    if key and is_public and "Authorization" not in request.headers:
+        return False
     if key:
         scheme, _, given = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not hmac.compare_digest(
@@ -35,6 +41,7 @@ def check_access(request: web.BaseRequest, key: str | None) -> None:
         raise ApiError(
             "Without a key, these routes answer only to localhost or a loopback address.", 403, "forbidden"
         )
+    return True
 
 
 def _host_of(request: web.BaseRequest) -> str:

@@ -1,6 +1,8 @@
 """The routes."""
 
 import asyncio
+import base64
+import json
 import logging
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, closing
@@ -11,19 +13,20 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from .. import PROGRAM
-from ..audio.encoding import Encoder, Format
+from ..audio.encoding import Encoder
 from ..errors import PlainError, RequestError
-from ..server.connection import ShuttingDown
-from ..server.frames import LARGEST_DATA
-from ..server.link import UNREAD_SECONDS
 from ..speech.announcer import Announcer
+from ..speech.clients import LARGEST_DATA, UNREAD_SECONDS, ShuttingDown
 from ..speech.request import Request
 from .access import check_access, is_loopback
 from .connections import HttpConnections
 from .errors import ApiError, openai_error
-from .speech_request import parse_speech_request
+from .speech_request import SpeechRequest, parse_speech_request
 
 _LOGGER = logging.getLogger(__name__)
+
+PUBLIC_ROUTES = ("/v1/audio/voices", "/v1/audio/models", "/v1/models")
+BYTES_IN_AN_EVENT = 24_000
 
 
 def _is_not_a_clients_mistake(record: logging.LogRecord) -> bool:
@@ -87,6 +90,7 @@ class _Routes:
             [
                 web.post("/v1/audio/speech", self._speech),
                 web.get("/v1/audio/voices", self._voices),
+                web.get("/v1/audio/models", self._audio_models),
                 web.get("/v1/models", self._models),
             ]
         )
@@ -100,7 +104,7 @@ class _Routes:
     @web.middleware
     async def _guarded(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         try:
-            check_access(request, self._key)
+            self._check_access(request)
             return await handler(request)
         except web.HTTPRequestEntityTooLarge:
             return openai_error(
@@ -112,12 +116,19 @@ class _Routes:
         except PlainError as error:
             return openai_error(error)
 
+    def _check_access(self, request: web.Request) -> bool:
+        return check_access(request, self._key, is_public=request.path in PUBLIC_ROUTES)
+
+    async def _audio_models(self, request: web.Request) -> web.Response:
+        return web.json_response({"models": [{"id": PROGRAM, "name": PROGRAM}]})
+
     async def _models(self, request: web.Request) -> web.Response:
         model = {"id": PROGRAM, "object": "model", "created": 0, "owned_by": PROGRAM}
         return web.json_response({"object": "list", "data": [model]})
 
     async def _voices(self, request: web.Request) -> web.Response:
-        voices = self._announcer.catalog.voices()
+        catalog = self._announcer.catalog
+        voices = catalog.voices() if self._check_access(request) else catalog.built_in_voices()
         rows = [
             {"id": each.id, "name": f"{each.label} ({each.language})", "language": each.language}
             for each in voices
@@ -126,16 +137,18 @@ class _Routes:
 
     async def _speech(self, request: web.Request) -> web.StreamResponse:
         wanted = parse_speech_request(await _body_of(request), self._announcer.catalog)
-        speech = self._announcer.begin(wanted.voice, speed=wanted.speed)
+        speech = self._announcer.begin(
+            wanted.voice, speed=wanted.speed, follows_text=not wanted.is_voice_chosen
+        )
         try:
             speech.reader.feed(wanted.text)
+            speech.reader.finish()
         except RequestError as error:
             raise ApiError(str(error), code="string_above_max_length", param="input") from None
-        speech.reader.finish()
         self._speaking.add(speech)
         try:
             with self._connections.busy(request.transport):
-                return await _send(speech, wanted.form, request)
+                return await _send(speech, wanted, request)
         finally:
             self._speaking.remove(speech)
 
@@ -152,20 +165,24 @@ async def _body_of(request: web.Request) -> bytes:
         raise ApiError("The body is not encoded as its headers say.", code="invalid_json") from None
 
 
-async def _send(speech: Request, form: Format, request: web.Request) -> web.StreamResponse:
+async def _send(speech: Request, wanted: SpeechRequest, request: web.Request) -> web.StreamResponse:
     async with aclosing(speech.audio()) as chunks:
         # Until the first audio, a failure can still have its own status.
         pcm: bytes | None = await anext(chunks)
-        encoder = Encoder(form)
-        response = web.StreamResponse(headers={"Content-Type": form.content_type})
+        encoder, wrap = Encoder(wanted.form), _delta_events if wanted.as_events else bytes
+        content_type = "text/event-stream" if wanted.as_events else wanted.form.content_type
+        response = web.StreamResponse(headers={"Content-Type": content_type})
         if speech.standby_reason:
             response.headers["X-Standby-Reason"] = quote(speech.standby_reason[:600], errors="replace")
         try:
             await response.prepare(request)
             while pcm:
-                await _write(response, await asyncio.to_thread(encoder.feed, pcm))
+                await _write(response, wrap(await asyncio.to_thread(encoder.feed, pcm)))
                 pcm = await anext(chunks, None)
-            await _write(response, encoder.finish())
+            await _write(response, wrap(encoder.finish()))
+            if wanted.as_events:
+                usage = {"input_tokens": 0, "output_tokens": 0, "total_tokens": 0}
+                await _write(response, _event(type="speech.audio.done", usage=usage))
         except (PlainError, OSError) as error:
             if isinstance(error, PlainError):
                 _LOGGER.warning("Request failed after its first audio: %s", error)
@@ -173,6 +190,18 @@ async def _send(speech: Request, form: Format, request: web.Request) -> web.Stre
             if request.transport:
                 request.transport.abort()
     return response
+
+
+def _delta_events(encoded: bytes) -> bytes:
+    """Several events, since some clients refuse a long line."""
+    pieces = (encoded[at : at + BYTES_IN_AN_EVENT] for at in range(0, len(encoded), BYTES_IN_AN_EVENT))
+    return b"".join(
+        _event(type="speech.audio.delta", audio=base64.b64encode(each).decode()) for each in pieces
+    )
+
+
+def _event(**fields: object) -> bytes:
+    return f"data: {json.dumps(fields)}\n\n".encode()
 
 
 async def _write(response: web.StreamResponse, encoded: bytes) -> None:

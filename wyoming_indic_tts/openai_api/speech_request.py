@@ -34,6 +34,8 @@ class SpeechRequest:
     voice: Voice
     form: Format
     speed: float
+    is_voice_chosen: bool
+    as_events: bool  # server-sent events, in place of plain audio
 
 
 def parse_speech_request(body: bytes, catalog: Catalog) -> SpeechRequest:
@@ -51,18 +53,19 @@ def parse_speech_request(body: bytes, catalog: Catalog) -> SpeechRequest:
         raise ApiError(f"Choose a `response_format` from: {', '.join(FORMATS)}.", param="response_format")
     if type(speed) not in (int, float) or not SLOWEST_RATE <= speed <= FASTEST_RATE:
         raise ApiError(f"Give `speed` as a number from {SLOWEST_RATE} to {FASTEST_RATE}.", param="speed")
-    if fields.get("stream_format", "audio") != "audio":
-        raise ApiError(
-            'The only `stream_format` is "audio", which is sent as it is made.', param="stream_format"
-        )
-    return SpeechRequest(text, _voice(fields.get("voice", ""), catalog), FORMATS[name.lower()], speed)
+    if (stream_format := fields.get("stream_format", "audio")) not in ("audio", "sse"):
+        raise ApiError("Choose a `stream_format` from: audio, sse.", param="stream_format")
+    voice_id = _voice_id(fields.get("voice", ""))
+    try:
+        voice = catalog.find(voice_id, even_if_off=True)
+    except RequestError as error:
+        raise ApiError(str(error), code="voice_not_found", param="voice") from None
+    return SpeechRequest(text, voice, FORMATS[name.lower()], speed, bool(voice_id), stream_format == "sse")
 
 
-def _voice(given: object, catalog: Catalog) -> Voice:
+def _voice_id(given: object) -> str | None:
+    """None for the default voice."""
     name = given.get("id") if isinstance(given, dict) else given
     if not isinstance(name, str):
         raise ApiError("Give `voice` as one of the ids that /v1/audio/voices lists.", param="voice")
-    try:
-        return catalog.find() if name.lower() in OPENAI_VOICES else catalog.find(name)
-    except RequestError as error:
-        raise ApiError(str(error), code="voice_not_found", param="voice") from None
+    return None if name.lower() in OPENAI_VOICES else name

@@ -16,11 +16,12 @@ from wyoming.tts import SynthesizeStopped
 from ..audio.pcm import SAMPLE_BYTES, SAMPLE_RATE
 from ..errors import PlainError, RequestError
 from ..speech.announcer import Announcer
+from ..speech.clients import UNREAD_SECONDS, ShuttingDown
 from ..speech.request import Request
 from .fields import is_ssml, text_of, voice_of
 from .frames import read_event
 from .info import Description
-from .link import LINGER_SECONDS, UNREAD_SECONDS, Link
+from .link import LINGER_SECONDS, Link
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -28,13 +29,6 @@ IDLE_STREAM_SECONDS = 120
 REQUESTS_READ_AHEAD = 16
 CHUNK_BYTES = 2048 * SAMPLE_BYTES
 AUDIO_FORMAT = (SAMPLE_RATE, SAMPLE_BYTES, 1)
-
-
-class ShuttingDown(PlainError):
-    code = "shutting-down"
-
-    def __init__(self) -> None:
-        super().__init__("The server is shutting down. Try again when it is back.")
 
 
 @dataclass
@@ -136,8 +130,11 @@ class Connection:
                 await self._link.send(Pong(echo).event())
             case "synthesize", None:
                 text, reply = text_of(event), self._open(event, is_stream=False)
-                reply.request.reader.feed(text)
-                reply.request.reader.finish()
+                try:
+                    reply.request.reader.feed(text)
+                    reply.request.reader.finish()
+                except RequestError as error:
+                    reply.request.abort(error)  # so that the page lists it, as it does a stream
                 self._queue(reply)
             case "synthesize-start", None:
                 self._stream = self._open(event, is_stream=True)

@@ -7,8 +7,8 @@ from typing import Any
 from wyoming.event import Event
 
 from ..errors import RequestError
+from ..speech.clients import LARGEST_DATA
 
-LARGEST_DATA = 256_000
 LARGEST_PAYLOAD = 1_000_000
 FRAME_SECONDS = 120
 

@@ -9,7 +9,8 @@ from contextlib import suppress
 
 from wyoming.event import Event, write_event
 
-UNREAD_SECONDS = 120
+from ..speech.clients import UNREAD_SECONDS
+
 LINGER_SECONDS = 2
 HANG_UP_POLL_SECONDS = 0.02
 HANG_UP_PROBE_SECONDS = 0.5
@@ -54,10 +55,10 @@ class Link:
                 next_probe = time.monotonic() + HANG_UP_PROBE_SECONDS
             await asyncio.sleep(HANG_UP_POLL_SECONDS)
 
-    async def close(self, patience: float) -> None:
+    async def close(self, seconds: float) -> None:
         try:
             with suppress(OSError):
-                async with asyncio.timeout(patience):
+                async with asyncio.timeout(seconds):
                     self._writer.transport.set_write_buffer_limits(0)
                     await self._writer.drain()
                 # Closing with input unread resets the connection, which can destroy our last event unseen.

@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ..errors import PlainError
-from .frames import LARGEST_DATA
+from ..speech.clients import LARGEST_DATA
 from .link import Link
 
 BACKLOG = 512

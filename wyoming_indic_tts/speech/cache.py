@@ -1,6 +1,6 @@
-"""Phrases already spoken, on disk, least recently used first out.
+"""Phrases already spoken, least recently used first out. They begin in memory, and may be saved on disk.
 
-An entry is named `<engine>.<digest of the speaker's name>.<digest of the phrase>.pcm`, so that all that one
+An entry is named `<engine>.<digest of the speaker's name>.<digest of the phrase>.v2.pcm`, so that all that one
 engine or one person said can be removed.
 """
 
@@ -17,12 +17,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..engines.base import Phrase, Provider
-from ..files import write_file
+from ..files import Stamp, stamp_of, write_file
+from .memory_cache import MOST_BYTES, MemoryCache
 
 _LOGGER = logging.getLogger(__name__)
 
 # Raise this when the same phrase would come out differently, as after a change to the shaping.
 SOUND_VERSION = 1
+SUFFIX = ".v2.pcm"
 MAGIC = b"PCM1"
 HEADER = struct.Struct("<4sI")  # the magic and the CRC-32 of the samples
 # Evicting a little extra spares a scan of the folder at every store.
@@ -51,9 +53,10 @@ class PhraseCache:
     def __init__(self, folder: Path, megabytes: float) -> None:
         self._folder = folder
         self._limit = int(megabytes * 1e6)
+        self.memory = MemoryCache(min(MOST_BYTES, self._limit))
         self._storing = threading.Lock()
         self._size = 0
-        self._counted_at: int | None = None  # the folder's own time stamp, which any other writer moves
+        self._counted_at: Stamp | None = None  # the folder's own stamp, which any other writer moves
         self._has_warned = False
 
     def load(self, key: str) -> bytes | None:
@@ -78,10 +81,10 @@ class PhraseCache:
         with self._storing:
             try:
                 self._make_room(len(entry))
-                write_file(self._path(key), entry, durable=False, private=True)
+                write_file(self._path(key), entry, durable=False)
                 _mark_used(self._path(key))
                 self._size += len(entry)
-                self._counted_at = self._folder.stat().st_mtime_ns
+                self._counted_at = stamp_of(self._folder)
                 self._has_warned = False
             except OSError as error:
                 if not self._has_warned:
@@ -94,31 +97,32 @@ class PhraseCache:
 
     def forget(self, speaker_names: Iterable[str]) -> None:
         for name in speaker_names:
-            self._remove(f"*.{_digest(name)[:12]}.*.pcm")
+            self._remove(f"*.{_digest(name)[:12]}.*")
 
     def forget_engine(self, engine: str) -> None:
-        self._remove(f"{engine}.*.pcm")
+        self._remove(f"{engine}.*")
 
     def remove_outdated(self) -> None:
-        """Version 1.0 named an entry by one digest, left it open to all users, and stored OTPs too."""
-        self._remove("[0-9a-f]" * 32 + ".pcm")
+        """Remove the entries of earlier releases, which stored some secrets too."""
+        with self._storing, suppress(OSError):
+            for path in self._folder.glob("*.pcm"):
+                if not path.name.endswith(SUFFIX):
+                    path.unlink(missing_ok=True)
 
     def _remove(self, pattern: str) -> None:
+        self.memory.discard_matching(pattern)
         with self._storing, suppress(OSError):
             self._counted_at = None
-            for path in self._folder.glob(pattern):
+            for path in self._folder.glob(pattern + SUFFIX):
                 path.unlink(missing_ok=True)
 
     def _path(self, key: str) -> Path:
-        return self._folder / f"{key}.pcm"
+        return self._folder / (key + SUFFIX)
 
     def _make_room(self, needed: int) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
-        if self._counted_at == self._folder.stat().st_mtime_ns and self._size + needed <= self._limit:
+        if self._counted_at == stamp_of(self._folder) and self._size + needed <= self._limit:
             return
-        # Some network and removable file systems have no modes.
-        with suppress(OSError):
-            self._folder.chmod(0o700)
         entries, now = [], time.time_ns()
         for path in self._folder.iterdir():
             with suppress(FileNotFoundError):

@@ -33,11 +33,26 @@ TAIL_SECONDS = 0.3
 CHUNKS_AHEAD = 8
 
 
+def delivery_of(settings: Settings, voice: Voice, rate: float, volume: float) -> Delivery:
+    """The server's, the voice's and the message's own pace and volume, together."""
+    delivery = Delivery(settings.rate, settings.volume).combined(voice.rate, voice.volume)
+    return delivery.combined(rate, volume).as_played()
+
+
+def opening_chime(first: Voice, own: Voice) -> str | None:
+    """The chime of the voice that opens a message, or else that of the message's own voice."""
+    return first.chime or own.chime
+
+
 class Output:
     def __init__(self, settings: Settings, sounds: Sounds, voice: Voice, speed: float) -> None:
         self._sounds = sounds
-        self._delivery = Delivery(settings.rate * speed, settings.volume).combined(voice.rate, voice.volume)
-        self._chime = voice.chime
+        self._settings = settings
+        self._voice = voice
+        self._speed = speed
+        self._is_opening = True
+        self.has_played = False  # speech or a sound
+        self.missing_sound: str | None = None
         self.ends_at = 0.0  # when a listener who plays it as it comes runs out of audio
         self.filled_seconds = 0.0
         self._queue: asyncio.Queue[bytes | PlainError | None] = asyncio.Queue(CHUNKS_AHEAD)  # None ends it
@@ -46,15 +61,17 @@ class Output:
         self._is_mid_phrase = False
 
     def delivery_of(self, segment: Segment) -> Delivery:
-        return self._delivery.combined(segment.rate, segment.volume)
+        voice = segment.voice or self._voice
+        return delivery_of(self._settings, voice, self._speed * segment.rate, segment.volume)
 
     async def lead_up_to(self, segment: Segment) -> Delivery:
         """Send a segment's pause and sound, and return the delivery of its speech."""
         delivery = self.delivery_of(segment)
         # A message that opens with a sound of its own does without the voice's.
-        if self._chime and segment.sound is None:
-            await self._play_sound(self._chime, delivery.volume)
-        self._chime = None
+        chime = opening_chime(segment.voice or self._voice, self._voice)
+        if self._is_opening and chime and segment.sound is None:
+            await self._play_sound(chime, delivery.volume)
+        self._is_opening = False
         if self.ends_at:
             await self._put(silent_pcm(segment.pause))
         else:
@@ -67,7 +84,7 @@ class Output:
         """Send one phrase or sound."""
         try:
             async for chunk in chunks if delivery == Delivery() else _delivered(chunks, delivery):
-                self._is_mid_phrase = True
+                self._is_mid_phrase = self.has_played = True
                 await self._put(chunk)
         finally:
             self._is_mid_phrase = False
@@ -113,6 +130,7 @@ class Output:
         samples = await asyncio.to_thread(self._sounds.samples, name)
         if samples is None:
             _LOGGER.warning("No sound is called %r, so it is left out. Add it on the page.", name[:80])
+            self.missing_sound = name
         else:
             await self.play(_whole(to_pcm(samples)), Delivery(volume=volume))
 

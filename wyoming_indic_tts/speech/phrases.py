@@ -1,17 +1,19 @@
 """A request's text, as it arrives, turned into the phrases that an engine is given one at a time."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sized
-from dataclasses import dataclass, replace
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ..engines.base import Provider, Speaker
-from ..errors import EngineError, ModelError, RequestError
-from ..settings import LONGEST_TEXT
+from ..errors import EngineError, ModelError
+from ..messages import Message
 from ..text.languages import LANGUAGES, script_language
 from ..text.phrases import close_phrase, split_to_fit
-from ..text.pronunciations import Pronunciations
 from ..text.reader import Sentence, SentenceReader
+from ..voices.catalog import Voice
+from .message_text import MessageText
+from .message_voices import MessageVoices
 
 # In characters, not token ids, so that finding a phrase in the cache needs no model. An engine cuts
 # further where it must. The first sentence is cut finer, since nothing plays until its first phrase is made.
@@ -24,6 +26,8 @@ WAIT_FOR_NEXT_SECONDS = 0.25
 READ_AHEAD = 100
 # A longer sentence can take so long to spell out that it would hold up every other client.
 LONGEST_SENTENCE_READ_AT_ONCE = 500
+# A message's language is recognised from this much of its start.
+LONGEST_RECOGNISED = 1000
 
 PAUSE_BETWEEN_SENTENCES = 0.25
 PAUSE_WITHIN_SENTENCE = 0.08
@@ -41,8 +45,10 @@ class Segment:
     sound: str | None = None
     rate: float = 1.0
     volume: float = 0.0  # dB
-    has_code: bool = False  # an OTP or the like, which must not reach the disk
+    may_be_secret: bool = False  # as far as the text so far shows; `PhraseReader.may_be_secret_in` is final
     ends_sentence: bool = True
+    voice: Voice | None = None  # if it is not the voice that the message began with
+    sentences: range = field(default=range(0), compare=False)  # those of the message that it comes from
 
 
 def choose_speaker(
@@ -56,42 +62,54 @@ def choose_speaker(
             if language in speaker.languages:
                 return speaker, language
     if not speakers:
-        raise ModelError(f"{provider.title} is not installed.")
-    script = LANGUAGES[borrowed].script.replace("_", " ")
-    raise EngineError(f"{provider.title} cannot read the {script} script. Use an Indic-Mio voice.")
+        raise ModelError(
+            Message("request.not_installed", "{engine} is not installed.", engine=provider.title)
+        )
+    raise EngineError(
+        Message(
+            "request.unreadable_script",
+            "{engine} cannot read the {script} script. Use an Indic-Mio voice.",
+            engine=provider.title,
+            script=LANGUAGES[borrowed].script.replace("_", " "),
+            language=LANGUAGES[segment.language].name,
+        )
+    )
 
 
 class PhraseReader:
-    def __init__(
-        self,
-        provider: Provider,
-        language: str,
-        pronunciations: Pronunciations,
-        ssml: bool,
-        romanised: bool = True,
-    ) -> None:
-        self._provider = provider
-        self._reader = SentenceReader(language, pronunciations, ssml, romanised=romanised)
-        self.text = ""
+    def __init__(self, voices: MessageVoices, new_reader: Callable[[str], SentenceReader]) -> None:
+        """`new_reader` makes a reader of sentences for a language."""
+        self.voices = voices
+        self.is_read = False  # to its end
+        self._first_voice = voices.voice
+        self._is_language_settled = not voices.follows_text
+        self._new_reader = new_reader
+        self._reader = new_reader(voices.voice.language)
+        self._text = MessageText()
         self._read_up_to = 0
         self._released = 0
         self._released_up_to = 0
-        self.is_complete = False
-        self._is_read = False
         self._more = asyncio.Event()
 
     def feed(self, text: str) -> None:
-        if len(self.text) + len(text) > LONGEST_TEXT:
-            raise RequestError(
-                f"The text is over the limit of {LONGEST_TEXT:,} characters a request. Send it in several parts."
-            )
-        # JSON can carry half of a surrogate pair, which no encoder further on accepts.
-        self.text += text.encode(errors="ignore").decode()
+        self._text.add(text)
         self._more.set()
 
     def finish(self) -> None:
-        self.is_complete = True
+        self._text.finish()
         self._more.set()
+
+    @property
+    def text(self) -> str:
+        return self._text.whole
+
+    @property
+    def text_without_asides(self) -> str:
+        return self._text.without_asides
+
+    @property
+    def is_complete(self) -> bool:
+        return self._text.is_complete
 
     @property
     def is_urgent(self) -> bool:
@@ -99,8 +117,28 @@ class PhraseReader:
         return self._reader.is_urgent
 
     @property
-    def may_hold_code(self) -> bool:
-        return not self._is_read or any(sentence.has_code for sentence in self._reader.sentences)
+    def had_words(self) -> bool:
+        return self._reader.had_words
+
+    @property
+    def may_be_secret(self) -> bool:
+        """Whether any of it may be secret, as all of it may until it has been read to its end."""
+        return not self.is_read or self._reader.may_be_secret
+
+    may_hold_code = may_be_secret
+
+    @property
+    def has_certain_secret(self) -> bool:
+        return self._reader.has_certain_secret
+
+    def may_be_secret_in(self, segment: Segment) -> bool:
+        return not self.is_read or any(self._reader.sentence(at).may_be_secret for at in segment.sentences)
+
+    async def all_sentences(self) -> list[Sentence]:
+        """Read a complete message to its end, without speaking it."""
+        while await self._read_until(self._released):
+            await asyncio.sleep(0)
+        return self._reader.sentences
 
     async def changed(self) -> None:
         """Wait until more text comes, or the message ends."""
@@ -109,10 +147,11 @@ class PhraseReader:
 
     async def segments(self) -> AsyncIterator[Segment]:
         is_first, follows_speech = True, False
-        async for sentence in self._sentences():
+        async for sentence, numbers in self._sentences():
+            voice = self.voices.of(sentence)
             # A sound dies away by itself, so it needs no pause after it.
             pause = sentence.pause or (PAUSE_BETWEEN_SENTENCES if follows_speech else 0.0)
-            pieces = self._cut(sentence.text, is_first) or [""]
+            pieces = _cut(sentence.text, is_first, self.voices.provider(voice)) or [""]
             for number, piece in enumerate(pieces, 1):
                 yield Segment(
                     piece,
@@ -122,26 +161,22 @@ class PhraseReader:
                     sound=sentence.sound,
                     rate=sentence.rate,
                     volume=sentence.volume,
-                    has_code=sentence.has_code,
+                    may_be_secret=sentence.may_be_secret,
                     ends_sentence=number == len(pieces),
+                    voice=None if voice == self._first_voice else voice,
+                    sentences=numbers,
                 )
                 pause = PAUSE_WITHIN_SENTENCE
             follows_speech = bool(sentence.text)
             is_first = is_first and not follows_speech
 
-    def _cut(self, text: str, is_first: bool) -> list[str]:
-        limit = LONGEST_FIRST_PHRASE if is_first else LONGEST_PHRASE
-        if not self._provider.is_large:
-            limit = LONGEST_PHRASE_OF_SMALL_ENGINE
-        return split_to_fit(text, lambda piece: len(piece) <= limit)
-
-    async def _sentences(self) -> AsyncIterator[Sentence]:
-        shortest = self._provider.capabilities.shortest_sentence
+    async def _sentences(self) -> AsyncIterator[tuple[Sentence, range]]:
         index = 0
         while await self._wait_for(index):
             # What follows a sentence may be its emotion tag.
             await self._read_until(index + 1)
-            sentence = self._reader.sentence(index)
+            sentence, first = self._reader.sentence(index), index
+            shortest = self.voices.provider(self.voices.of(sentence)).capabilities.shortest_sentence
             index += 1
             while (
                 shortest
@@ -153,21 +188,20 @@ class PhraseReader:
                 if following is None or not _can_join(sentence, following):
                     break
                 text = f"{close_phrase(sentence.text, sentence.language)} {following.text}"
-                sentence = replace(sentence, text=text, has_code=sentence.has_code or following.has_code)
+                may_be_secret = sentence.may_be_secret or following.may_be_secret
+                sentence = replace(sentence, text=text, may_be_secret=may_be_secret)
                 index += 1
-            yield sentence
+            yield sentence, range(first, index)
 
     async def _is_short_ending(self, index: int, shortest: int) -> bool:
         await self._read_until(index + 1)
         return (
-            self._is_read
-            and index == self._released - 1
-            and len(self._reader.sentence(index).text) < shortest
+            self.is_read and index == self._released - 1 and len(self._reader.sentence(index).text) < shortest
         )
 
     async def _wait_for(self, index: int, deadline: float | None = None) -> bool:
         """Wait until sentence `index` is known; False if the message ends, or the deadline comes, before it."""
-        while not await self._read_until(index) and not self._is_read:
+        while not await self._read_until(index) and not self.is_read:
             try:
                 async with asyncio.timeout_at(deadline):
                     await self.changed()
@@ -176,22 +210,40 @@ class PhraseReader:
         return index < self._released
 
     async def _read_until(self, index: int) -> bool:
-        while index >= self._released and self._read_up_to < len(self.text):
-            piece = self.text[self._read_up_to : self._read_up_to + READ_AHEAD]
-            self._read_up_to += len(piece)
-            await self._release(partial(self._reader.feed, piece))
-        if self.is_complete and not self._is_read and self._read_up_to == len(self.text):
-            await self._release(self._reader.finish)
-            self._is_read = True
+        while not self.is_read:
+            if index >= self._released and self._read_up_to < len(self.text):
+                piece = self.text[self._read_up_to : self._read_up_to + READ_AHEAD]
+                self._read_up_to += len(piece)
+                await self._release(partial(self._reader.feed, piece))
+            elif self.is_complete and self._read_up_to == len(self.text):
+                self.is_read = await self._release(self._reader.finish)
+            else:
+                break
         return index < self._released
 
-    async def _release(self, read: Callable[[], Sized]) -> None:
+    async def _release(self, read: Callable[[], list[Sentence]]) -> bool:
+        """False if the first words prove to be in another language, so that the reading starts again."""
         is_long = self._read_up_to - self._released_up_to > LONGEST_SENTENCE_READ_AT_ONCE
-        if count := len(await asyncio.to_thread(read) if is_long else read()):
-            self._released += count
+        sentences = await asyncio.to_thread(read) if is_long else read()
+        if not self._is_language_settled and any(sentence.text for sentence in sentences):
+            self._is_language_settled = True
+            if self.voices.move_to_language_of(self.text_without_asides[:LONGEST_RECOGNISED]):
+                self._reader = self._new_reader(self.voices.voice.language)
+                self._read_up_to = self._released = self._released_up_to = 0
+                return False
+        if sentences:
+            self._released += len(sentences)
             self._released_up_to = self._read_up_to
+        return True
+
+
+def _cut(text: str, is_first: bool, provider: Provider) -> list[str]:
+    limit = LONGEST_FIRST_PHRASE if is_first else LONGEST_PHRASE
+    if not provider.is_large:
+        limit = LONGEST_PHRASE_OF_SMALL_ENGINE
+    return split_to_fit(text, lambda piece: len(piece) <= limit)
 
 
 def _can_join(first: Sentence, second: Sentence) -> bool:
-    is_alike = (first.language, first.rate, first.volume) == (second.language, second.rate, second.volume)
-    return is_alike and bool(second.text) and not second.pause
+    ways = {(each.language, each.rate, each.volume, each.voice) for each in (first, second)}
+    return len(ways) == 1 and bool(second.text) and not second.pause

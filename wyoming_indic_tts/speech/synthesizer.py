@@ -8,6 +8,7 @@ from typing import Self
 
 from ..engines.base import Phrase, Provider
 from ..errors import RequestError
+from ..messages import Message
 from ..settings import Settings
 from ..voices.catalog import Voice
 from .cache import PhraseCache, phrase_key
@@ -20,6 +21,7 @@ from .workers.priority import Priority
 from .workers.synthesis import Synthesis
 
 MOST_WAITING = 64  # in each lane
+EXPIRY_CHECK_SECONDS = 60
 
 
 class TooBusy(RequestError):
@@ -27,7 +29,7 @@ class TooBusy(RequestError):
 
 
 class Synthesizer:
-    """It takes a phrase's voice to be ready: `VoiceSetup` sees to that."""
+    """It takes a phrase's voice to be ready: `VoiceSetup` sees to that. Only `save` writes to the disk."""
 
     def __init__(
         self, settings: Settings, providers: Mapping[str, Provider], pool: Pool, cache: PhraseCache
@@ -39,19 +41,23 @@ class Synthesizer:
         self._failures: dict[str, str] = {}
         # The small engines have a lane of their own, or the standby would wait behind what it stands in for.
         self._lanes = {is_large: Lane(pool, self._ended) for is_large in (True, False)}
-        self._unstored: dict[str, Synthesis] = {}
-        self._storing: asyncio.Task[None] | None = None
+        self._to_save: dict[str, None] = {}  # keys, in order
+        self._saving: asyncio.Task[None] | None = None
+        self._expiring: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
         for lane in self._lanes.values():
             lane.open()
+        self._expiring = asyncio.create_task(self._expire())
         return self
 
     async def __aexit__(self, *_: object) -> None:
         for lane in self._lanes.values():
             await lane.close()
-        if self._storing:
-            await self._storing
+        if self._expiring:
+            self._expiring.cancel()
+        if self._saving:
+            await self._saving
 
     @property
     def is_idle(self) -> bool:
@@ -65,12 +71,14 @@ class Synthesizer:
 
     @property
     def real_time_factors(self) -> dict[str, float]:
-        return {name: factor for name, pace in self._paces.items() if (factor := pace.real_time_factor)}
+        return {name: factor for name, pace in list(self._paces.items()) if (factor := pace.real_time_factor)}
 
     def provider(self, engine: str) -> Provider:
         return self._providers[engine]
 
     def phrase(self, segment: Segment, voice: Voice) -> Phrase:
+        """A segment's phrase in its own voice, if it has one, and else in `voice`."""
+        voice = segment.voice or voice
         provider = self._providers[voice.speaker.engine]
         speaker, language = choose_speaker(provider, segment, voice.speaker)
         emotion = (segment.emotion or voice.emotion) if provider.has_emotions else None
@@ -80,11 +88,15 @@ class Synthesizer:
         return phrase_key(phrase, self._providers[phrase.speaker.engine])
 
     async def cached(self, phrase: Phrase) -> bytes | None:
-        key = self.key(phrase)
-        # A phrase that has just been heard may still be on its way to the disk.
-        if synthesis := self._unstored.get(key):
-            return synthesis.pcm
-        return await asyncio.to_thread(self._cache.load, key)
+        key, memory = self.key(phrase), self._cache.memory
+        # Another request's synthesis may end while the disk is read.
+        return memory.load(key) or await asyncio.to_thread(self._cache.load, key) or memory.load(key)
+
+    def save(self, phrase: Phrase) -> None:
+        """Move a phrase that is no secret from the cache's memory to its disk."""
+        self._to_save[self.key(phrase)] = None
+        if not self._saving or self._saving.done():
+            self._saving = asyncio.create_task(self._save())
 
     def admit(self, phrase: Phrase, priority: Priority) -> None:
         """Raise `TooBusy` if a request that begins with this phrase would be one too many."""
@@ -92,7 +104,13 @@ class Synthesizer:
             sum(job.is_awaited and job.priority <= priority for job in self._lane(phrase).jobs)
             >= MOST_WAITING
         ):
-            raise TooBusy(f"The limit of {MOST_WAITING} waiting requests is reached. Try again shortly.")
+            raise TooBusy(
+                Message(
+                    "request.too_busy",
+                    "The limit of {limit} waiting requests is reached. Try again shortly.",
+                    limit=MOST_WAITING,
+                )
+            )
 
     def seconds_until_sound(self, job: Job) -> float:
         """The likely wait for a submitted job if it is listened to now, or 0 where nothing recent is known."""
@@ -100,19 +118,24 @@ class Synthesizer:
 
     @contextmanager
     def submit(
-        self, phrase: Phrase, priority: Priority, *, store: bool = True, stream: bool = False
+        self,
+        phrase: Phrase,
+        priority: Priority,
+        *,
+        store: bool = True,
+        stream: bool = False,
+        is_wanted_whole: bool = False,
     ) -> Iterator[Job]:
         """Queue a phrase, which is work ahead until `Job.listen` is called. Leaving the block gives it up.
 
-        With `stream`, audio may come before the phrase is complete, and is then not exact.
+        With `store`, the audio is kept in the cache's memory. With `stream`, it may come before the phrase
+        is complete, and is then not exact. `is_wanted_whole` lets it share a batch with its message's others.
         """
         provider, lane, key = self._providers[phrase.speaker.engine], self._lane(phrase), self.key(phrase)
-        synthesis = (
-            lane.find(key, store)
-            or (store and self._unstored.get(key))
-            or Synthesis(provider, phrase, key, store, self._paces[provider.name])
+        synthesis = lane.find(key, store) or Synthesis(
+            provider, phrase, key, store, self._paces[provider.name]
         )
-        with lane.holding(synthesis, priority, stream) as job:
+        with lane.holding(synthesis, priority, stream, is_wanted_whole=is_wanted_whole) as job:
             yield job
 
     async def synthesize(self, phrase: Phrase, priority: Priority, *, store: bool = True) -> bytes:
@@ -125,18 +148,21 @@ class Synthesizer:
             self._failures[synthesis.provider.name] = str(synthesis.error)
             return
         self._failures.pop(synthesis.provider.name, None)
-        if synthesis.is_stored and self._settings.cache_size:
-            self._unstored[synthesis.key] = synthesis
-            if not self._storing or self._storing.done():
-                self._storing = asyncio.create_task(self._store())
+        if synthesis.is_stored and synthesis.pcm:
+            self._cache.memory.store(synthesis.key, synthesis.pcm)
 
-    async def _store(self) -> None:
-        while self._unstored:
-            synthesis = next(iter(self._unstored.values()))
-            try:
-                await asyncio.to_thread(self._cache.store, synthesis.key, synthesis.pcm or b"")
-            finally:
-                del self._unstored[synthesis.key]
+    async def _save(self) -> None:
+        while self._to_save:
+            key = next(iter(self._to_save))
+            del self._to_save[key]
+            if pcm := self._cache.memory.load(key):
+                await asyncio.to_thread(self._cache.store, key, pcm)
+                self._cache.memory.discard(key)
+
+    async def _expire(self) -> None:
+        while True:
+            await asyncio.sleep(EXPIRY_CHECK_SECONDS)
+            self._cache.memory.discard_expired()
 
     def _lane(self, phrase: Phrase) -> Lane:
         return self._lanes[self._providers[phrase.speaker.engine].is_large]

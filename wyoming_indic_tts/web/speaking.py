@@ -2,36 +2,37 @@
 
 import asyncio
 import math
-import re
+from collections.abc import AsyncIterator
 from contextlib import aclosing
-from urllib.parse import quote
 
-import yaml
 from aiohttp import web
 
-from .. import PROGRAM
-from ..audio.pcm import pcm_seconds, to_wav
+from ..audio.pcm import open_ended_wav_header, to_wav
 from ..engines.base import Provider
-from ..errors import RequestError
+from ..errors import PlainError, RequestError
+from ..messages import Message
 from ..settings import LONGEST_TEXT
 from ..speech.announcer import Announcer
+from ..speech.clients import UNREAD_SECONDS
+from ..speech.message_voices import MessageVoices, UnknownId
+from ..speech.output import delivery_of, opening_chime
+from ..speech.request import NothingToSay, Request
 from ..speech.workers.priority import Priority
 from ..text.emotions import emotions_of
 from ..text.languages import LANGUAGES
-from ..text.reader import Sentence, SentenceReader
+from ..text.reader import Sentence
 from ..voices.catalog import Voice
-from .forms import Form, wav_response
+from .forms import Form, json_response, message_header, wav_response
 
-
-class NothingToSay(RequestError):
-    code = "nothing-to-say"
+# A reply of up to this size states its length and how it ended. A longer one is sent as it is made.
+LARGEST_WHOLE_REPLY = 8_000_000
 
 
 class SpeakingRoutes:
     def __init__(self, announcer: Announcer) -> None:
         self._announcer = announcer
-        # By the ticket that the page sent with its request: the voice, and the audio so far.
-        self._under_way: dict[str | None, tuple[Voice, bytearray]] = {}
+        self._under_way: dict[str | None, Request] = {}  # by the ticket that the page sent with it
+        self._last_long_reply: dict[str | None, dict[str, str | None]] = {}  # how it ended, likewise
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -48,26 +49,26 @@ class SpeakingRoutes:
         emotions: dict[tuple[str, str], list[str]] = {}
         speakers: dict[str, list[dict[str, object]]] = {code: [] for code in LANGUAGES}
         for voice in catalog.voices():
-            own = emotions.setdefault((voice.language, _speaker_name(voice)), [])
+            own = emotions.setdefault((voice.language, voice.name), [])
             if voice.emotion:
                 own.append(voice.emotion)
             else:
-                entry = {"name": _speaker_name(voice), "label": voice.label}
+                entry = {"name": voice.name, "label": voice.label}
                 speakers[voice.language].append({**entry, "emotions": own})
         try:
             voice = catalog.find()
-            default = {"language": voice.language, "speaker": _speaker_name(voice), "emotion": voice.emotion}
+            default = {"language": voice.language, "speaker": voice.name, "emotion": voice.emotion}
         except RequestError:
             default = {}
         languages = [
             {"code": code, "name": each.name, "nativeName": each.native_name, "speakers": speakers[code]}
             for code, each in LANGUAGES.items()
         ]
-        return web.json_response({"languages": languages, "default": default})
+        return json_response({"languages": languages, "default": default})
 
     async def _take(self, request: web.Request) -> web.Response:
         voice = self._announcer.catalog.find(request.query.get("voice"))
-        return web.json_response({"take": self._provider(voice).take_of(voice.speaker, voice.language)})
+        return json_response({"take": self._provider(voice).take_of(voice.speaker, voice.language)})
 
     async def _change_take(self, request: web.Request) -> web.Response:
         form = await Form.of(request)
@@ -76,116 +77,123 @@ class SpeakingRoutes:
             self._provider(voice).redraw, voice.speaker, voice.language, form.whole_number("take")
         )
         self._announcer.provide_soon(voice)
-        return web.json_response({"take": take})
+        return json_response({"take": take})
 
     def _provider(self, voice: Voice) -> Provider:
-        return self._announcer.providers[voice.speaker.engine]
+        return self._announcer.all_providers[voice.speaker.engine]
 
     async def _spoken_form(self, request: web.Request) -> web.Response:
-        text, voice = message_of(await Form.of(request), self._announcer)
-        reader = await asyncio.to_thread(self._read, text, voice)
-        sentences = reader.sentences
-        if voice.chime and sentences and not sentences[0].sound:
-            sentences.insert(0, Sentence("", voice.language, None, sound=voice.chime))
-        rows = [self._described(sentence, voice) for sentence in sentences]
-        return web.json_response(
-            {"sentences": rows, "urgent": reader.is_urgent, "yaml": _speak_action(text, voice)}
-        )
-
-    def _read(self, text: str, voice: Voice) -> SentenceReader:
-        romanised = self._announcer.settings.romanised != "off"
-        reader = SentenceReader(voice.language, self._announcer.pronunciations, romanised=romanised)
-        reader.feed(text)
+        form = await Form.of(request)
+        voice = self._announcer.catalog.find(form.text("voice"), even_if_off=True)
+        reader = self._announcer.new_reader(voice)
+        reader.feed(form.text("text"))
         reader.finish()
-        return reader
+        sentences = await reader.all_sentences()
+        if reader.had_words and not any(sentence.text for sentence in sentences):
+            raise NothingToSay.despite_words()
+        rows = await asyncio.to_thread(self._described, sentences, reader.voices)
+        return json_response({"sentences": rows, "urgent": reader.is_urgent})
 
-    def _described(self, sentence: Sentence, voice: Voice) -> dict[str, object]:
+    def _described(self, sentences: list[Sentence], voices: MessageVoices) -> list[dict[str, object]]:
+        if sentences and not (first := sentences[0]).sound:
+            chime = opening_chime(voices.of(first), voices.voice)
+            if chime:
+                opening = Sentence(
+                    "", first.language, None, volume=first.volume, sound=chime, voice=first.voice
+                )
+                sentences = [opening, *sentences]
+        return [self._row(sentence, voices) for sentence in sentences]
+
+    def _row(self, sentence: Sentence, voices: MessageVoices) -> dict[str, object]:
+        announcer, voice = self._announcer, voices.of(sentence)
         emotion = sentence.emotion or voice.emotion
         has_emotions = self._provider(voice).has_emotions
         is_heard = sentence.text and has_emotions and emotion in emotions_of(sentence.language)
-        is_silent = sentence.volume == -math.inf  # which JSON cannot write
+        delivery = delivery_of(announcer.settings, voice, sentence.rate, sentence.volume)
+        is_silent = delivery.volume == -math.inf  # which JSON cannot write
+        sound, span = sentence.sound, sentence.voice if sentence.text else None
+        is_sound_missing = sound and announcer.sounds.samples(sound) is None
         return {
             "text": sentence.text,
             "language": sentence.language,
             "emotion": emotion if is_heard else None,
             "pause": sentence.pause,
-            "rate": sentence.rate * voice.rate,
-            "volume": None if is_silent else sentence.volume + voice.volume,
+            "rate": delivery.rate,
+            "volume": None if is_silent else delivery.volume,
             "isSilent": is_silent,
-            "sound": sentence.sound,
-            "isUnknownSound": sentence.sound is not None and not self._announcer.sounds.has(sentence.sound),
+            "sound": sound,
+            "sound_problem": str(announcer.sounds.unknown(sound or "")) if is_sound_missing else None,
+            "voice": voice.label if span and voice != voices.voice else None,
+            "voice_problem": span and UnknownId(span, sentence.language).problem(announcer.catalog),
         }
 
-    async def _speech(self, request: web.Request) -> web.Response:
+    async def _speech(self, request: web.Request) -> web.StreamResponse:
         form = await Form.of(request)
-        text, voice = message_of(form, self._announcer)
-        reader = await asyncio.to_thread(self._read, text, voice)
-        sounds = self._announcer.sounds
-        if not any(each.text or (each.sound and sounds.has(each.sound)) for each in reader.sentences):
-            raise NothingToSay("There is nothing to say in this text.")
+        voice = self._announcer.catalog.find(form.text("voice"), even_if_off=True)
         # Someone who is trying a voice would rather wait for it than hear the standby, unless it is absent.
-        patient = form.flag("patient") or self._announcer.is_ready(voice)
-        speech = self._announcer.begin(voice, waits_for_voice=patient, priority=Priority.PAGE)
-        speech.reader.feed(text)
+        waits = form.flag("wait") or self._announcer.is_ready(voice)
+        speech = self._announcer.begin(voice, waits_for_voice=waits, priority=Priority.PAGE)
+        speech.reader.feed(form.text("text"))
         speech.reader.finish()
         ticket, pcm = form.text("ticket", ""), bytearray()
-        self._under_way[ticket] = voice, pcm
+        self._under_way[ticket] = speech
         try:
             async with aclosing(speech.audio()) as chunks:
                 async for chunk in chunks:
                     pcm += chunk
+                    if len(pcm) > LARGEST_WHOLE_REPLY:
+                        return await self._send_as_made(request, ticket, speech, pcm, chunks)
         finally:
             self._under_way.pop(ticket, None)
+        if not speech.outcome.phrases and not any(pcm):
+            raise NothingToSay(Message("request.nothing_to_say", "There is nothing to say in this text."))
         response = wav_response(to_wav(bytes(pcm)))
-        if speech.standby_reason:
-            response.headers["X-Standby-Reason"] = quote(speech.standby_reason[:600], errors="replace")
+        _name_standby(response, speech)
+        return response
+
+    async def _send_as_made(
+        self, request: web.Request, ticket: str, speech: Request, start: bytearray, rest: AsyncIterator[bytes]
+    ) -> web.StreamResponse:
+        response = web.StreamResponse(headers={"Content-Type": "audio/wav"})
+        _name_standby(response, speech)
+        try:
+            await response.prepare(request)
+            chunk: bytes | None = open_ended_wav_header() + start
+            while chunk:
+                async with asyncio.timeout(UNREAD_SECONDS):
+                    await response.write(chunk)
+                chunk = await anext(rest, None)
+        except (PlainError, OSError):
+            # Ending the body in the ordinary way would pass a cut clip for a whole one.
+            if request.transport:
+                request.transport.abort()
+        self._last_long_reply = {ticket: {"error": speech.outcome.error, "standby": speech.standby_reason}}
         return response
 
     async def _progress(self, request: web.Request) -> web.Response:
-        if (ticket := request.query.get("ticket")) not in self._under_way:
-            return web.json_response({})
-        voice, pcm = self._under_way[ticket]
-        waiting_for = self._announcer.setup.status(self._provider(voice), voice.speaker, voice.language)
-        return web.json_response({"speechSeconds": pcm_seconds(bytes(pcm)), "waitingFor": waiting_for})
+        ticket = request.query.get("ticket")
+        if not (speech := self._under_way.get(ticket)):
+            return json_response(self._last_long_reply.get(ticket, {}))
+        voice, setup = speech.voice, self._announcer.setup
+        waiting_for = (
+            None if voice.off_reason else setup.status(self._provider(voice), voice.speaker, voice.language)
+        )
+        return json_response({"speechSeconds": speech.outcome.speech_seconds, "waitingFor": waiting_for})
 
 
-def _speaker_name(voice: Voice) -> str:
-    """As in its id: a preset goes by its own name, not by its speaker's."""
-    name = voice.id.removeprefix(f"{voice.language}-")
-    return name.removesuffix(f"-{voice.emotion}") if voice.emotion else name
+def _name_standby(response: web.StreamResponse, speech: Request) -> None:
+    if speech.standby_reason:
+        response.headers["X-Standby-Reason"] = message_header(speech.standby_reason)
 
 
 def message_of(form: Form, announcer: Announcer) -> tuple[str, Voice]:
     text = form.text("text")
     if len(text) > LONGEST_TEXT:
-        raise RequestError(f"The text is longer than the limit of {LONGEST_TEXT:,} characters.")
+        raise RequestError(
+            Message(
+                "request.text_too_long",
+                "The text is longer than the limit of {limit:,} characters.",
+                limit=LONGEST_TEXT,
+            )
+        )
     return text, announcer.catalog.find(form.text("voice"))
-
-
-class _Quoted(str):
-    """Home Assistant's editor and its core disagree on which bare words are numbers: 0891 is one to the editor."""
-
-
-class _Dumper(yaml.SafeDumper):
-    pass
-
-
-_Dumper.add_representer(
-    _Quoted, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, '"')
-)
-
-
-def _speak_action(text: str, voice: Voice) -> str:
-    """The action that static/yaml.js writes, for programs that call the route."""
-    action = {
-        "action": "tts.speak",
-        "target": {"entity_id": f"tts.{PROGRAM.replace('-', '_')}"},
-        "data": {
-            "media_player_entity_id": "media_player.your_speaker",
-            # Home Assistant would run "{{" or "{%" as a template.
-            "message": _Quoted(re.sub(r"\{(?=[{%#])", "{{ '{' }}", text)),
-            "language": voice.language,
-            "options": {"voice": voice.id},
-        },
-    }
-    return yaml.dump(action, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=math.inf)
