@@ -8,7 +8,6 @@ import sys
 import pytest
 
 from tests.support.addon import (
-    CLEAR_CACHE,
     ENTRY_POINT,
     TOKEN,
     addon_environment,
@@ -16,7 +15,7 @@ from tests.support.addon import (
     start_addon,
 )
 from tests.support.server import run_command, wait_for
-from wyoming_indic_tts.addon.supervisor import Supervisor
+from wyoming_indic_tts.addon.supervisor import _post_discovery
 from wyoming_indic_tts.server import health
 
 HEALTH = (sys.executable, "-m", health.__name__)
@@ -28,6 +27,7 @@ def supervisor():
         yield supervisor
 
 
+@pytest.mark.heavy
 def test_it_announces_itself_and_clears_the_cache_once_the_real_voice_is_back(supervisor, twins_dir):
     (twins_dir / "models").rename(twins_dir / "aside")
     supervisor.refusals = 1
@@ -36,7 +36,7 @@ def test_it_announces_itself_and_clears_the_cache_once_the_real_voice_is_back(su
         assert server.say("नमस्ते").is_audible
         server.wait_for_log("by the standby")
 
-        (discovery,) = wait_for(lambda: supervisor.bodies("/discovery"))
+        (discovery,) = wait_for(lambda: supervisor.discoveries)
         uri = f"tcp://{socket.gethostname()}:{server.port}"
         assert discovery == {"service": "wyoming", "config": {"uri": uri}}
         assert supervisor.port_answered == [True]
@@ -44,11 +44,14 @@ def test_it_announces_itself_and_clears_the_cache_once_the_real_voice_is_back(su
         checked = run_command(twins_dir, command=HEALTH, env={"WYOMING_INDIC_TTS_URI": uri_of(server)})
         assert checked.returncode == 0, checked.stdout
 
-        assert supervisor.bodies(CLEAR_CACHE) == []
+        assert supervisor.clears == 0
         (twins_dir / "models").mkdir(exist_ok=True)
         for owner in (twins_dir / "aside").iterdir():
             owner.rename(twins_dir / "models" / owner.name)
-        assert wait_for(lambda: supervisor.bodies(CLEAR_CACHE)) == [{}]
+        wait_for(lambda: supervisor.clears)
+        workers = server.workers()
+        assert workers and not any(TOKEN in str((each.environ(), each.cmdline())) for each in workers)
+        assert TOKEN.encode() not in server.call_page("api/status")
         assert server.stop() == 0
         assert TOKEN not in server.log
 
@@ -69,15 +72,15 @@ def test_a_bad_option_stops_it_with_one_line(supervisor, tmp_path):
     assert started.returncode == 1
     assert "klingon" in started.stderr
     assert len(started.stderr.splitlines()) == 1
-    assert supervisor.accepted == []
+    assert supervisor.discoveries == []
 
 
-def test_a_failed_call_raises_so_that_it_is_tried_again(supervisor):
-    with pytest.raises(ConnectionError, match="HTTP 401"):
-        asyncio.run(Supervisor(supervisor.url, "another").clear_speech_cache())
-    with socket.socket() as closed, pytest.raises(ConnectionError, match="did not answer"):
+def test_a_failed_discovery_says_why(supervisor):
+    assert "HTTP 401" in asyncio.run(_post_discovery(supervisor.url, "another", "tcp://addon:1"))
+    with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        asyncio.run(Supervisor(f"http://127.0.0.1:{closed.getsockname()[1]}", TOKEN).clear_speech_cache())
+        nobody = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        assert "did not answer" in asyncio.run(_post_discovery(nobody, TOKEN, "tcp://addon:1"))
 
 
 def test_an_open_port_that_does_not_answer_is_unhealthy(monkeypatch, capsys):

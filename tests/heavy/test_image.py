@@ -127,7 +127,7 @@ def test_as_an_add_on_it_reads_its_options_downloads_piper_and_speaks(container,
         env |= addon_environment(tmp_path, supervisor, **options)
         (tmp_path / "options.json").chmod(0o600)  # as the Supervisor leaves it
         with container.serve(tmp_path, env) as server:
-            wait_for(lambda: supervisor.bodies("/discovery"))
+            wait_for(lambda: supervisor.discoveries)
             assert server.wait_until_ready(text="Ready.", seconds=240).say("It is 24°C.").is_audible
             assert stop_as_docker_does(server) == {SERVER_USER}
 

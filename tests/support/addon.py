@@ -1,79 +1,103 @@
 """The add-on's manifest, and a stand-in for the Supervisor on loopback."""
 
+import asyncio
 import json
 import socket
 import sys
 import threading
-import urllib.request
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
+import aiohttp
 import yaml
+from aiohttp import web
 
+from tests.support.home_assistant_fake import FakeHomeAssistant
 from tests.support.paths import ROOT
 from tests.support.server import Server
 
 MANIFEST = yaml.safe_load((ROOT / "config.yaml").read_text())
 ENTRY_POINT = (sys.executable, "-m", "wyoming_indic_tts.addon")
 TOKEN = "made-up-token"
-CLEAR_CACHE = "/core/api/services/tts/clear_cache"
 
 
-class MockSupervisor(ThreadingHTTPServer):
+class MockSupervisor:
     """Grants what config.yaml asks for and nothing else, as the real one does."""
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.core = None  # (address, token) of a real core to pass its calls on to
-        self.refusals = 0  # how many more requests get HTTP 502, as while Home Assistant restarts
-        self.accepted = []  # (path, body)
+    def __init__(self, home):
+        self.home = home
+        self.core = (home.url, home.token)  # where the WebSocket API is passed on to; a real core will do
+        self.refusals = 0  # how many more discoveries get HTTP 502, as while Home Assistant restarts
+        self.discoveries = []
         self.port_answered = []  # for each discovery, whether the announced port was open
+        self.clears = 0
 
-    def bodies(self, path):
-        return [body for accepted, body in self.accepted if accepted == path]
-
-    def answer(self, path, authorization, body):
-        if authorization != f"Bearer {TOKEN}":
-            return 401
+    async def discover(self, request):
+        body = await request.json()
+        if request.headers["Authorization"] != f"Bearer {TOKEN}":
+            return web.Response(status=401)
         if self.refusals:
             self.refusals -= 1
-            return 502
-        if path == "/discovery" and body["service"] in MANIFEST["discovery"]:
-            with socket.socket() as probe:
-                port = urlsplit(body["config"]["uri"]).port
-                self.port_answered.append(probe.connect_ex(("127.0.0.1", port)) == 0)
-        elif path.startswith("/core/api/") and MANIFEST.get("homeassistant_api"):
-            if self.core:
-                address, token = self.core
-                headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-                call = urllib.request.Request(address + path[5:], json.dumps(body).encode(), headers)
-                urllib.request.urlopen(call, timeout=30).close()
-        else:
-            return 403
-        self.accepted.append((path, body))
-        return 200
+            return web.Response(status=502)
+        if body["service"] not in MANIFEST["discovery"]:
+            return web.Response(status=403)
+        with socket.socket() as probe:
+            port = urlsplit(body["config"]["uri"]).port
+            self.port_answered.append(probe.connect_ex(("127.0.0.1", port)) == 0)
+        self.discoveries.append(body)
+        return web.Response()
 
+    async def proxy(self, request):
+        client = web.WebSocketResponse()
+        await client.prepare(request)
+        await client.send_json({"type": "auth_required"})
+        if (await client.receive_json())["access_token"] != TOKEN or not MANIFEST.get("homeassistant_api"):
+            await client.send_json({"type": "auth_invalid"})
+            return client
+        address, token = self.core
+        async with aiohttp.ClientSession() as session, session.ws_connect(f"{address}/api/websocket") as core:
+            await core.receive_json()
+            await core.send_json({"type": "auth", "access_token": token})
+            clearing = set()
 
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.send_response(self.server.answer(self.path, self.headers["Authorization"], body))
-        self.end_headers()
+            async def pass_replies():
+                async for frame in core:
+                    self.clears += frame.json().get("id") in clearing
+                    await client.send_str(frame.data)
+                await client.close()
 
-    def log_message(self, *_):
-        pass
+            replies = asyncio.create_task(pass_replies())
+            async for frame in client:
+                if frame.json().get("service") == "clear_cache":
+                    clearing.add(frame.json()["id"])
+                await core.send_str(frame.data)
+            replies.cancel()
+        return client
+
+    async def serve(self, listener, stopping):
+        app = web.Application()
+        app.add_routes([web.post("/discovery", self.discover), web.get("/core/api/websocket", self.proxy)])
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+        await runner.setup()
+        await web.SockSite(runner, listener).start()
+        await asyncio.to_thread(stopping.wait)
+        await runner.cleanup()
 
 
 @contextmanager
 def mock_supervisor():
-    with MockSupervisor() as supervisor:
-        threading.Thread(target=supervisor.serve_forever, args=[0.02], daemon=True).start()
+    with FakeHomeAssistant() as home, socket.create_server(("127.0.0.1", 0)) as listener:
+        supervisor, stopping = MockSupervisor(home), threading.Event()
+        supervisor.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread = threading.Thread(
+            target=asyncio.run, args=[supervisor.serve(listener, stopping)], daemon=True
+        )
+        thread.start()
         try:
             yield supervisor
         finally:
-            supervisor.shutdown()
+            stopping.set()
+            thread.join()
 
 
 def free_port():

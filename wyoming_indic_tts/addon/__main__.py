@@ -8,37 +8,36 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from .. import PROGRAM, cli
-from ..cli.logs import configure_logging
-from ..cli.options import settings_from
+from ..cli.options import ENVIRONMENT_PREFIX, settings_from
 from ..errors import PlainError
-from ..models.machine import require_supported_machine
 from .options import variables_from
 
 
-def serve_as_addon(token: str, arguments: list[str]) -> None:
+def serve_as_addon(supervisor_url: str, token: str, arguments: list[str]) -> None:
     settings = settings_from(arguments)
-    configure_logging(settings.debug)
-    require_supported_machine()
-    from ..server.run import exit_soon, serve
-    from .supervisor import Supervisor
+    cli.start_up(settings)
+    from ..serve import exit_soon, serve
+    from .supervisor import announce
 
-    supervisor = Supervisor(os.environ.get("SUPERVISOR_API", "http://supervisor"), token)
     uri = f"tcp://{socket.gethostname()}:{urlsplit(settings.uri).port}"
-    asyncio.run(serve(settings, partial(supervisor.announce, uri), supervisor.clear_speech_cache, exit_soon))
+    asyncio.run(serve(settings, partial(announce, supervisor_url, token, uri), exit_soon))
 
 
 def main() -> int:
-    # Taken out of the environment, since the token opens Home Assistant's API and no worker needs it.
+    # The token opens Home Assistant's API, so it moves to the one variable that workers are not given.
     token = os.environ.pop("SUPERVISOR_TOKEN", None)
     os.environ.pop("HASSIO_TOKEN", None)  # its older name
     if not token:
         return cli.main()
+    supervisor_url = os.environ.get("SUPERVISOR_API", "http://supervisor").rstrip("/")
+    os.environ[f"{ENVIRONMENT_PREFIX}HOME_ASSISTANT_URL"] = f"{supervisor_url}/core"
+    os.environ[f"{ENVIRONMENT_PREFIX}HOME_ASSISTANT_TOKEN"] = token
     try:
         os.environ.update(variables_from(settings_from([]).data_dir / "options.json"))
         command, *arguments = sys.argv[1:] or ["serve"]
         if command != "serve":
             return cli.main()
-        serve_as_addon(token, arguments)
+        serve_as_addon(supervisor_url, token, arguments)
     except PlainError as error:
         print(f"{PROGRAM}: {error}", file=sys.stderr)
         return 1

@@ -1,4 +1,4 @@
-"""The two things that the add-on asks of Home Assistant's Supervisor."""
+"""Having the Supervisor offer the add-on to Home Assistant."""
 
 import asyncio
 import logging
@@ -10,38 +10,26 @@ _LOGGER = logging.getLogger(__name__)
 LONGEST_RETRY_SECONDS = 60
 
 
-class Supervisor:
-    def __init__(self, url: str, token: str) -> None:
-        self._url = url.rstrip("/")
-        self._token = token
+async def announce(supervisor_url: str, token: str, uri: str) -> None:
+    """Try until the Supervisor accepts."""
+    delay = 1
+    while fault := await _post_discovery(supervisor_url, token, uri):
+        _LOGGER.warning("%s. Announcing the add-on again in %d s.", fault, delay)
+        await asyncio.sleep(delay)
+        delay = min(2 * delay, LONGEST_RETRY_SECONDS)
+    _LOGGER.info("Announced to Home Assistant as %s", uri)
 
-    async def announce(self, uri: str) -> None:
-        """Have Home Assistant offer this server to the user. Tries until the Supervisor accepts."""
-        delay = 1
-        while True:
-            try:
-                await self._post("/discovery", {"service": "wyoming", "config": {"uri": uri}})
-            except ConnectionError as error:
-                _LOGGER.warning("%s. Announcing the add-on again in %d s.", error, delay)
-                await asyncio.sleep(delay)
-                delay = min(2 * delay, LONGEST_RETRY_SECONDS)
-            else:
-                _LOGGER.info("Announced to Home Assistant as %s", uri)
-                return
 
-    async def clear_speech_cache(self) -> None:
-        await self._post("/core/api/services/tts/clear_cache", {})
-
-    async def _post(self, path: str, body: dict[str, object]) -> None:
-        headers = {"Authorization": f"Bearer {self._token}"}
-        try:
-            async with aiohttp.request(
-                "POST", self._url + path, json=body, headers=headers, timeout=aiohttp.ClientTimeout(30)
-            ) as reply:
-                status = reply.status
-        except (aiohttp.ClientError, TimeoutError) as error:
-            raise ConnectionError(
-                f"The Supervisor did not answer {path} ({str(error) or 'timed out'})"
-            ) from error
-        if status != 200:
-            raise ConnectionError(f"The Supervisor refused {path} (HTTP {status})")
+async def _post_discovery(supervisor_url: str, token: str, uri: str) -> str | None:
+    """Return what went wrong, if anything."""
+    try:
+        async with aiohttp.request(
+            "POST",
+            f"{supervisor_url}/discovery",
+            json={"service": "wyoming", "config": {"uri": uri}},
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=aiohttp.ClientTimeout(30),
+        ) as reply:
+            return None if reply.status == 200 else f"The Supervisor refused (HTTP {reply.status})"
+    except (aiohttp.ClientError, TimeoutError) as error:
+        return f"The Supervisor did not answer ({str(error) or 'timed out'})"

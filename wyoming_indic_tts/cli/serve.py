@@ -1,7 +1,7 @@
 import argparse
 import asyncio
 
-from ..server.run import exit_soon, serve
+from ..serve import exit_soon, serve
 from ..settings import Settings
 
 

@@ -6,18 +6,20 @@ import os
 import signal
 import threading
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
-from .. import PROGRAM, __version__
-from ..errors import RequestError
-from ..settings import Settings
-from ..speech.announcer import Announcer
-from ..speech.home_assistant_cache import ClearCache
-from .connection import Connection
-from .conversations import Conversations
-from .info import Description
-from .link import Link
-from .listening import listening
+from . import PROGRAM, __version__
+from .errors import RequestError
+from .home_assistant import HomeAssistant
+from .server.connection import Connection
+from .server.conversations import Conversations
+from .server.info import Description
+from .server.link import Link
+from .server.listening import listening
+from .settings import Settings
+from .speech.announcer import Announcer
+from .speech.upkeep.chores import Upkeep
+from .text.time_zone import use_time_zone
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -29,7 +31,6 @@ LONGEST_STOP_SECONDS = 7
 async def serve(
     settings: Settings,
     on_listening: Callable[[], Awaitable[None]] | None = None,
-    clear_speech_cache: ClearCache | None = None,
     on_signal: Callable[[], None] | None = None,
 ) -> None:
     stopping = asyncio.Event()
@@ -43,7 +44,10 @@ async def serve(
     async with AsyncExitStack() as stack:
         announcer = await stack.enter_async_context(Announcer(settings))
         _check_voices(announcer)
-        stack.enter_context(announcer.catalog.library.clips.in_background())
+        stack.enter_context(announcer.catalog.library.watching())
+        home = HomeAssistant(settings.home_assistant_url, settings.home_assistant_token, announcer)
+        home.on_change.append(lambda: _follow_time_zone(home))
+        upkeep = Upkeep(announcer, home if settings.home_assistant_url else None, lambda: home.languages)
         description = Description(announcer)
         description.frame()
 
@@ -53,11 +57,13 @@ async def serve(
                 conversation.add_done_callback(lambda _: stopping.set())
 
         if settings.web_uri:
-            from ..web.app import serving_page
+            from .web.app import serving_page
 
-            await stack.enter_async_context(serving_page(announcer, settings))
+            await stack.enter_async_context(
+                serving_page(announcer, settings, home, upkeep.home_assistant_cache)
+            )
         if settings.http_uri:
-            from ..openai_api.app import serving_openai_api
+            from .openai_api.app import serving_openai_api
 
             await stack.enter_async_context(
                 serving_openai_api(announcer, settings.http_uri, settings.http_key)
@@ -68,19 +74,31 @@ async def serve(
             host, port = server.sockets[0].getsockname()[:2]
             uri = f"{uri.rpartition(':')[0]}:{port}"
             if settings.zeroconf is not None:
-                from .zeroconf import announced
+                from .server.zeroconf import announced
 
                 await stack.enter_async_context(announced(settings.zeroconf, host, port))
         _LOGGER.info("%s %s is listening on %s", PROGRAM, __version__, uri)
-        announcer.start_upkeep(clear_speech_cache)
-        if on_listening:
-            stack.callback(asyncio.ensure_future(on_listening()).cancel)
+        for work in filter(None, (upkeep.run, announcer.prepared.run, home.run, on_listening)):
+            stack.push_async_callback(_cancel, asyncio.ensure_future(work()))
 
         await stopping.wait()
         _LOGGER.info("Stopping")
         if server:
             server.close()
         await conversations.wait(GOODBYE_SECONDS)
+
+
+async def _cancel(task: asyncio.Future[None]) -> None:
+    task.cancel()
+    with suppress(asyncio.CancelledError):
+        await task
+
+
+def _follow_time_zone(home: HomeAssistant) -> None:
+    if home.time_zone and not use_time_zone(home.time_zone):
+        _LOGGER.warning(
+            "This machine does not know the time zone %s, so it uses its own. Install tzdata.", home.time_zone
+        )
 
 
 def exit_soon() -> None:

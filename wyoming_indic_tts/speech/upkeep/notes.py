@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..files import write_file
+from ...files import write_file
 
 
 def read_notes(path: Path, version: int) -> dict[str, Any]:
@@ -17,6 +17,6 @@ def read_notes(path: Path, version: int) -> dict[str, Any]:
 
 
 def write_notes(path: Path, **notes: object) -> None:
-    # Waiting for a busy disk would hold up every client. They can quote messages, so they are private.
+    # Waiting for a busy disk would hold up every client.
     with suppress(OSError):
-        write_file(path, json.dumps(notes), durable=False, private=True)
+        write_file(path, json.dumps(notes), durable=False)
