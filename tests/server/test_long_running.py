@@ -35,7 +35,7 @@ def test_sigterm_ends_a_server_whose_thread_waits_for_ever(tmp_path):
         "PhraseCache.load = lambda *_: print('stuck', flush=True) or threading.Event().wait()\n"
         "sys.exit(cli.main())\n"
     )
-    command, limits = (sys.executable, tmp_path / "stuck.py"), {"server.run.LONGEST_STOP_SECONDS": 1}
+    command, limits = (sys.executable, tmp_path / "stuck.py"), {"serve.LONGEST_STOP_SECONDS": 1}
     with ScriptedServer(tmp_path, command=command, limits=limits) as server, server.client() as client:
         client.ask("Never found")
         server.wait_for_log("stuck")

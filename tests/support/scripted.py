@@ -7,12 +7,16 @@ from contextlib import suppress
 from tests.support.paths import ROOT
 from tests.support.server import COMMAND, Server, wait_for
 from wyoming_indic_tts.speech.cache import HEADER
-from wyoming_indic_tts.speech.maintenance import WARM_UP_TEXT
+from wyoming_indic_tts.speech.upkeep.warming import WARM_UP_TEXT
 
 
 def scripted_environment(limits=None, **extra):
     path = os.pathsep.join([str(ROOT / "tests/support/scripted_site"), str(ROOT)])
-    limits = json.dumps({"speech.maintenance.ROUND_SECONDS": 0.2} | (limits or {}))
+    quick_upkeep = {
+        "speech.upkeep.timer.ROUND_SECONDS": 0.2,
+        "speech.upkeep.home_assistant_cache.STORING_SECONDS": 0.2,
+    }
+    limits = json.dumps(quick_upkeep | (limits or {}))
     return {
         "PYTHONPATH": path,
         "SHORTENED_LIMITS": limits,

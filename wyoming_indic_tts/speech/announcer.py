@@ -18,9 +18,6 @@ from ..voices.catalog import Catalog, Voice
 from ..voices.sounds import Sounds
 from .cache import PhraseCache
 from .history import History, Outcome
-from .home_assistant_cache import ClearCache
-from .influences import Influences
-from .maintenance import Maintenance
 from .message_voices import MessageVoices
 from .phrases import PhraseReader
 from .prepared.facade import PreparedSpeech
@@ -63,8 +60,6 @@ class Announcer:
         )
         self.on_begin: list[Callable[[Request], None]] = []  # before any of its text has come
         self.on_end: list[Callable[[Request], None]] = []
-        self._maintenance: Maintenance | None = None
-        self._tasks: list[asyncio.Task[None]] = []
         self._last_standby: tuple[Outcome, float] | None = None  # and when it ended
 
     async def __aenter__(self) -> Self:
@@ -73,31 +68,10 @@ class Announcer:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
         await self.prepared.close()
         await self.synthesizer.__aexit__()
         await self.setup.close()
         await self.pool.close()
-
-    def start_upkeep(self, clear_cache: ClearCache | None = None) -> None:
-        """Begin what a server does between requests: fetch, warm up, renew, mind Home Assistant's cache."""
-        influences = Influences(
-            self.settings, self.all_providers, self.pronunciations, self.catalog, self.renderer
-        )
-        self._maintenance = Maintenance(
-            self.services,
-            list(self.all_providers.values()),
-            self.pool,
-            self.cache,
-            self.catalog,
-            influences,
-            clear_cache,
-        )
-        self.on_begin.append(self._maintenance.note_beginning)
-        self.on_end.append(self._maintenance.note_ending)
-        self._tasks.append(asyncio.create_task(self._maintenance.run(self.renderer.renew)))
 
     def begin(
         self,
@@ -180,12 +154,7 @@ class Announcer:
             "standby_time": reason and when,
             "speeds": {self.all_providers[name].title: round(speed, 3) for name, speed in speeds.items()},
             "played_at_once": {"count": sum(each.played_at_once for each in messages), "of": len(messages)},
-            "cache_advice": self._maintenance.home_assistant.advice if self._maintenance else None,
         }
-
-    def forget_cache_advice(self) -> None:
-        if self._maintenance:
-            self._maintenance.home_assistant.note_cleared()
 
     def _has_recovered(self, outcome: Outcome) -> bool:
         assert outcome.standby_for

@@ -125,8 +125,6 @@ class PhraseReader:
         """Whether any of it may be secret, as all of it may until it has been read to its end."""
         return not self.is_read or self._reader.may_be_secret
 
-    may_hold_code = may_be_secret
-
     @property
     def has_certain_secret(self) -> bool:
         return self._reader.has_certain_secret

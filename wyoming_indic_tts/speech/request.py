@@ -114,7 +114,7 @@ class Request:
         on_end: Callable[["Request"], None],
     ) -> None:
         self.reader = reader
-        self.options = self.manner = options
+        self.options = options
         self.outcome = Outcome()
         self.unspoken: Phrase | None = None  # the first phrase that its own voice could not say
         self._services = services
