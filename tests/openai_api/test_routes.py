@@ -1,4 +1,5 @@
 import asyncio
+import base64
 import http.client
 import io
 import json
@@ -8,7 +9,7 @@ import av
 import numpy as np
 import pytest
 
-from tests.support.scripted import ScriptedServer
+from tests.support.scripted import ScriptedServer, scripted_environment
 from tests.support.server import run_command, wait_for
 from wyoming_indic_tts.errors import RequestError
 from wyoming_indic_tts.openai_api import app
@@ -98,6 +99,16 @@ def test_the_standby_is_named_in_a_header(server):
     assert reply.status == 200 and "silence" in reply.headers["X-Standby-Reason"]
 
 
+@pytest.mark.parametrize("form", ["mp3", "pcm"])
+def test_livekits_request_is_answered_with_server_sent_events(server, form):
+    asked = {"input": TEXT, "model": "gpt-4o-mini-tts", "voice": "ash", "response_format": form, "speed": 1.0}
+    reply = call(server, **asked, stream_format="sse")
+    *deltas, done = (json.loads(each.removeprefix(b"data: ")) for each in reply.body.split(b"\n\n")[:-1])
+    assert reply.headers["Content-Type"] == "text/event-stream" and done["type"] == "speech.audio.done"
+    assert {each["type"] for each in deltas} == {"speech.audio.delta"}
+    assert b"".join(base64.b64decode(each["audio"]) for each in deltas) == call(server, **asked).body
+
+
 def test_the_lists(server):
     assert [model["object"] for model in json.loads(call(server, "/v1/models").body)["data"]] == ["model"]
     listed = [voice["id"] for voice in json.loads(call(server, "/v1/audio/voices").body)["voices"]]
@@ -114,7 +125,7 @@ def test_the_lists(server):
         ({"voice": ["alloy"]}, "voice", "ids"),
         ({"response_format": "ogg"}, "response_format", "opus"),
         *(({"speed": speed}, "speed", "0.25") for speed in (0.1, 5, "1", True, float("nan"))),
-        ({"stream_format": "sse"}, "stream_format", "audio"),
+        ({"stream_format": "chunks"}, "stream_format", "audio"),
     ],
 )
 def test_a_bad_field_is_named(server, fields, param, named):
@@ -160,6 +171,7 @@ def test_another_site_cannot_use_it(server, headers):
 
 
 def test_a_key_is_required_once_set_and_without_a_standby_a_failure_shows(tmp_path):
+    run_command(tmp_path, "voices", "add", "Asha", "--like", "mio-female", env=scripted_environment())
     with ScriptedServer(
         tmp_path, "--http-uri", "http://127.0.0.1:0", "--http-key", "made-up", "--standby", "off"
     ) as server:
@@ -167,7 +179,22 @@ def test_a_key_is_required_once_set_and_without_a_standby_a_failure_shows(tmp_pa
             for path in ("/v1/models", "/v1/audio/voices", "/v1/audio/speech"):
                 reply = call(server, path, {"Authorization": given})
                 assert (reply.status, error_of(reply)["code"]) == (401, "invalid_api_key")
+        assert call(server, input=TEXT).status == 401
         key = {"Authorization": "Bearer made-up", "Host": "tts.example.org"}
+        # Open WebUI asks for its lists with no Authorization header, and reads these fields.
+        without_key, with_key = (
+            {
+                each["id"]: each["name"]
+                for each in json.loads(call(server, "/v1/audio/voices", sent).body)["voices"]
+            }
+            for sent in ({"Host": "tts.example.org"}, key)
+        )
+        assert "hi-mio-female" in without_key and "asha" not in str(without_key).lower()
+        assert "hi-mio-asha" in with_key
+        for path, field in (("/v1/audio/models", "models"), ("/v1/models", "data")):
+            assert [each["id"] for each in json.loads(call(server, path).body)[field]] == [
+                "wyoming-indic-tts"
+            ]
         assert call(server, headers=key, input=TEXT).status == 200
         failed = call(server, headers=key, input="Now hush")
         assert (failed.status, error_of(failed)["type"]) == (503, "server_error")

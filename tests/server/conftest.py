@@ -6,7 +6,7 @@ from tests.support.scripted import ScriptedServer
 @pytest.fixture(scope="session")
 def long_lived_server(tmp_path_factory):
     limits = {"speech.workers.process.STALLED_SECONDS": 3}
-    with ScriptedServer(tmp_path_factory.mktemp("scripted"), limits=limits) as server:
+    with ScriptedServer(tmp_path_factory.mktemp("scripted"), limits=limits, SCRIPTED_EVENTS="1") as server:
         yield server
     assert "Traceback" not in server.log.replace("Indic-Mio failed unexpectedly\nTraceback", "")
 

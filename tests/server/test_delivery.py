@@ -59,6 +59,7 @@ def test_an_unknown_sound_is_logged_and_opens_no_path(server, name):
     server.wait_for_new_log("No sound is called")
 
 
+@pytest.mark.heavy
 def test_a_preset_adds_its_delivery_to_its_speakers_own_audio(tmp_path):
     with ScriptedServer(tmp_path) as server:
         plain = server.wait_until_cached(server.say(TEXT))
@@ -75,16 +76,18 @@ def test_a_preset_adds_its_delivery_to_its_speakers_own_audio(tmp_path):
         server.wait_for_log("the preset .* changed.*tts.clear_cache")
 
 
+@pytest.mark.heavy
 def test_the_servers_and_a_messages_own_combine_and_the_standby_has_them_too(server, tmp_path):
-    plain, by_espeak = server.say(TEXT), server.say(TEXT, "en-espeak")
+    plain, by_espeak = server.say(TEXT), server.say("Hush now the water tank is nearly full.", "en-espeak")
     with ScriptedServer(tmp_path, "--rate", "0.8", "--volume", "-6", "--lead-in", "0.5") as changed:
         heard = changed.say(f'<prosody rate="125%" volume="+6dB">{TEXT}</prosody>')
         assert heard.pcm == bytes(24000) + plain.pcm
-        standby = changed.say(TEXT, "en-mio-nobody")
+        standby = changed.say("Hush now the water tank is nearly full.")
     assert standby.seconds - 0.5 - TAIL == pytest.approx((by_espeak.seconds - TAIL) / 0.8, rel=0.03)
     assert level_db(standby) == pytest.approx(level_db(by_espeak) - 6, abs=1)
 
 
+@pytest.mark.heavy
 def test_a_phrase_that_plays_faster_than_it_was_paced_for_is_not_streamed(tmp_path):
     with ScriptedServer(tmp_path, "--mio-streaming", SCRIPTED_REAL_TIME_FACTOR="0.6") as server:
         server.say("A first phrase gives the measure of the engine's speed")

@@ -1,5 +1,4 @@
 import signal
-import time
 
 import psutil
 import pytest
@@ -12,7 +11,7 @@ from tests.support.server import has_ended, wait_for
     ("cue", "reason"),
     [
         ("crash", "crashed"),
-        ("freeze", "hung"),
+        pytest.param("freeze", "hung", marks=pytest.mark.heavy),
         ("poison", "not a number"),
         ("hush", "only silence"),
         ("bug", "failed unexpectedly"),
@@ -45,6 +44,7 @@ def test_a_worker_killed_in_mid_sentence_is_replaced(server):
     assert server.journal()[-1]["pid"] != server.journal()[0]["pid"]
 
 
+@pytest.mark.heavy
 def test_without_a_standby_a_failure_is_an_error_and_a_busy_loop_is_a_hang(tmp_path):
     with ScriptedServer(
         tmp_path, "--standby", "off", limits={"speech.workers.process.SPEECHLESS_SECONDS": 4}
@@ -55,6 +55,7 @@ def test_without_a_standby_a_failure_is_an_error_and_a_busy_loop_is_a_hang(tmp_p
         assert server.say("Fine again").is_audible
 
 
+@pytest.mark.heavy
 def test_absent_models_mean_the_standby_then_retries_then_advice_even_across_a_restart(tmp_path):
     (tmp_path / "models-are-absent").touch()
     limits = {"speech.voice_setup.FIRST_RETRY_SECONDS": 0.1, "speech.voice_setup.REST_FACTOR": 0}
@@ -107,7 +108,7 @@ def test_an_engine_unloaded_for_the_designing_of_a_voice_is_not_warmed_up_beside
             switch.touch()
         assert server.say("The standby says this one", "en-omni-male").is_audible
         wait_for(lambda: server.workers("omnivoice"))
-        time.sleep(0.6)  # several rounds of upkeep
+        server.wait_for_rounds(3)
         assert not server.workers("indic-mio")
     finally:
         for switch in switches:
@@ -115,6 +116,7 @@ def test_an_engine_unloaded_for_the_designing_of_a_voice_is_not_warmed_up_beside
     server.wait_for_new_log("tts.clear_cache")
 
 
+@pytest.mark.heavy
 def test_a_bug_outside_the_worker_also_goes_to_the_standby(tmp_path):
     (tmp_path / "omni-is-buggy").touch()
     with ScriptedServer(tmp_path) as server:
@@ -122,6 +124,7 @@ def test_a_bug_outside_the_worker_also_goes_to_the_standby(tmp_path):
         server.wait_for_log("standby .* failed unexpectedly")
 
 
+@pytest.mark.heavy
 def test_a_disk_that_cannot_be_written_costs_the_cache_and_not_the_speech(tmp_path):
     # A file in the folder's place fails for root too, as a read-only mode would not.
     for name in ("cache", "built"):

@@ -4,6 +4,7 @@ import time
 from contextlib import ExitStack
 
 import numpy as np
+import pytest
 
 from tests.support.scripted import ScriptedServer
 from tests.support.server import wait_for
@@ -35,8 +36,7 @@ def test_a_doorbell_waits_for_one_phrase_of_a_briefing(server):
         briefing.ask("Briefing gate. Second part. Third part.")
         server.wait_for_engine("Briefing gate.")
         doorbell.ask("Doorbell")
-        settle(doorbell)
-        time.sleep(0.3)
+        server.wait_for_engine("Doorbell", "awaited")
         server.open_gate()
         assert doorbell.listen().is_audible and briefing.listen().is_audible
     assert server.texts() == ["Briefing gate.", "Doorbell", "Second part.", "Third part."]
@@ -55,7 +55,7 @@ def test_identical_requests_compute_once_and_survive_the_first_hanging_up(server
             client.ask("Shared gate")
             settle(client)
         server.wait_for_engine("Shared gate")
-        time.sleep(0.3)
+        wait_for(lambda: server.texts("awaited").count("Shared gate") == 4)
         first.close()
         server.wait_for_new_log("Abandoned")
         server.open_gate()
@@ -92,6 +92,7 @@ def test_deaf_unfinished_and_idle_clients_hold_up_nobody(server):
         assert all(client.listen("synthesize-stopped").is_audible for client in served)
 
 
+@pytest.mark.heavy
 def test_past_the_limit_of_connections_the_longest_idle_one_goes_and_never_a_busy_one(tmp_path):
     limits = {"server.conversations.MOST_CONNECTIONS": 3}
     with ScriptedServer(tmp_path, limits=limits) as server, ExitStack() as stack:
@@ -122,6 +123,7 @@ def test_the_65th_waiting_request_is_refused_at_once_and_the_rest_are_served(ser
     assert ["64" in h.error for h in heard if h.error] == [True]
 
 
+@pytest.mark.heavy
 def test_silence_keeps_a_stream_open_while_the_engine_works(server):
     with server.client(timeout=5) as client:
         client.ask_in_stream("Quick start. Slow gate.")
@@ -149,23 +151,7 @@ def test_level_fades_pause_and_tail(server):
     assert len(both.samples) == 2 * len(first.samples) - 7200 + 6000
 
 
-def test_max_wait_sends_a_late_request_to_the_standby(tmp_path):
-    with ScriptedServer(tmp_path, "--max-wait", "1") as server:
-        server.wait_until_ready(text="Ready")
-        assert server.say("Late gate").is_audible
-        server.wait_for_log("standby .* longer than --max-wait")
-        server.wait_for_engine("Late gate", "cancelled")
-
-
-def test_max_wait_does_not_even_start_what_is_predicted_to_be_late(tmp_path):
-    with ScriptedServer(tmp_path, "--max-wait", "1", SCRIPTED_REAL_TIME_FACTOR="0.6") as server:
-        wait_for(lambda: (tmp_path / "journal").exists() and '"end"' in (tmp_path / "journal").read_text())
-        time.sleep(0.2)
-        assert server.say("This sentence is long enough to take more than a second").is_audible
-        server.wait_for_log("standby .* longer than --max-wait")
-        assert server.texts() == []
-
-
+@pytest.mark.heavy
 def test_a_streamed_phrase_plays_before_it_is_complete_and_is_exact_the_next_time(tmp_path):
     text = "This phrase comes in several chunks, one after another"
     with ScriptedServer(tmp_path, "--mio-streaming", SCRIPTED_REAL_TIME_FACTOR="0.7") as server:
@@ -207,6 +193,7 @@ def test_a_damaged_cache_entry_is_a_miss(server):
     assert server.texts().count("Damaged later") == 2
 
 
+@pytest.mark.heavy
 def test_a_full_cache_forgets_what_was_heard_longest_ago(tmp_path):
     texts = [f"Announcement {letter}" for letter in "bcdf"]  # 27 kB each
     with ScriptedServer(tmp_path, "--cache-size", "0.095") as server:

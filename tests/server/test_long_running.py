@@ -7,11 +7,13 @@ import time
 from contextlib import ExitStack
 
 import psutil
+import pytest
 
 from tests.support.scripted import ScriptedServer
 from tests.support.server import wait_for
 
 
+@pytest.mark.heavy
 def test_running_out_of_descriptors_is_one_line_and_passes(tmp_path):
     with ScriptedServer(tmp_path) as server:
         server.wait_until_ready(text="Ready")
@@ -27,6 +29,7 @@ def test_running_out_of_descriptors_is_one_line_and_passes(tmp_path):
     assert len(complaints) == 1, complaints
 
 
+@pytest.mark.heavy
 def test_sigterm_ends_a_server_whose_thread_waits_for_ever(tmp_path):
     (tmp_path / "stuck.py").write_text(
         "import sys, threading\n"
@@ -43,6 +46,7 @@ def test_sigterm_ends_a_server_whose_thread_waits_for_ever(tmp_path):
         assert server.process.wait(60) == 0
 
 
+@pytest.mark.heavy
 def test_an_engine_other_than_the_defaults_is_unloaded_when_idle(tmp_path):
     with ScriptedServer(tmp_path, limits={"speech.workers.pool.IDLE_SECONDS": 0.5}) as server:
         server.wait_until_ready(text="Ready")
@@ -52,9 +56,3 @@ def test_an_engine_other_than_the_defaults_is_unloaded_when_idle(tmp_path):
         wait_for(lambda: set(server.workers()) == kept)
         server.say("Loaded again for this", "en-omni-female")
         assert server.stood_in() == [] and len(server.texts("end")) == 3
-
-
-def test_english_voices_have_the_tags_of_other_engines_too(server):
-    tags = {voice["name"]: voice["languages"] for voice in server.describe()["voices"]}
-    assert tags["en-mio-female"] == tags["en-espeak"] == ["en", "en-IN", "en-US", "en-GB"]
-    assert tags["hi-mio-female"] == ["hi", "hi-IN"]

@@ -109,8 +109,6 @@ def test_a_null_voice_is_the_default(server, voice):
         ([("synthesize", {"text": "a", "voice": "hi-espeak"})], "voice"),
         ([("synthesize", {"text": "a", "voice": {"name": ["x"]}})], "voice"),
         ([("synthesize", {"text": "a", "text_format": 1})], "text_format"),
-        ([("synthesize", {"text": "a", "voice": {"name": "nobody"}})], "'nobody'.*mio-female"),
-        ([("synthesize", {"text": "a", "voice": {"name": "../../voice"}})], r"'\.\./\.\./voice'.*mio-female"),
         ([("synthesize", {"text": "a" * 10_001})], "10,000"),
         ([("synthesize-chunk", {"text": "a"})], "synthesize-start"),
         ([("synthesize-stop", {})], "synthesize-start"),
@@ -153,11 +151,11 @@ def test_a_connection_takes_many_requests_of_either_form_even_sent_ahead(server)
         for _ in range(10):
             client.ask("Whole form")
             client.ask_in_stream(["Stream ", "form"])
-        client.ask("Bad", "nobody")
+        client.ask("Bad", ["nobody"])
         for _ in range(10):
             assert client.listen().is_audible
             assert client.listen("synthesize-stopped").is_audible
-        assert "nobody" in client.listen().error
+        assert "voice must be" in client.listen().error
 
 
 def test_the_wyoming_packages_own_client_with_a_language_for_a_voice_and_many_requests_ahead(server):
@@ -184,6 +182,7 @@ def test_a_client_that_only_stops_sending_is_answered(server):
         assert client.listen().is_audible and client.receive() is None
 
 
+@pytest.mark.heavy
 def test_a_stream_that_goes_quiet_is_closed_with_the_limit_named(tmp_path):
     with (
         ScriptedServer(tmp_path, limits={"server.connection.IDLE_STREAM_SECONDS": 1}) as server,
@@ -204,6 +203,7 @@ def test_one_log_line_a_request_and_no_text_in_it(server):
     assert "Private" not in server.log
 
 
+@pytest.mark.heavy
 def test_a_unix_socket_and_the_text_in_the_debug_log(tmp_path):
     with Server(tmp_path, "--engine", "espeak", "--debug", "--uri", f"unix://{tmp_path}/tts") as server:
         assert server.say("Private words").is_audible

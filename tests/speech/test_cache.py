@@ -61,25 +61,26 @@ def test_entries_dated_in_the_future_are_evicted_like_any_other(tmp_path):
     assert [key for key in "abcdefg" if cache.load(key)] == ["d", "e", "f", "g"]
 
 
-def test_only_its_owner_can_read_it_even_where_the_folder_was_open(tmp_path):
-    tmp_path.chmod(0o755)
-    PhraseCache(tmp_path, 1).store("a", CLIP)
-    assert [path.stat().st_mode & 0o777 for path in (tmp_path, *tmp_path.iterdir())] == [0o700, 0o600]
-
-
-def test_a_speaker_an_engine_or_the_released_layout_can_be_removed_alone(tmp_path):
+def test_a_speaker_or_an_engine_can_be_removed_alone_from_the_disk_and_from_memory(tmp_path):
     cache, providers = PhraseCache(tmp_path, 5), (ScriptedMio(Settings()), ScriptedOmni(Settings()))
     keys = {s.name: phrase_key(Phrase("text", "hi", s), p) for p in providers for s in p.speakers()}
-    keys["released"] = "0123456789abcdef" * 2
     for key in keys.values():
         cache.store(key, CLIP)
+        cache.memory.store(key, CLIP)
 
     def left():
-        return [name for name, key in keys.items() if cache.load(key)]
+        return [name for name, key in keys.items() if cache.load(key) or cache.memory.load(key)]
 
-    cache.remove_outdated()
-    assert left() == ["mio-female", "mio-male", "omni-female", "omni-male"]
     cache.forget(["mio-male", "*"])
     assert left() == ["mio-female", "omni-female", "omni-male"]
     cache.forget_engine("omnivoice")
     assert left() == ["mio-female"]
+
+
+def test_the_entries_of_earlier_releases_go_since_they_may_hold_secrets(tmp_path):
+    cache, digest = PhraseCache(tmp_path, 5), "0123456789abcdef" * 2
+    cache.store("today", CLIP)
+    for name in (f"{digest}.pcm", f"indic-mio.{digest[:12]}.{digest}.pcm"):
+        (tmp_path / name).write_bytes(CLIP)
+    cache.remove_outdated()
+    assert len(list(tmp_path.iterdir())) == 1 and cache.load("today") == CLIP

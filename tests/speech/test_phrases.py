@@ -1,12 +1,15 @@
 import asyncio
 import sys
 
-from tests.support.scripted_engine import ScriptedMio
 from wyoming_indic_tts.settings import Settings
-from wyoming_indic_tts.speech.phrases import PhraseReader
-from wyoming_indic_tts.text.pronunciations import Pronunciations
+from wyoming_indic_tts.speech.announcer import Announcer
 
 PARAGRAPH = "बाहर 23.5°C है। बत्ती 7:30 बजे बंद होगी, और पंखा चलता रहेगा। " * 16
+
+
+def new_reader(tmp_path, language):
+    announcer = Announcer(Settings(tmp_path))
+    return announcer.new_reader(announcer.catalog.find(f"{language}-mio-female"))
 
 
 def calls_to_first_and_last_line(text, tmp_path):
@@ -14,7 +17,7 @@ def calls_to_first_and_last_line(text, tmp_path):
     calls, marks = [0], []
 
     async def read():
-        reader = PhraseReader(ScriptedMio(Settings()), "hi", Pronunciations(tmp_path / "none"), ssml=False)
+        reader = new_reader(tmp_path, "hi")
         sys.setprofile(lambda *_: calls.__setitem__(0, calls[0] + 1))
         try:
             reader.feed(text)
@@ -37,7 +40,7 @@ def test_ten_times_the_text_is_at_most_eleven_times_the_work_and_starts_as_soon(
 
 def test_a_very_long_sentence_is_spelt_out_while_others_have_their_turns(tmp_path):
     async def read():
-        reader = PhraseReader(ScriptedMio(Settings()), "en", Pronunciations(tmp_path / "none"), ssml=False)
+        reader = new_reader(tmp_path, "en")
         turn = asyncio.create_task(asyncio.sleep(0))
         reader.feed("item 5, " * 200)
         reader.finish()

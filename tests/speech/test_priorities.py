@@ -242,14 +242,14 @@ def test_only_a_listener_who_streams_hears_chunks_and_only_exact_audio_is_stored
         ) as job:
             await whole(job.listen())
         with synthesizer.submit(phrase, LIVE, stream=True) as job:
-            patient, chunks = rig.say(phrase.text, LIVE), job.listen()
+            waiting, chunks = rig.say(phrase.text, LIVE), job.listen()
             first = await anext(chunks)
-            assert not patient.done()
+            assert not waiting.done()
             # Its worker goes in mid-phrase, as when a more pressing engine needs the memory.
             await rig.pool.unload("indic-mio")
             rig.open_gate()
             heard = first + await whole(chunks)
-        assert await patient == await synthesizer.cached(phrase) == exact(phrase) != heard
+        assert await waiting == await synthesizer.cached(phrase) == exact(phrase) != heard
         assert len(heard) == len(exact(phrase))
 
     monkeypatch.setenv("SCRIPTED_REAL_TIME_FACTOR", "0.1")

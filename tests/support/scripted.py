@@ -41,6 +41,11 @@ class ScriptedServer(Server):
     def wait_for_engine(self, text, what="start"):
         wait_for(lambda: text in self.texts(what), lambda: f"{what} of {text!r}:\n{self.log[-2000:]}")
 
+    def wait_for_rounds(self, count):
+        """Of the upkeep. Like the notes "awaited" and "measured", it needs SCRIPTED_EVENTS."""
+        wanted = len(self.journal("round")) + count
+        wait_for(lambda: len(self.journal("round")) >= wanted, "rounds of upkeep")
+
     def open_gate(self):
         (self.data_dir / "gate-is-open").touch()
 
@@ -57,7 +62,7 @@ class ScriptedServer(Server):
         return set(self.data_dir.glob("cache/*.pcm"))
 
     def wait_until_cached(self, heard, phrases=1):
-        """A phrase reaches the disk after it is heard, and before the next one of its lane is computed."""
+        """A phrase reaches the disk after its whole message has been heard."""
 
         def are_stored():
             with suppress(FileNotFoundError):  # evicted meanwhile

@@ -20,6 +20,7 @@ from wyoming_indic_tts.engines.speaking import Forecast, WorkLeft
 from wyoming_indic_tts.errors import ModelError
 from wyoming_indic_tts.models.requirements import Requirement
 from wyoming_indic_tts.speech.workers.one_at_a_time import OneAtATime
+from wyoming_indic_tts.text.languages import LANGUAGES
 
 STEP_SECONDS = 0.01
 SECONDS_A_CHARACTER = 0.04
@@ -152,6 +153,8 @@ class Scripted(Provider):
 
     def speakers(self):
         languages = ("en", "hi", "mai", "sat", "ta")
+        if os.environ.get("SCRIPTED_ALL_LANGUAGES"):
+            languages = tuple(LANGUAGES)
         prefix = self.speaker_prefix
         return [Speaker(self.name, f"{prefix}-{who}", who, languages, who) for who in ("female", "male")]
 
