@@ -11,8 +11,10 @@ from .tables import Table, load_table, read_data, table_for
 
 _LAST_WORD = regex.compile(rf"(?r)(?:{LETTER}|\.)*\Z")
 _LIST_NUMBER = regex.compile(r"[\s>#*_-]*\d{1,2}")
-_AFTER_NUMBER = regex.compile(r"(?r)[\d°] ?\Z")
-_ONE_SYLLABLE = regex.compile(r"\p{L}\p{M}*")
+_AFTER_NUMBER = regex.compile(r"(?:(?<![Xx*\d])\d++|°) ?\Z")
+_ONE_SYLLABLE = regex.compile(r"(?:\p{L}\p{ccc=7}?\p{ccc=9})*\p{L}\p{M}*")
+# Md. and Sgt. have no vowel, as no word that ends a sentence has, but for a hum.
+_LIKE_A_TITLE = regex.compile(r"(?!Hm|Mm|Shh|Ps|Br+r|Zz)[B-DF-HJ-NP-TV-Z][b-df-hj-np-tv-xz]{1,4}")
 _LATIN_WORD = regex.compile(
     rf"(?<![A-Za-z'])(?P<word>(?i:wi-fi|[a-z]+))(?![A-Za-z'])(?:-?(?P<ending>(?:(?![A-Za-z]){LETTER})+))?"
 )
@@ -41,9 +43,10 @@ def dot_ends_sentence(before: str, spaced: bool, following: str | None, language
         follows_number = _AFTER_NUMBER.search(before[: found.start()]) is not None
         return _latin_dot_ends_sentence(word, follows_number, following)
     table = table_for(word, indic_language(word, language) or language)
-    if word in table.last_words:
+    if word in table.last_words or word in table.copulas:
         return True
-    is_initial = table.short_initials and _ONE_SYLLABLE.fullmatch(word.rpartition(".")[2])
+    # One syllable is an initial or a title more often than a sentence's last word.
+    is_initial = _ONE_SYLLABLE.fullmatch(word.rpartition(".")[2])
     if is_initial or word in _short_words(table) or word.rpartition(".")[2] in table.letters:
         return False
     if spaced or len(word) >= _SHORTEST_SURE_WORD:
@@ -67,14 +70,19 @@ def _names_a_number(before: str) -> bool:
 
 def _latin_dot_ends_sentence(word: str, follows_number: bool, following: str | None) -> bool | None:
     english = load_table("en")
-    if word.lower() in ("avl", "avbl", "acct", "qty", "txn", "amt"):
+    if word.lower() in ("avl", "avbl", "aval", "acct", "qty", "txn", "amt"):
         return False
-    if word.lower() in ("no", "ref", "bal", *_short_months(), *(day[:3].lower() for day in english.weekdays)):
+    if word.lower() in ("bal", "lmt") or (word in ("CR", "DR") and not follows_number):
+        return None if following is None else not (following.isdecimal() or following in "₹RI")  # Rs or INR
+    if word.lower() in ("no", "ref", *_short_months(), *(day[:3].lower() for day in english.weekdays)):
         return None if following is None else not following.isdecimal()
     if word.lower() == "rs":
         if not follows_number:
             return False
     elif f"{word}." in english.abbreviations:
+        return False
+    is_title = _LIKE_A_TITLE.fullmatch(word) or word in read_data("common")["titles"]
+    if is_title and not follows_number and f"{word}." not in english.closing_abbreviations:
         return False
     is_initial = word.isupper() and (len(word) == 1 or "." in word) and word not in ("I", "A.M", "P.M")
     if is_initial and not follows_number:
@@ -90,6 +98,8 @@ def expand_abbreviations(text: str, table: Table) -> str:
     known = table.abbreviations | table.closing_abbreviations
 
     def expand(found: regex.Match[str]) -> str:
+        if found["ending"]:
+            return join(known[found["short"]], found["ending"], table)
         closes = found[0] in table.closing_abbreviations and found.end() == len(text)
         return known[found[0]] + ("." if closes else " ")
 
@@ -146,4 +156,7 @@ def _short_words(table: Table) -> frozenset[str]:
 @cache
 def _abbreviation_pattern(table: Table) -> regex.Pattern[str]:
     written = any_of([*table.abbreviations, *table.closing_abbreviations])
-    return regex.compile(rf"(?<!{LETTER}|\p{{L}}\p{{M}}?\.){written}(?:(?<=\.)|(?!{LETTER}))")
+    ending = rf"(?: ?(?P<ending>{any_of(table.bound_postpositions)})(?!{LETTER}))?"
+    return regex.compile(
+        rf"(?<!{LETTER}|\p{{L}}\p{{M}}?\.)(?P<short>{written})(?:(?<=\.)|(?!{LETTER})){ending}"
+    )

@@ -6,7 +6,10 @@ from typing import Any
 
 import regex
 
+from .arithmetic import with_operators
+from .context import any_of
 from .languages import FULL_STOPS, INDIC
+from .latex import without_latex
 from .tables import read_data
 
 # NFKC would do these too, but it also turns m² into m2 and 1½ into 11⁄2.
@@ -23,7 +26,20 @@ _LOOKALIKES = str.maketrans(
         "∶": ":",
         "’": "'",
     }
-    | {"‐": "-", "‑": "-", "‒": "-", "➖": "−", "➕": "+", "➗": "÷", "‼": "!", "⁉": "?"}
+    | {
+        "‐": "-",
+        "‑": "-",
+        "‒": "-",
+        "➖": "−",
+        "➕": "+",
+        "➗": "÷",
+        "⋅": "×",
+        "✕": "×",
+        "⩽": "≤",
+        "⩾": "≥",
+        "‼": "!",
+        "⁉": "?",
+    }
     | {"٪": "%", "٫": ".", "٬": ",", "؍": "/", "৷": "।", "💯": " 100 ", "🔟": " 10 "}
     | dict.fromkeys("⇒⟶➡➜➔➝⇨", "→")
     | {"⬆": "↑", "🔺": "↑", "▲": "↑", "⬇": "↓", "🔻": "↓", "▼": "↓", "∗": "*"}
@@ -40,7 +56,7 @@ _VISARGA_AS_COLON = regex.compile(r"(?<=\d)[ःঃਃઃଃஃఃಃഃ](?=\d)")
 _LEADING_MINUS = regex.compile(r"(?<![\d)] ?)−(?! )")
 _BLANKS = regex.compile(r"[\s\p{Cc}]+")
 _THIN_SEPARATOR = regex.compile(r"(?<=\d)[\u2009\u202f](?=\d{3}(?!\d))")
-_EXPONENT = regex.compile(r"(?<=\d)⁻?[⁰¹²³⁴-⁹]+")
+_EXPONENT = regex.compile(r"(?<=[\d)]|(?<![\p{L}/])[a-ce-ln-rt-z])⁻?[⁰¹²³⁴-⁹]+")
 _NATIVE_DIGIT = regex.compile(r"[\d--[0-9]]", regex.V1)
 
 _ENTITY = regex.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
@@ -48,6 +64,13 @@ _STAGE_WORD = rf"\b(?i:{'|'.join(read_data('common')['stage_directions'])})\b"
 _STAGE_DIRECTION = rf"(?<![*\w])\*(?=[^*\s])(?=[^*]{{0,30}}?{_STAGE_WORD})[^*\d]{{1,40}}\*(?!\*)"
 _MASK = r"(?<![*•])(?:\*{1,16}+|•{2,16}+ ?|(?<=(?i:a/c|card|account) )(?:\.{2,4}|…))(?=\d{3,6}(?![.,]?\d))"
 _UNCLOSED = r"(?![^*]{0,200}[^\s*]\*(?![*\d]{3}))"
+_SITE = rf"(?<![\w.@-])((?:[a-z\d-]{{1,40}}+\.){{1,4}}{any_of(read_data('common')['domains'])})"
+_PATH = r"[/?#][[!-~]--[()<>]]*(?<![.,!?])"
+_KEY = rf"\b(?i:{any_of(read_data('common')['beside_keys'])})"
+# In "press [1]" and "the answer is [2, 5]" the brackets hold no citation.
+_CITATIONS = (
+    rf"(?<!{_KEY} ?|[=:∈] ?)(?: ?\[\d{{1,2}}(?:(?:, ?|[-–])\d{{1,2}}){{0,2}}\]){{1,10}}+(?! ?{_KEY}| ?=)"
+)
 _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
     (regex.compile(pattern, regex.V1), replacement)
     for pattern, replacement in (
@@ -56,11 +79,15 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
         (r"^(?:> ?(?!\d)|> |#{1,6} |[-+*•◦▪‣·–—] |\[[ xX]\] )++", ""),
         (r"^\[[^\[\]]{1,40}\]: https?://\S+$", ""),
         (r"\]\((?:[^()\s]|\([^()\s]{0,200}\)){0,2000}+(?: \"[^\"]{0,200}\")?\)", "]"),
-        (r"\[\^\w{1,20}\]|(?<=\S)\[\d{1,2}\]|\[(?:laughter|sigh)\]", ""),
+        (r"\[\^\w{1,20}\^?\]|\[(?:laughter|sigh|cite[:_][^\[\]]{0,30}|doc\d\d?)\]|<#>", ""),
+        (r"【[^【】]{0,20}†[^【】]{0,80}】|【\d{1,3}】", ""),
+        (_CITATIONS, ""),
         (r"!\[|[\[\]]", ""),
         # Nobody can follow a path by ear; the site's name says where the link leads.
-        (r"(?i)\b(?:https?://(?:www\.)?|www\.)([\w.:-]*\w)(?:[/?#][[!-~]--[()<>]]*(?<![.,!?]))?", r"\1"),
+        (rf"(?i)\b(?:https?://(?:www\.)?|www\.)([\w.:-]*\w)(?:{_PATH})?", r"\1"),
+        (rf"(?i){_SITE}{_PATH}", r"\1"),
         (_STAGE_DIRECTION, ""),
+        (r"(?s).+", lambda whole: with_operators(whole[0])),
         # An asterisk that is no emphasis is kept, as ∗: that of *121#, of A/c *4521 and of a batter's 102*.
         (r"(?<![*\d])\*\d{2,6}(?:\*\d{1,12}){0,4}#", lambda code: code[0].replace("*", "∗")),
         (r"(?<=\d)(?: \* |\*|✖| ✖ )(?=\d)", "×"),
@@ -70,7 +97,7 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
         (r"^ ?(\d{1,2})[.)] (?=\S)", r"\1, "),
         (r"(?<!\S)[:;]-?[()DP](?!\S)|(?<!\S)<3$", ""),
         (r"[-=]{1,2}>|→", " → "),
-        (r"\|| [•·] | [<>] (?![-₹$]?\d)", " , "),
+        (r"\|| [•·] | [<>] (?![-₹$]?\d|[a-z]\b)", " , "),
         (r"(?<=\d)،(?=\d{3})", ","),
         (r"(?<=\s)!=", "≠"),
         (r"(?<!\S)-(?=0\.0{1,9}(?!\d))", ""),
@@ -118,7 +145,7 @@ def plain_text(sentence: str) -> str:
     No rule needs both ends of a pair, since a sentence may hold only one.
     """
     text = tidy_characters(_ENTITY.sub(lambda entity: html.unescape(entity[0]), sentence))
-    text = " ".join(text.split())
+    text = " ".join(without_latex(text).split())
     for pattern, replacement in _MARKUP:
         text = pattern.sub(replacement, text)
     return text.strip(" ,→")

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 import regex
 
+from .arithmetic import is_in_sum
 from .tables import Table, load_table
 
 LETTER = r"[\p{L}\p{M}\u200c\u200d]"
@@ -26,6 +27,8 @@ class Context:
     table: Table
     lead_in: str = ""
     """The line that introduces this one, as in "Your OTP:". It counts only as a source of cues."""
+    names_secret: bool = False
+    """The message has spoken of an OTP, a PIN or the like, however far away."""
 
     def match(self, pattern: regex.Pattern[str], at: int | None = None) -> regex.Match[str] | None:
         return pattern.match(self.text, self.start if at is None else at)
@@ -33,6 +36,10 @@ class Context:
     @cached_property
     def before(self) -> str:
         return self.text[max(0, self.start - _REACH) : self.start]
+
+    @cached_property
+    def is_in_sum(self) -> bool:
+        return is_in_sum(self.text, self.start)
 
     @cached_property
     def words_before(self) -> list[str]:

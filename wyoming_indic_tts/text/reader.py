@@ -1,7 +1,7 @@
 """Turn text, whole or streamed, into sentences that are ready to be spoken."""
 
 import html
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import regex
 
@@ -42,7 +42,6 @@ class Sentence:
     """It must not reach the disk. A later sentence can make this true, so it is final only after `finish`."""
     voice: str | None = None
     """The name in the `<voice>` around it, as it was written."""
-    has_code: bool = field(default=False, compare=False)
 
 
 class SentenceReader:
@@ -178,7 +177,6 @@ class SentenceReader:
             volume=style.volume,
             may_be_secret=part.may_be_secret,
             voice=style.voice,
-            has_code=part.may_be_secret,
         )
 
 

@@ -58,13 +58,15 @@ class Secrets:
         self.anywhere = False
         """Any part of the message may be the secret."""
         self.in_figures = False
-        self._is_named = self._has_code = self._is_given = False
+        self.is_named = False
+        """It speaks of an OTP, a PIN or the like, and not only of an error code."""
+        self._has_code = self._is_given = False
         self._last_digits = 0
 
     @property
     def are_certain(self) -> bool:
         """Whether the message both names a secret and gives a value for it."""
-        return self._is_given or (self._is_named and self._has_code)
+        return self._is_given or (self.is_named and self._has_code)
 
     def read(self, text: str, language: str) -> bool:
         """Take in the next stretch of plain text, and say whether it may be secret."""
@@ -91,7 +93,7 @@ class Secrets:
             self.anywhere = True
             if _is_public(cue, table):
                 continue
-            self._is_named = True
+            self.is_named = True
             given = _GIVEN.match(text, cue.end("rest"), cue.end() + 120) if cue["password"] else None
             self._is_given |= given is not None and not _is_remark(given["value"], table)
 

@@ -15,6 +15,7 @@ from .context import (
     any_of,
     english_month_pattern,
     month_number,
+    with_and_without_nukta,
 )
 from .joining import fill
 from .tables import Table, load_table
@@ -39,15 +40,25 @@ _SETTING = regex.compile(r" ?\d\d?(?!\d)")
 _PLATFORM_OR_TIME = regex.compile(r"[ :.-]{0,2}\d\d?(?:[:.]\d\d)?(?!,?\d)")
 _SCORE = regex.compile(r":? \d{1,3}[/-]\d")
 _DATE_GOES_ON = regex.compile(r"[,-]| ?\d")
+_RUN_TOGETHER = regex.compile(r"(?i)\b(?:avl|avbl|aval|avail|clr)\.?(?=bal|lmt)")
+_CURRENCY = r"(?:₹|(?i:rs|inr)\b|(?i:rs|inr)(?=\d))"
+# After an amount, Cr may be crore.
+_LEDGER_MARK = regex.compile(
+    rf"(?<![A-Za-z]|(?:{_CURRENCY}\.? ?|\d[.,])\d{{1,12}} ?| \d{{1,3}} ?)(?P<mark>Dr|DR|Cr|CR)\.?"
+    rf"(?= ?(?:(?:with|by|for|of) )?{_CURRENCY})"
+)
 
 _Say = Callable[[Context, regex.Match[str]], str | None]
 
 
 def say_shorthand(text: str, table: Table) -> str:
     rules: tuple[tuple[regex.Pattern[str], _Say], ...] = (
+        (_RUN_TOGETHER, lambda _, found: f"{found[0]} "),
+        (_LEDGER_MARK, _ledger_mark),
         (_shorthand_pattern(), _shorthand),
         (_NUMBER_OF, _number_of),
         (_calendar_pattern(), _english_calendar_word),
+        (_calendar_range_pattern(table), _calendar_range),
         (_short_weekday_pattern(table), _short_weekday),
         (_team_pattern(), _team),
         (_COMPASS, _wind),
@@ -77,6 +88,25 @@ def _shorthand(context: Context, found: regex.Match[str]) -> str | None:
     if key in ("pf", "dp", "dep", "arr") and not context.match(_PLATFORM_OR_TIME, found.end("short")):
         return None
     return f" {table.shorthand[key]} "
+
+
+def _ledger_mark(context: Context, found: regex.Match[str]) -> str | None:
+    """A bank's Dr or Cr before its amount."""
+    return f" {context.table.shorthand['dr.' if found['mark'][0] == 'D' else 'cr.']} "
+
+
+def _calendar_range(context: Context, found: regex.Match[str]) -> str | None:
+    """Two weekdays or months with a dash between. Neighbours with a bare hyphen are a pair: शनिवार-रविवार."""
+    table = context.table
+    names = table.weekdays if found["day"] else table.months
+    first, last = (_without_nukta(names).index(_without_nukta([name])[0]) for name in found.captures("name"))
+    if found["dash"] == "-" and found.end("dash") == found.start("name") and (last - first) % len(names) == 1:
+        return None
+    return fill(table.range, table, low=found["low"], high="") + " "
+
+
+def _without_nukta(words: list[str]) -> list[str]:
+    return with_and_without_nukta(words)[1::2]
 
 
 def _number_of(context: Context, found: regex.Match[str]) -> str | None:
@@ -160,7 +190,7 @@ def _arrow(context: Context, found: regex.Match[str]) -> str | None:
 
 @cache
 def _shorthand_pattern() -> regex.Pattern[str]:
-    keys = any_of(load_table("en").shorthand)
+    keys = any_of(key for key in load_table("en").shorthand if not key.endswith("."))
     return regex.compile(
         rf"(?<![A-Za-z/]|\d(?=w/)|\d ?(?=W/))(?P<short>(?i:{keys}))(?:(?<=/)(?= )|{LATIN_END}(?!/)(?:\.(?!$))?)"
     )
@@ -176,6 +206,19 @@ def _calendar_pattern() -> regex.Pattern[str]:
     month = rf"(?P<month>{any_of(english.months)})"
     return regex.compile(
         rf"(?<![A-Za-z])(?:{day}(?: ?[-–] ?{day})?{LATIN_END}(?:\.(?=,? \d))?|{month}{LATIN_END})"
+    )
+
+
+@cache
+def _calendar_range_pattern(table: Table) -> regex.Pattern[str]:
+    day, month = (
+        f"(?P<name>{any_of(with_and_without_nukta(names))})" for names in (table.weekdays, table.months)
+    )
+    dash = "(?P<dash> ?[-–—] ?)"
+    # An English date is a span of its own, and two of them make a range later.
+    year, other_day = (r"(?:,? \d{4})?", r"(?:\d\d? )?") if table.letters else ("", "")
+    return regex.compile(
+        rf"(?<!{LETTER})(?:(?P<day>(?P<low>{day})){dash}(?={day})|(?P<low>{month}{year}){dash}(?={other_day}{month}))"
     )
 
 

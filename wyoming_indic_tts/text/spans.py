@@ -88,6 +88,8 @@ class Code(Classified):
     text: str
     is_tail: bool = False
     """They are the last digits of an account or a card."""
+    is_choice: bool = False
+    """Its slashes part several phone numbers."""
 
 
 @dataclass(frozen=True)

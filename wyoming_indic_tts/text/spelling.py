@@ -18,17 +18,17 @@ _NEIGHBOURS = regex.compile(r"(?<=\d\.?\d) \d|(?<=\d) \d\.?\d|(?<=[A-Za-z]\d) \d
 _LATIN_WORD = regex.compile(r"\p{Latin}+")
 
 
-def spell_out(text: str, language: str, lead_in: str = "") -> str:
+def spell_out(text: str, language: str, lead_in: str = "", names_secret: bool = False) -> str:
     table = table_for(text, language)
     text = say_shorthand(say_states(without_emoji(text, table), table), table)
     read: list[tuple[str, Reading]] = []
     position = 0
-    for start, number in _readings(text, table, lead_in):
+    for start, number in _readings(text, table, lead_in, names_secret):
         # "20 5" must not be heard as 25.
         gap = ", " if _NEIGHBOURS.match(text, position) else text[position:start]
         position = number.end
-        is_sum = "=" in text[start : start + 200] or "=" in text[max(0, start - 200) : start]
-        is_sum = is_sum or Context(text, start, table).precedes(table.sum_words, number.end)
+        context = Context(text, start, table)
+        is_sum = context.is_in_sum or context.precedes(table.sum_words, number.end)
         if read and (both := signs.joined(read[-1][1], gap, number, is_sum, table)):
             read[-1] = (read[-1][0], both)
         else:
@@ -55,10 +55,12 @@ def span_ranges(text: str, language: str) -> list[tuple[int, int]]:
     return [(start, reading.end) for start, reading in _readings(text, table)]
 
 
-def _readings(text: str, table: Table, lead_in: str = "") -> Iterator[tuple[int, Reading]]:
+def _readings(
+    text: str, table: Table, lead_in: str = "", names_secret: bool = False
+) -> Iterator[tuple[int, Reading]]:
     """Classify each span and then word it. Yield where it starts, and its reading."""
     position = 0
-    while found := next_span(text, position, table, lead_in):
+    while found := next_span(text, position, table, lead_in, names_secret):
         context, span = found
         reading = say(span, context)
         yield context.start, reading

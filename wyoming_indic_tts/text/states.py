@@ -10,6 +10,7 @@ from .tables import Table, load_table, read_data
 from .verbalise.agreement import agreeing
 
 _NO_VALUE = {"None": "unavailable", "none": "unavailable", "null": "unavailable", "nan": "unavailable"}
+_OF_A_DOOR = {"on": "open", "off": "closed"}
 _BEFORE_NO_STATE = ("from", "at", "smart", "google", "day", "week", "log")
 _CLAUSE_END = regex.compile(r" ?(?:[,;.!?)।۔،]|$)")
 
@@ -62,6 +63,8 @@ def _state(context: Context, found: regex.Match[str]) -> tuple[str, int]:
         is_state = is_stated or bool(context.match(_CLAUSE_END, end))
     if not is_state:
         return written, end
+    if state in _OF_A_DOOR and context.follows(table.door_words):
+        words = table.states[_OF_A_DOOR[state]]
     subject = next((word for word in context.words_before[-2:] if word in _nouns(table)), "")
     return agreeing(words, subject, "", table), end
 

@@ -46,6 +46,9 @@ class Cues:
     date_words: list[str]
     date_labels: list[str]
     time_words: list[str]
+    schedule_words: list[str]
+    value_words: list[str]
+    door_words: list[str]
     duration_words: list[str]
     beside_minutes: list[str]
     distance_words: list[str]
@@ -138,6 +141,7 @@ class Table(Cues):
     period_words: list[str]
     clock_stems: list[str] = field(default_factory=list)
     clock_words: dict[str, list[str]] = field(default_factory=dict)
+    after_clock_word: list[str] = field(default_factory=list)
     no_ending_before: list[str] = field(default_factory=list)
 
     per: str
@@ -154,7 +158,6 @@ class Table(Cues):
     states: dict[str, str]
     teams: dict[str, str]
     compass: list[str]
-    short_initials: bool = False
     last_words: list[str] = field(default_factory=list)
 
     @cached_property

@@ -92,7 +92,8 @@ class Wording:
         if written != span.text:
             self.secrets.read_words(span.text)
         may_be_secret = self.secrets.read(written, language)
-        return Spoken(spell_out(text, language, self._lead_in(written)), language, span.style, may_be_secret)
+        words = spell_out(text, language, self._lead_in(written), self.secrets.is_named)
+        return Spoken(words, language, span.style, may_be_secret)
 
     def _joined(self, first: Spoken, second: Spoken) -> Spoken | None:
         """Both as one, unless they differ in delivery or language. A voice says English words in its stride."""

@@ -9,7 +9,7 @@ from ..context import Context
 from ..markup import AS_CARDINAL, AS_ORDINAL
 from ..spans import Classified, Number, Ordinal, Quantity
 from ..tables import Table
-from . import clock, codes, cricket, dates, durations, measures, money, names
+from . import clock, codes, cricket, dates, durations, measures, money, names, runs
 from .amounts import VULGAR_FRACTIONS
 from .symbols import currency_pattern
 
@@ -30,6 +30,7 @@ _Rule = Callable[[Context], Classified | None]
 _AT_A_FIGURE: tuple[_Rule, ...] = (
     _marked_by_ssml,
     dates.date_in_figures,
+    runs.phone_numbers,
     codes.phone_number,
     codes.dotted,
     names.plate,
@@ -40,6 +41,7 @@ _AT_A_FIGURE: tuple[_Rule, ...] = (
     clock.railway_time,
     cricket.score,
     dates.day_of_month,
+    runs.among_letters,
     codes.code,
     names.decade,
     dates.year,
@@ -50,11 +52,13 @@ _AT_A_FIGURE: tuple[_Rule, ...] = (
     measures.repeat,
     measures.price_of_pack,
     measures.height,
+    runs.bare_run,
     measures.quantity,
 )
 _AT_A_LETTER_OR_SIGN: tuple[_Rule, ...] = (
     money.price,
     durations.iso_duration,
+    runs.phone_numbers,
     codes.phone_number,
     codes.service_code,
     codes.masked,
@@ -65,10 +69,12 @@ _AT_A_LETTER_OR_SIGN: tuple[_Rule, ...] = (
 )
 
 
-def next_span(text: str, position: int, table: Table, lead_in: str = "") -> tuple[Context, Classified] | None:
+def next_span(
+    text: str, position: int, table: Table, lead_in: str = "", names_secret: bool = False
+) -> tuple[Context, Classified] | None:
     """The first span from `position` on, and its context."""
     while found := _start_pattern(table).search(text, position):
-        context = Context(text, found.start(), table, lead_in)
+        context = Context(text, found.start(), table, lead_in, names_secret)
         for rule in _AT_A_FIGURE if found["figure"] else _AT_A_LETTER_OR_SIGN:
             if span := rule(context):
                 return context, span

@@ -13,10 +13,10 @@ from ..tables import Table
 from ..time_zone import by_household_clock
 from ..units import is_unit_word, unit_named_by
 from . import durations
-from .symbols import unit_at
+from .symbols import is_measure, unit_at
 
 _FIGURES = regex.compile(
-    r"(?P<hour>\d\d?)(?P<mark>[:.])(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d{1,9})?)?(?!:?\d)"
+    r"(?P<hour>\d\d?)(?P<mark>[:.]| : ?|: )(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d{1,9})?)?(?!:?\d)"
 )
 # An offset other than UTC's counts only after seconds, since 10:00+02:00 may be a sum.
 _ZONE = regex.compile(
@@ -27,6 +27,15 @@ _MERIDIEM = regex.compile(rf" ?([apAP])(?:[mM]|\. ?[mM](?:\.(?!$))?){LATIN_END}(
 _HOURS_MARK = regex.compile(rf" ?(?i:hrs?|hours|h){LATIN_END}")
 _RAILWAY = r"([01]\d|2[0-3])([0-5]\d)"
 _RAILWAY_TIME = regex.compile(rf"{_RAILWAY}(?:(?: ?[-–] ?| to ){_RAILWAY})?(?![.,:]?\d)")
+_DATE = (
+    r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d[-/]\d\d"
+    r"|\d\d?[-/ ]?[A-Z][A-Za-z]{2,8}[-/, ']{0,2}\d{2,4}|[A-Z][a-z]{2,8} \d\d?, \d{4})"
+)
+_AFTER_DATE = regex.compile(rf"(?<=(?<!\d){_DATE}(?:[,;]? (?:(?i:at|@|-) )?|[,:_T@]))")
+_BEFORE_DATE = regex.compile(rf"(?: ?[AP]M| hrs| IST)?,? (?:(?i:on) )?{_DATE}(?!\d)")
+_DOTTED = r"(?:[01]?\d|2[0-4])\.[0-5]\d"
+_QUARTERS = ("00", "15", "30", "45")
+_BEFORE_A_TIME = ("at", "from", "by", "till", "until", "between")
 _DASH = regex.compile(r" ?[-–] ?(?=\d)")
 
 
@@ -40,14 +49,18 @@ def time_of_day(context: Context) -> Classified | None:
         return None
     if found["mark"] == ":" and hour < 24 and (zone := context.match(_ZONE, end)):
         return _zoned_time(hour, minute, zone)
-    if found["mark"] == ".":
+    if " " in found["mark"] and not (context.match(_MERIDIEM, end) or is_clock_word(context, end)):
+        return None
+    if found["mark"] == "." and not _is_timetabled(context, found):
         # Some languages say "o'clock" and "hours" with one word, and 2.25 hours is a decimal.
         counts_hours = is_unit_word(context.next_word(end), context.table) and not has_period_word(
             context, end
         )
         if counts_hours or not _has_clock_cue(context, end, loosely=False):
             return None
-    if not _has_clock_cue(context, end) and durations.in_figures(context):
+    if second and (context.match(_AFTER_DATE) or context.match(_BEFORE_DATE, end)):
+        second = 0  # nobody says a timestamp's
+    elif not _has_clock_cue(context, end) and durations.in_figures(context):
         return None
     if hours := context.match(_HOURS_MARK, end):
         end = hours.end()
@@ -134,6 +147,33 @@ def _bare_hour(context: Context) -> Classified | None:
     )
 
 
+def _is_timetabled(context: Context, found: regex.Match[str]) -> bool:
+    """Whether 19.40 is a time although it has no AM, PM or clock word. A range is judged as a whole."""
+    table = context.table
+    earlier_pattern, later_pattern = _dotted_range_patterns(table)
+    earlier, later = context.match(earlier_pattern), context.match(later_pattern, found.end())
+    whole = replace(context, start=earlier.start("time")) if earlier else context
+    end = later.end() if later else found.end()
+    times = [found[0], *(each["time"] for each in (earlier, later) if each)]
+    mark = context.match(_HOURS_MARK, end)
+    is_length = whole.is_near(table.duration_words, end, 3, 3) or whole.follows(table.beside_minutes)
+    values = (*table.temperature_words, *table.amount_words, *table.version_words, *table.value_words)
+    if context.is_in_sum or (not mark and (is_measure(context, end) or whole.is_near(values, end, 3, 1))):
+        return False
+    is_scheduled = whole.is_near([*table.schedule_words, *table.train_words], end, before=6, after=4)
+    is_pointed_at = whole.follows(_BEFORE_A_TIME) or whole.precedes(table.time_words, end)
+    if mark:
+        # Nobody writes a count of hours with a zero at either end.
+        is_padded = any(time.startswith("0") or time.endswith("0") for time in times) and len(times[-1]) == 5
+        return is_pointed_at or (not is_length and (is_padded or is_scheduled))
+    is_named = whole.follows([*table.schedule_words, *table.train_words]) and len(found[0]) == 5
+    if is_scheduled and (is_pointed_at or is_named or len(times) > 1):
+        return True
+    is_round = all(time.endswith(_QUARTERS) and not time.startswith("0.") for time in times)
+    is_stretch = len(times) > 1 and (is_pointed_at or context.next_word(end) in " ".join(table.until).split())
+    return is_round and (is_stretch or whole.follows(["at", "till", "until"]))
+
+
 def _says_o_clock(context: Context, end: int) -> bool:
     """Whether a clock word follows that is not also the language's word for hours."""
     return is_clock_word(context, end) and not unit_named_by(context.next_word(end), context.table)
@@ -163,6 +203,16 @@ def _has_clock_cue(context: Context, end: int, loosely: bool = True) -> bool:
     )
     return (loosely and has_period_word(context, end)) or bool(
         follows_period and has_ending and not unit_at(context, end)
+    )
+
+
+@cache
+def _dotted_range_patterns(table: Table) -> tuple[regex.Pattern[str], regex.Pattern[str]]:
+    """The other end of a range, before this one and after it."""
+    between = rf" ?{any_of(['-', '–', 'to', 'and', table.range.format(low='', high='').strip()])} ?"
+    return (
+        regex.compile(rf"(?<=(?<![\d.])(?P<time>{_DOTTED}){between})"),
+        regex.compile(rf"{between}(?P<time>{_DOTTED})(?!\.?\d)"),
     )
 
 

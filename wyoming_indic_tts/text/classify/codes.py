@@ -30,7 +30,7 @@ _AFTER_LETTER = regex.compile(r"(?<=[A-Za-z])\d{2,20}+(?:-\d{2,10}+){0,4}" + _EN
 _AFTER_READING_NAME = regex.compile(r"(?<=\b(?:AQI|PM|BP)|\d[xX])")
 _AFTER_AIRLINE = regex.compile(r"(?<=\b(?:6E|AI|IX|SG|QP)[ -])")
 _SERVICE = regex.compile(r"∗\d{2,6}(?:∗\d{1,12}){0,4}#")
-_MASKED = regex.compile(r"(?P<mask>∗|(?:[Xx]{2,16}[ -]?){1,3}|X)(?P<digits>\d{3,6})" + _END)
+_MASKED = regex.compile(r"(?P<mask>∗|(?:[Xx]{2,16}[ -]?){1,3}|[Xx])(?P<digits>\d{3,6})" + _END)
 _MASK_FOLLOWS = regex.compile(r"∗\d| ?[Xx]{4}")
 _CLAUSE_END = regex.compile(r" ?(?:[,.;)।۔]|$)")
 _AFTER_PLACE_NAME = regex.compile(r"(?r)(?:[A-Z][a-z]+|[^\x00-\x7f]) ?[-–,]? ?\Z")
@@ -67,7 +67,7 @@ def masked(context: Context) -> Classified | None:
         return None
     table, end = context.table, found.end()
     is_account = context.is_near([*table.bank_words, *table.phone_words], end, before=4, after=2)
-    if not is_account and (found["mask"] == "X" or is_measure(context, end)):
+    if not is_account and (found["mask"] in "Xx" or is_measure(context, end)):
         return None
     is_said = context.is_near(["ending", "ends", table.symbols["ending"].format("").strip()], end, 2, 0)
     return Code(found["digits"], is_tail=(is_account or len(found["mask"]) > 1) and not is_said, end=end)
@@ -136,7 +136,11 @@ def _is_dialled(context: Context, found: regex.Match[str]) -> bool:
 
 def _is_postal_code(context: Context, found: regex.Match[str]) -> bool:
     table, end = context.table, found.end()
-    if found[0].endswith("000") or context.is_near(table.amount_words, end, before=2, after=1):
+    if (
+        found[0].endswith("000")
+        or found[0][4] == "-"
+        or context.is_near(table.amount_words, end, before=2, after=1)
+    ):
         return False
     if context.is_near(table.places, end, before=1, after=0):
         return True

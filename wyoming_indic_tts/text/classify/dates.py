@@ -17,13 +17,13 @@ from .symbols import is_measure
 _END = r"(?![-/.:]?\d)"
 _YEAR_FIRST = regex.compile(r"(?P<year>[12]\d{3})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)(?!\d)")
 _TIMESTAMP = regex.compile(
-    r"[T ](?P<hour>[01]\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,]\d{1,9})?)?"
+    r"[T :](?P<hour>[01]\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,]\d{1,9})?)?"
     # The dash of 10:00-11:00 starts no offset.
     r"(?:(?P<utc>Z|\+00:?00)|(?:\+|(?<! \d\d:\d\d)-)\d\d:?\d\d)?(?!\d)"
 )
 _DAY_FIRST = regex.compile(
     r"(?P<day>\d\d?)(?:([-/])(?P<month>\d\d?)\2(?P<year>[12]\d{3}|\d\d)|\.(?P<month>\d\d?)\.(?P<year>[12]\d{3}))"
-    r"(?![/.:]?\d)"
+    r"(?![/.]?\d|:\d(?!\d:\d))"
 )
 _DAY_AND_MONTH = regex.compile(r"(?P<day>\d\d?)(?P<mark>[-/])(?P<month>\d\d?)" + _END)
 _MONTH_AND_YEAR = regex.compile(r"(?P<month>0[1-9]|1[0-2])[-/](?P<year>(?:19|20)\d\d)" + _END)
@@ -33,6 +33,8 @@ _ATTACHED_YEAR = r"(?:(?:[-/']?|(?<=[a-zA-Z]) ')(?P<year>[12]\d{3}|\d\d)(?![.:/]
 _YEAR = regex.compile(r"(?:1[1-9]|2[01])\d\d(?![.,:/]?\d)")
 _ERA_YEAR = regex.compile(rf"[1-9]\d{{2,3}}(?= ?(?:A\.? ?D|B\.? ?C|BCE|CE){LATIN_END})")
 _LAST_YEAR = regex.compile(r"[-–]((?:19|20)?\d\d)(?![.,:/-]?\d)")
+_AFTER_DAY = regex.compile(r"(?<=\d[ -])")
+_IN_BRACKETS = regex.compile(r"(?<=\()(?:1[89]|20)\d\d(?:[-–]\d{2,4})?\)")
 _FIRST_BIKRAM_YEAR = 2070
 
 
@@ -78,7 +80,7 @@ def day_of_month(context: Context) -> Classified | None:
 def month_first(context: Context) -> Classified | None:
     """May 5 or Jan-15-2027."""
     found = context.match(_named_month_patterns()[1])
-    if not found or is_measure(context, found.end()) or context.before.rstrip(" -")[-1:].isdecimal():
+    if not found or is_measure(context, found.end()) or context.match(_AFTER_DAY):
         return None
     date = _with_named_month(context, found)
     return date and replace(date, month_first=True)
@@ -97,6 +99,7 @@ def year(context: Context) -> Classified | None:
     is_cued = (
         context.previous_word in table.before_year
         or following in table.after_year
+        or context.match(_IN_BRACKETS)
         or month_names(table).intersection([*context.words_before[-1:], following])
         or context.words_before[-1:] in (["st"], ["nd"], ["rd"], ["th"])
         or (last and found[0][:2] in ("19", "20") and not found[0].endswith("00"))

@@ -10,13 +10,14 @@ from ..units import names_by_symbol
 from .symbols import unit_at
 
 _BARE_DEGREES = regex.compile(rf" ?([CF]){LATIN_END}(?![-']?[\dA-Za-z])")
+_DAYS = regex.compile(rf"D{LATIN_END}(?!\d)")
 _VOLTS = regex.compile(r"\d ?[VW]\b")
 
 
 def unit_after(context: Context, amount: Quantity) -> Unit | None:
     unit = unit_at(context, amount.end)
     if unit is None:
-        return _bare_degrees(context, amount)
+        return _bare_degrees(context, amount) or _days_of_plan(context, amount)
     written = context.text[amount.end : unit.end]
     letter = written.strip()
     if written == "st":
@@ -26,6 +27,8 @@ def unit_after(context: Context, amount: Quantity) -> Unit | None:
     is_name = letter.isupper() and context.previous_word in context.table.labels
     if is_name or context.before[-1:].isupper() or written in ("B", "S", " S"):
         return None
+    if context.is_in_sum and written.islower() and written == letter and len(amount.low.whole) < 3:
+        return replace(unit, name=letter.upper())  # the unknown of 2t + 3 = 7
     # Home Assistant writes a space before a sensor's unit, and never writes m for minutes.
     is_sensor = written != letter or bool(amount.low.decimals)
     match letter:
@@ -67,6 +70,17 @@ def _minutes_or_metres(context: Context, amount: Quantity, metres: Unit, is_sens
     if could_be_minutes and is_time and not is_distance:
         return replace(metres, name="minute")
     return metres if is_distance or is_sensor else replace(metres, name="M")
+
+
+def _days_of_plan(context: Context, amount: Quantity) -> Unit | None:
+    """The 28D of a phone's plan. 14D may also be a seat."""
+    letter = context.match(_DAYS, amount.end)
+    if not letter or context.previous_word in context.table.labels:
+        return None
+    is_plan = context.is_near(
+        ["plan", "pack", "validity", "val", "valid", "recharge", "data"], letter.end(), 8, 4
+    )
+    return Unit("day", letter.end()) if is_plan else None
 
 
 def _bare_degrees(context: Context, amount: Quantity) -> Unit | None:

@@ -42,6 +42,8 @@ def repeat(context: Context) -> Classified | None:
     if not found:
         return None
     table, end, number = context.table, found.end(), Number(found[1], found[2] or "")
+    if context.is_in_sum and not context.match(_CAPITALISED, end):
+        return Quantity(number, unit=Unit("X", end), end=end)
     if found[2] or context.is_beside(table.comparatives, end):
         return Repeat(number, "fold", end=end)
     is_ordered = context.is_near(table.order_words, end, before=8, after=6)

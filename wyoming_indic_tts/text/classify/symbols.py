@@ -16,6 +16,9 @@ _LENGTHS = ("metre", "mile", "foot", "inch", "yard")
 _POWER = regex.compile(r"[²³]|\^?[23](?![\d.,]?\d)")
 _LATIN_WORD = regex.compile(r" [A-Za-z\d]")
 _MORE_INITIALS = regex.compile(r"(?<=(?<![A-Za-z°])[A-Z])\.[A-Z](?![a-z])")
+_START_OF_HYPHENATED = regex.compile(
+    r"(?<= )[A-Za-z]-(?!long|high|wide|deep|tall|to\b)[A-Za-z]{2}"
+)  # 2 t-shirts
 _PER = regex.compile(rf"(?: ?/ ?| per )(?:(?P<count>[1-9]\d{{0,3}}) ?)?(?=(?P<word>{LETTER}+))")
 
 
@@ -24,6 +27,8 @@ def unit_at(context: Context, at: int) -> Unit | None:
     at += context.text.startswith(" ", at)
     found = context.match(_symbol_pattern(context.table), at)
     if not found or context.match(_MORE_INITIALS, found.end()):
+        return None
+    if context.match(_START_OF_HYPHENATED, at):
         return None
     symbol = _standard_symbol(found[0], context.table)
     if symbol in read_data("common")["currencies"]:
@@ -56,6 +61,8 @@ def divided(context: Context, unit: Unit) -> Unit:
     found = context.match(_symbol_pattern(context.table), slash.end())
     if found and (name := names_by_symbol().get(_standard_symbol(found[0], context.table))):
         per, end = _with_power(context, name, found.end())
+    elif "/" in slash[0] and slash["word"] in ("D", "Day", "DAY"):
+        per, end = "day", slash.end("word")
     elif "/" in slash[0] and ((unit.is_currency and not found) or is_unit_word(slash["word"], context.table)):
         per, end = slash["word"], slash.end("word")
     else:

@@ -111,20 +111,22 @@ def _on_face(span: Time, context: Context, until: bool) -> Reading:
     is_one = hour == 1 and not quarter and table.one_o_clock
     on_the_hour, past_the_hour = table.one_o_clock if is_one else (table.on_the_hour, table.past_the_hour)
     ending = ""
+    is_set_for = context.text.startswith(tuple(table.after_clock_word), end + 1)
     if written := context.match(clock_word_pattern(table), end):
         end, names_minutes = written.end(), False
         pattern, ending = table.clock_words[written[1]]
         on_the_hour = on_the_hour + ending if is_one else pattern
         # An ending that the writer did not write is left out where nothing follows for it to lead to.
         is_supplied = not written[1].endswith(ending.rpartition(" ")[2])
-        if is_supplied and (context.next_word(end) or ending.strip()) in table.no_ending_before:
+        following = context.next_word(end) or ("" if context.words_after(end) else ending.strip())
+        if is_supplied and following in table.no_ending_before:
             ending = ""
     elif not second and is_clock_word(context, end):
         # The sentence's own clock word stays, with whatever ending it has.
         return Reading(f"{number} {past}" if minute else counting, end)
     elif not second and context.previous_word in table.clock_stems and context.before.endswith(" "):
         return Reading(f"{number} {past}" if minute else number, end)
-    elif quarter and context.next_word(end) in table.postpositions and not table.before_noun:
+    elif quarter and context.next_word(end) in table.postpositions and not (table.before_noun or is_set_for):
         return Reading(quarter, end)
     elif until and table.until and not _says_until(context, end):
         on_the_hour, ending = table.until

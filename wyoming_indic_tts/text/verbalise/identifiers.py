@@ -13,10 +13,10 @@ _SIGNS = {"+": "plus", "∗": "star", "#": "hash"}
 
 def code(span: Code, context: Context) -> Reading:
     table = context.table
-    words = " ".join(
-        table.symbols[_SIGNS[part]] if part in _SIGNS else numbers.digit_by_digit(part, table)
-        for part in regex.findall(r"\d+|[+∗#]", span.text)
-    )
+    signs = {sign: table.symbols[name] for sign, name in _SIGNS.items()}
+    signs["/"] = table.symbols["or"] if span.is_choice else ","
+    parts = regex.findall(r"\d+|[+∗#/]", span.text)
+    words = " ".join(signs.get(part) or numbers.digit_by_digit(part, table) for part in parts)
     return Reading(fill(table.symbols["ending"], table, words) if span.is_tail else words, span.end)
 
 

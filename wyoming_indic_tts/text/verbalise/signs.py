@@ -6,9 +6,9 @@ from functools import cache
 import regex
 
 from ..classify.symbols import unit_at
-from ..context import Context, english_month_pattern, month_number
+from ..context import Context, any_of, english_month_pattern, month_number
 from ..joining import fill
-from ..tables import Table
+from ..tables import Table, read_data
 from ..units import unit_name
 from .quantities import with_divisor
 from .reading import Reading
@@ -40,9 +40,17 @@ _DASH_AND_MINUS = regex.compile(r"[-–]-| [-–] -")
 _SERIAL_LETTERS = regex.compile(r"(?r)(?<![A-Za-z])[A-Z]{2,3}\Z")
 _ALONE = {"&": "and", "+": "plus", "=": "equals", "×": "times", "÷": "divided_by", "@": "at", "≈": "about"}
 _ALONE |= {"−": "minus", "↑": "up", "↓": "down"}
+_DOMAIN = any_of(read_data("common")["domains"])
 _SIGN = regex.compile(
-    r"(?<![=+&])[&+=×÷@≈−↑↓](?![=+&])|(?P<dot>(?<=[A-Za-z]{2})\.(?=[a-z]{2})|(?<=\w)\.(?=(?:com|in|org|net)\b))"
+    r"(?<![=+&])[&+=×÷@≈−↑↓](?![=+&])"
+    rf"|(?P<dot>(?<=[A-Za-z]{{2}})\.(?=[a-z]{{2}})|(?<=\w)\.(?=(?:[a-z-]{{2,40}}\.){{0,3}}(?:com|in|org|net)\b)"
+    rf"|(?<=\b[a-z])\.(?=(?:[a-z-]{{2,40}}\.){{0,3}}{_DOMAIN}\b))"
 )
+# Before an unknown or a bracket. Before a number they are part of its reading.
+_BEFORE_TERM = regex.compile(
+    r"(?P<sign>[≤≥≠√]|(?<=[\w)] ?|^ ?)\^(?=[\w(])|[<>](?= ?[a-z]\b)) ?(?P<term>[A-Za-z]\b)?"
+)
+_NAMED = {"π": " pi ", "∞": " infinity ", "θ": " theta ", "α": " alpha ", "β": " beta ", "Δ": " delta "}
 _LONE_UNIT = regex.compile(r"°[CF]|[%₹]|(?<![A-Za-z])(?:[kM]Wh?|km/h|µg|hPa)")
 _LONGEST_CHAIN = 400  # characters; the bound keeps the time linear
 
@@ -98,7 +106,8 @@ def take_sign(gap: str, number: Reading, table: Table) -> tuple[str, Reading]:
 def say_signs(gap: str, table: Table) -> str:
     """Say the signs and units in text that has no number."""
     gap = _SIGN.sub(lambda sign: f" {table.symbols[sign.lastgroup or _ALONE[sign[0]]].format('')} ", gap)
-    gap = gap.replace("→", ",")
+    gap = _BEFORE_TERM.sub(lambda found: _before_term(found, table), gap)
+    gap = gap.replace("→", ",").translate(str.maketrans(_NAMED))
     parts, position = [], 0
     while found := _LONE_UNIT.search(gap, position):
         unit = unit_at(Context(gap, found.start(), table), found.start())
@@ -106,6 +115,11 @@ def say_signs(gap: str, table: Table) -> str:
         parts += [gap[position : found.start()], f" {name} " if unit else found[0]]
         position = unit.end if unit else found.end()
     return "".join(parts) + gap[position:]
+
+
+def _before_term(found: regex.Match[str], table: Table) -> str:
+    pattern, term = table.symbols[_LEADING[found["sign"]]], found["term"] or ""
+    return f" {pattern.format(term)} " if "{}" in pattern else f" {pattern} {term} "
 
 
 @cache
