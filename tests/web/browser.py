@@ -1,29 +1,62 @@
 """A visitor to the page, and a stand-in for Home Assistant's ingress."""
 
 import http.server
+import json
+import re
 import threading
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
+from tests.support.paths import ROOT
+
 INGRESS_PATH = "/api/hassio_ingress/token"
+PATIENCE_MS = 25_000
 DISK_IS_FULL = "The disk is full."
 PHONE = {"width": 360, "height": 740}
+
+
+WORDS = {
+    file.stem: json.loads(file.read_bytes()) for file in ROOT.glob("wyoming_indic_tts/web/static/words/*")
+}
+# What stays in Latin letters in Hindi: products, units, ids and tags.
+_NOT_ENGLISH = re.compile(
+    r"Home Assistant|Indic.(Mio|TTS)|OmniVoice|eSpeak NG|Piper|Hugging Face|Developer tools|Wyoming( Protocol)?"
+    r"|\b([A-Z]{2,}|[kMG]B|dB|am|pm)\b|\S+[-_./]\S+|“[^”]*”"
+)
 
 
 class Visitor:
     """Uses the page by its visible words, as a person would."""
 
-    def __init__(self, page):
+    def __init__(self, page, language="en"):
         self.page = page
+        self.language = language
         self.errors = []
         self.dialog = page.get_by_role("dialog").last
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", lambda line: "Security Policy" in line.text and self.errors.append(line.text))
 
+    def word(self, key, **values):
+        """The page's words in the visitor's language."""
+        return re.sub(r"\{(\w+)\}", lambda blank: str(values.get(blank[1], "")), WORDS[self.language][key])
+
+    def press(self, key, within=None):
+        self.button(self.word(key), within).click()
+
+    def understands(self, selector):
+        """What is shown there has no flag or path, no English in Hindi, and fits a phone."""
+        texts = self.page.locator(selector).filter(visible=True)
+        expect(texts.first).to_be_visible()
+        for text in texts.all_inner_texts():
+            assert not re.search(r"--[a-z]|(^|\s)/\w|undefined|\[object|\{[a-z_]+\}", text), text
+            assert self.language == "en" or not re.search("[A-Za-z]{2}", _NOT_ENGLISH.sub("", text)), text
+        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
     def go(self, section):
-        self.page.get_by_role("navigation").get_by_role("link", name=section, exact=True).click()
+        name = self.word(f"nav.{section.lower()}")
+        self.page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
         expect(self.page.locator(f"[data-view={section.lower()}]")).to_be_visible()
 
     def button(self, name, within=None):
@@ -73,11 +106,23 @@ class Visitor:
         """It is then on trial."""
         form = self.page.locator("#record-form")
         if audio:
-            form.get_by_label("Choose a file").set_input_files(as_file(audio))
-        form.get_by_label("Name").fill(name)
-        form.get_by_label("What is said").fill(transcript)
-        form.get_by_label("The speaker has agreed").check()
-        self.button("Add voice").click()
+            form.get_by_label(self.word("common.choose-file")).set_input_files(as_file(audio))
+        form.get_by_label(self.word("common.name")).fill(name)
+        form.get_by_label(self.word("record.transcript")).fill(transcript)
+        form.get_by_label(self.word("record.consent")).check()
+        self.press("record.add")
+
+    @contextmanager
+    def holding(self, route):
+        """Requests to the route reach the server only when this ends."""
+        held = []
+        self.page.route(f"**/api/{route}", lambda call: held.append(call))
+        yield
+        self.page.evaluate("0")  # lets Playwright hand over what it has intercepted
+        assert held
+        for call in held:
+            call.continue_()
+        self.page.unroute(f"**/api/{route}")
 
     @contextmanager
     def failing(self, route):

@@ -12,13 +12,8 @@ VOICE = "en-mio-female"
 
 
 @pytest.fixture
-def server(scripted_server):
-    yield scripted_server.begin_test()
-    scripted_server.open_gate()
-    scripted_server.post("pronunciations", source="", basedOn="", replace=True)
-    for rows in scripted_server.get("announcements").values():
-        for row in rows:
-            scripted_server.post("announcements/remove", id=row["id"])
+def server(tidy_server):
+    return tidy_server
 
 
 def prepare(user, text, **choices):
@@ -190,21 +185,17 @@ def test_unsaved_edits_are_kept_and_never_overwrite_unasked(server, visit):
     user.sees("Not saved")
     expect(editor).to_have_value(edited)
 
-    user.button("Save").click()
-    user.answer("Cancel")
     with user.failing("pronunciations"):
         user.button("Save").click()
         user.is_told(DISK_IS_FULL)
-    assert "Oppo" in server.get("pronunciations")["source"]
     user.button("Save").click()
-    user.answer("Replace")
-    user.is_told("Pronunciations in use: 1. Lines skipped: 1.")
+    user.is_told("Pronunciations in use: 2. Changes made elsewhere were kept too: Oppo. Lines skipped: 1.")
     user.sees("Line 2, “no spelling here”, is skipped.")
     user.does_not_see("Not saved")
 
     (server.data_dir / "pronunciations.txt").write_bytes(b"Mi = \xff\xfe\xe0")
     user.sees("The last good list is still in use.")
-    expect(user.page.locator("#entries p")).to_have_text(["Mi → mee"])
+    expect(user.page.locator("#entries p")).to_have_text(["Mi → mee", "Oppo → opo"])
 
 
 def test_another_site_can_neither_read_nor_change_anything(server, visit):
@@ -219,4 +210,4 @@ def test_another_site_can_neither_read_nor_change_anything(server, visit):
     page.goto(f"http://rebound.test:{server.page_port}/")
     assert page.evaluate("fetch('api/history').then(reply => reply.status)") == 403
     assert page.evaluate(f"fetch('api/pronunciations/remove', {remove}).then(reply => reply.status)") == 403
-    assert server.get("pronunciations")["count"] == 1
+    assert len(server.get("pronunciations")["entries"]) == 1

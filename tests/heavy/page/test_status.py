@@ -5,13 +5,14 @@ import re
 import shutil
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import hub as stand_in
 from tests.web.browser import PHONE
 from tests.web.serving import PageServer, ScriptedPageServer
 
-GREEN = "Every engine is ready"
+GREEN = "Everything is ready"
 SOON_STALLED_AND_LATE_TO_RETRY = """
 from wyoming_indic_tts.__main__ import run
 from wyoming_indic_tts.speech import engine_status, voice_setup
@@ -46,7 +47,7 @@ def test_a_hub_that_refuses_and_then_hangs(tiny_twins, tmp_path, visit):
             state_of(user, "Indic-Mio").to_have_text("Stalled")
             is_not_green(user)
 
-            state_of(user, "OmniVoice").to_have_text("Not set up")
+            state_of(user, "OmniVoice").to_have_text("Optional")
             user.page.get_by_role("button", name=re.compile(r"Download \([\d.]+ .B\)")).click()
             expect(user.row("OmniVoice", "#engines").get_by_role("progressbar")).to_be_visible()
             assert user.page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
@@ -110,3 +111,43 @@ def test_a_failing_engine_its_checks_and_freeing_unused_models(twins_dir, tmp_pa
         user.button("Run the checks").click()
         expect(user.row("eSpeak NG", "#findings").first.locator(".tag")).to_have_text("OK")
         user.does_not_see("Checks that failed")
+
+
+@pytest.fixture(scope="module")
+def default_install(tiny_twins, tmp_path_factory):
+    """It has Indic-Mio's models, and has never needed OmniVoice's."""
+    data_dir = tmp_path_factory.mktemp("default") / "data"
+    shutil.copytree(tiny_twins, data_dir, ignore=shutil.ignore_patterns("*[Oo]mni[Vv]oice*"))
+    with PageServer(data_dir, "--max-wait", "off") as server:
+        yield server.wait_until_ready()
+
+
+def test_a_default_install_is_green_and_leads_with_what_a_household_notices(default_install, on_phone):
+    user = on_phone(f"{default_install.url}#status")
+    expect(user.page.locator("#verdict .good")).to_have_text(user.word("verdict.ready"))
+    state_of(user, "OmniVoice").to_have_text(user.word("engine.optional"))
+    expect(user.row("OmniVoice", "#engines").get_by_role("button")).to_have_count(0)  # it may not download
+    user.sees(default_install.get("status")["machine"][0].__dict__[user.language])
+    user.understands("[data-view=status] .card")
+    row = user.row("Indic-Mio", "#engines")
+    assert not re.search("KL|look-ahead", row.inner_text())
+    row.get_by_text(user.word("status.details")).click()
+    expect(row.locator("details p").first).to_be_visible()
+
+
+def test_the_checks_are_in_the_households_words(default_install, on_phone):
+    user = on_phone(f"{default_install.url}#status")
+    if not default_install.get("status")["doctor"]["finished_at"]:  # once is enough for both languages
+        user.press("checks.run")
+    expect(user.page.locator("#findings > li").first).to_be_visible(timeout=180_000)
+    user.understands("#findings .hint")
+
+
+def test_a_voice_without_its_models_says_why_the_standby_speaks(default_install, on_phone):
+    user = on_phone(default_install.url)
+    user.choose("नमस्ते।", language="hi", speaker="omni-female")
+    user.hears(user.page.locator("#listen").click)
+    user.understands("#standby")
+    user.go("Status")
+    user.sees(user.word("status.standby").split("  ")[-1])
+    user.understands("#verdict, #engines")

@@ -51,6 +51,11 @@ export const spokenLanguagePairs = () => known.languages.filter(({ speakers }) =
 /** A household's own speakers keep the names that it gave them. */
 export const speakerPair = ({ name, label }) => [name, hasWords(`speaker.${name}`) ? t(`speaker.${name}`) : String(label)];
 
+export function translatedLabel(label) {
+  const speaker = known.languages.flatMap(({ speakers }) => speakers).find((each) => each.label === label);
+  return speaker ? speakerPair(speaker)[1] : label;
+}
+
 export const speakerPairs = (code) => (languageOf(code)?.speakers ?? []).map(speakerPair);
 
 export async function refreshLanguages() {

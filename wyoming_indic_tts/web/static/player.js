@@ -1,11 +1,12 @@
 // The one player, at the foot of the page. What is asked for last replaces what came before.
 
-import { ask, askForSound } from "./api.js";
+import { UNREACHABLE, ask, askForSound } from "./api.js";
 import { byId } from "./dom.js";
 import { duration } from "./formats.js";
 import { t } from "./words.js";
 
 const PROGRESS_MS = 1000;
+const WAV_HEADER_BYTES = 44;
 const [player, audio] = ["player", "audio"].map(byId);
 let wanted = new AbortController();
 let opener = null;
@@ -52,6 +53,21 @@ async function followProgress(ticket, signal) {
   }
 }
 
+/** A long clip is sent as it is made, so its header has no sizes, and its outcome is asked for afterwards. */
+async function fetchSound(path, fields, signal) {
+  const outcome = () => ask(`speech/progress?ticket=${fields.ticket}`).catch(() => ({}));
+  const { blob, standby } = await askForSound(path, fields, signal).catch(async (error) => {
+    const cause = error.code === UNREACHABLE && (await outcome()).error;
+    throw cause ? new Error(cause) : error;
+  });
+  const header = new DataView(await blob.slice(0, WAV_HEADER_BYTES).arrayBuffer());
+  if (header.getUint32(4) !== 0xffffffff) return { blob, standby };
+  header.setUint32(4, blob.size - 8, true);
+  header.setUint32(40, blob.size - WAV_HEADER_BYTES, true);
+  const whole = new Blob([header, blob.slice(WAV_HEADER_BYTES)], { type: blob.type });
+  return { blob: whole, standby: (await outcome()).standby ?? standby };
+}
+
 /** Play the sound that a route gives. */
 export async function play(path, fields, caption, fileName = caption) {
   stop();
@@ -64,7 +80,7 @@ export async function play(path, fields, caption, fileName = caption) {
   player.hidden = false;
   followProgress(ticket, request.signal);
   try {
-    const { blob, standby } = await askForSound(path, { ...fields, ticket }, request.signal);
+    const { blob, standby } = await fetchSound(path, { ...fields, ticket }, request.signal);
     request.signal.throwIfAborted();
     load(audio, blob);
     Object.assign(byId("download"), { href: audio.src, download: `${fileName}.wav` });

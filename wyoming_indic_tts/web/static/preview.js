@@ -3,7 +3,7 @@
 import { ask } from "./api.js";
 import { byId, drawEach, notice, row, tag, utterance } from "./dom.js";
 import { count, decibels, duration } from "./formats.js";
-import { languageName } from "./languages.js";
+import { languageName, translatedLabel } from "./languages.js";
 import { example, hasJinja } from "./templates.js";
 import { t } from "./words.js";
 
@@ -15,16 +15,18 @@ export const previewHasFailed = () => hasFailed;
 function drawRow({ note, tone, urgent, sentence, isForeign }) {
   if (note) return row(notice(note, tone));
   if (urgent) return row(tag(t("preview.urgent"), "bad"));
-  const { text, language, emotion, pause, rate, volume, sound, isSilent, sound_problem } = sentence;
+  const { text, language, emotion, pause, rate, volume, sound, isSilent, sound_problem, voice, voice_problem } = sentence;
   if (sound_problem) return row(notice(sound_problem, "warning"));
   return row(
     pause > 0 && tag(t("preview.pause", { time: duration(pause) })),
     text && utterance(text, language),
     sound && tag(t("preview.sound", { name: sound })),
     text && isForeign && tag(languageName(language)),
+    voice && tag(translatedLabel(voice)),
     emotion && tag(t(`emotion.${emotion}`)),
     text && rate !== 1 && tag(t("preview.pace", { rate: count(rate) })),
     isSilent ? tag(t("preview.silent")) : volume && tag(t("preview.volume", { level: decibels(volume) })),
+    voice_problem && notice(voice_problem, "warning"),
   );
 }
 
