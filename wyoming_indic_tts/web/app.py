@@ -15,6 +15,7 @@ from ..home_assistant import HomeAssistant
 from ..messages import Message
 from ..settings import Settings
 from ..speech.announcer import Announcer
+from ..speech.upkeep.home_assistant_cache import HomeAssistantCache
 from .disk import DiskRoutes
 from .forms import ConflictError, error_response, json_response
 from .guard import RESPONSE_HEADERS, Guard
@@ -23,7 +24,7 @@ from .prepared import PreparedRoutes
 from .pronunciations import PronunciationRoutes
 from .sounds import SoundRoutes
 from .speaking import SpeakingRoutes
-from .status import CachePolicy, StatusRoutes
+from .status import StatusRoutes
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -36,10 +37,9 @@ _CONTENT_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascr
 async def serving_page(
     announcer: Announcer,
     settings: Settings,
-    home_assistant: HomeAssistant | None = None,
-    cache_policy: CachePolicy | None = None,
+    home_assistant: HomeAssistant,
+    cache_policy: HomeAssistantCache,
 ) -> AsyncIterator[None]:
-    home_assistant = home_assistant or HomeAssistant(None, None, announcer)
     address = urlsplit(settings.web_uri or "")
     host, port = address.hostname or "", address.port
     routes = [

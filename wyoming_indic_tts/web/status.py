@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 from aiohttp import web
 
@@ -17,6 +17,7 @@ from ..home_assistant import HomeAssistant
 from ..messages import Message
 from ..speech.announcer import Announcer
 from ..speech.engine_status import EngineStatus
+from ..speech.upkeep.home_assistant_cache import HomeAssistantCache
 from .forms import Form, json_response
 
 _LOGGER = logging.getLogger(__name__)
@@ -25,18 +26,9 @@ Section = Literal["voices", "pronunciations", "prepared"]
 Verdict = Literal["failing", "working", "incomplete", "warning", "ready"]
 
 
-class CachePolicy(Protocol):
-    """What the page needs of the policy for Home Assistant's cache."""
-
-    @property
-    def advice(self) -> object: ...
-
-    def note_cleared(self) -> None: ...
-
-
 class StatusRoutes:
     def __init__(
-        self, announcer: Announcer, home_assistant: HomeAssistant, cache_policy: CachePolicy | None
+        self, announcer: Announcer, home_assistant: HomeAssistant, cache_policy: HomeAssistantCache
     ) -> None:
         self._home_assistant = home_assistant
         self._cache_policy = cache_policy
@@ -61,7 +53,7 @@ class StatusRoutes:
             status["attention"].append("prepared")
         status |= {
             "home": self._home_assistant.status(),
-            "cache_advice": self._cache_policy and self._cache_policy.advice,
+            "cache_advice": self._cache_policy.advice,
             "doctor": {
                 "running": self._examination is not None,
                 "findings": self._findings,
@@ -103,8 +95,7 @@ class StatusRoutes:
         return await self._status(request)
 
     async def _cache_cleared(self, request: web.Request) -> web.Response:
-        if self._cache_policy:
-            self._cache_policy.note_cleared()
+        self._cache_policy.note_cleared()
         return await self._status(request)
 
     async def _start_doctor(self, request: web.Request) -> web.Response:
