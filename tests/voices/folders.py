@@ -5,6 +5,10 @@ def files_in(folder):
     return sorted(str(path.relative_to(folder)) for path in folder.rglob("[!.]*") if path.is_file())
 
 
+def faults(library):
+    return tuple(map(str, library.contents().damage))
+
+
 def derive(voice):
     voice.derived_dir.mkdir(parents=True)
     (voice.derived_dir / "codes").write_text("")

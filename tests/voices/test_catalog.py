@@ -181,6 +181,15 @@ def test_a_preset_follows_an_own_voice_and_outlives_it(catalog):
     assert catalog.library.voices() == (preset,)
 
 
+def test_a_preset_is_given_another_speaker_and_its_old_id_goes_on_working(catalog):
+    catalog.library.add_recorded("Asha", "hi", recording())
+    catalog.add_preset("Gate", "mio-asha", Adjustment(rate=0.8, volume=-6, chime="bell"))
+    catalog.library.remove("Asha")
+    assert not catalog.needs_speaker(catalog.library.change("Gate", Adjustment(like="espeak")))
+    voice = catalog.find("hi-mio-gate-happy")
+    assert (voice.id, voice.rate, voice.volume, voice.chime) == ("hi-espeak-gate", 0.8, -6, "bell")
+
+
 @pytest.mark.parametrize(
     ("name", "like", "delivery", "reason"),
     [
@@ -211,5 +220,5 @@ def test_a_trial_can_be_spoken_and_set_up_but_is_not_advertised(catalog):
     trial = catalog.find("ta-mio-asha~trial-happy")
     assert catalog.voices() == listed and trial.is_trial and not catalog.find("hi-mio-asha").is_trial
     assert [voice.id for voice in catalog.own_voices()] == ["hi-mio-asha", "hi-mio-asha~trial"]
-    catalog.library.keep("Asha")
+    catalog.library.keep("Asha", catalog.library.find("Asha", trial=True).trial_id)
     assert catalog.find("ta-mio-asha").speaker == replace(trial.speaker, name="mio-asha")

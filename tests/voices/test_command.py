@@ -95,7 +95,9 @@ def test_a_preset_with_an_own_sound(run, library, note):
     ]
     gate = library.find("Gate")
     assert (gate.like, gate.rate, gate.volume, gate.chime) == ("espeak", 0.8, -6, "Gate Bell")
-    assert "chime of these presets: Gate" in run("sounds", "remove", "Gate Bell")[2]
+    run("voices", "add", "Back", "--like", "espeak", "--chime", "gate bell", "--trial")
+    said = run("sounds", "remove", "Gate Bell")[2]
+    assert "chime of these presets: Gate" in said and "on trial: Back" in said
     assert run("voices", "change", "Gate", "--chime", "")[0] == 0 and library.find("Gate").chime is None
 
 
@@ -106,6 +108,9 @@ def test_a_replacement_that_cannot_speak_leaves_the_old_voice(tmp_path, library,
     done = run_command(tmp_path, *adding, env=scripted_environment())
     assert done.returncode == 1 and "Asha stays as it was" in done.stderr
     assert library.voices() == (old,) and library.get("Asha", trial=True)
+    done = run_command(tmp_path, "voices", "keep", "Asha", env=scripted_environment())
+    assert done.returncode == 1 and "Asha stays as it was" in done.stderr
+    assert library.voices() == (old,) and old.recording.path.exists()
 
 
 def test_a_person_at_a_terminal_is_asked_and_can_say_no(tmp_path, library, note):

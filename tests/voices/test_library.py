@@ -1,6 +1,5 @@
 import json
 import shutil
-import threading
 import unicodedata
 from pathlib import Path
 
@@ -9,12 +8,11 @@ import soundfile
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from tests.support.server import wait_for
-from tests.voices.folders import derive, files_in, piper_folder
+from tests.voices.folders import derive, faults, files_in, piper_folder
 from tests.voices.recordings import WORDS, encoded, recording, speech
 from wyoming_indic_tts.errors import PlainError, RequestError
 from wyoming_indic_tts.voices import folders
-from wyoming_indic_tts.voices.library import Library
+from wyoming_indic_tts.voices.library import Adjustment, Library
 from wyoming_indic_tts.voices.names import checked_name, fold
 
 
@@ -107,10 +105,10 @@ def test_content_changes_with_everything_that_is_heard(library):
         lambda: library.add_recorded("A", "hi", recording(), WORDS),
         lambda: library.add_recorded("A", "hi", recording("hi+f3"), WORDS),
         lambda: library.add_recorded("A", "hi", recording(), "और कुछ"),
-        lambda: library.adjust("A", rate=1.2),
+        lambda: library.change("A", Adjustment(rate=1.2)),
         lambda: library.add_designed("A", "hi", "male"),
         lambda: library.add_designed("A", "hi", "female"),
-        lambda: library.adjust("A", take=1),
+        lambda: library.change("A", Adjustment(take=1)),
     ]
     contents = [change().speakers()[-1].content for change in changes]
     assert len(set(contents)) == len(changes)
@@ -143,9 +141,9 @@ def test_a_replacement_that_fails_leaves_the_old_voice(library, monkeypatch):
 
 def test_a_designed_sound_outlives_changes_of_rate_and_take(library):
     first = derive(library.add_designed("Nani", "hi", "female"))
-    assert library.adjust("Nani", rate=0.8).derived_dir == first.parent
-    second = derive(library.adjust("Nani", take=1))
-    assert library.adjust("Nani", take=0).derived_dir == first.parent
+    assert library.change("Nani", Adjustment(rate=0.8)).derived_dir == first.parent
+    second = derive(library.change("Nani", Adjustment(take=1)))
+    assert library.change("Nani", Adjustment(take=0)).derived_dir == first.parent
     assert first.exists() and second.exists()
     library.add_designed("Nani", "hi", "male")
     assert not first.exists() and not second.exists()
@@ -190,14 +188,14 @@ def test_a_damaged_folder_is_skipped_with_one_warning_and_can_be_removed(library
     assert library.voices() == (ravi,)
     assert [reason in line and str(asha.folder) in line for line in caplog.messages] == [True]
     library.remove("Asha")
-    assert not asha.folder.exists() and not library.faults()
+    assert not asha.folder.exists() and not faults(library)
 
 
 def test_a_copied_folder_does_not_give_two_voices_one_id(library):
     voice = library.add_designed("Nani", "hi", "female")
     shutil.copytree(voice.folder, library.folder / "nani copy")
     assert library.voices() == (voice,)
-    assert "same name" in library.faults()[0]
+    assert "same name" in faults(library)[0]
 
 
 def test_wyoming_pipers_layout_is_read_in_place(library):
@@ -214,7 +212,7 @@ def test_wyoming_pipers_layout_is_read_in_place(library):
         WORDS,
     )
     assert (butler.language, butler.description) == ("en", "male, british accent")
-    assert ["'de' is not a supported language" in fault for fault in library.faults()] == [True]
+    assert ["'de' is not a supported language" in fault for fault in faults(library)] == [True]
     assert dadi.recording.digest == library.add_recorded("Same", "hi", original).recording.digest
     assert (folder / "ref.wav").read_bytes() == original
     assert library.voices() is library.voices()
@@ -222,26 +220,10 @@ def test_wyoming_pipers_layout_is_read_in_place(library):
     assert library.find("Dadi ji").recording.path.exists()
 
 
-def test_a_server_lists_its_voices_while_wyoming_pipers_recordings_are_decoded(library, monkeypatch):
-    may_decode, decode, decoded = threading.Event(), folders.prepared_wav, []
-    monkeypatch.setattr(
-        folders, "prepared_wav", lambda audio: may_decode.wait(60) and (decoded.append(1) or decode(audio))
-    )
-    piper_folder(library, "hi/asha", ref_wav=recording())
-    piper_folder(library, "hi/broken", ref_wav=b"not audio")
-    with library.clips.in_background():
-        assert library.voices() == () and not library.faults()
-        may_decode.set()
-        wait_for(lambda: library.voices() and library.faults())
-        library.add_designed("Nani", "hi", "female")
-        assert [voice.name for voice in library.voices()] == ["asha", "Nani"]
-        assert "holds no sound" in library.faults()[0] and len(decoded) == 2
-
-
 def test_a_voice_that_is_half_added_is_no_fault(library, monkeypatch, caplog):
     server, write, seen = Library(library.folder), folders.write_voice_file, []
     monkeypatch.setattr(
-        folders, "write_voice_file", lambda voice: (seen.append(server.faults()), write(voice))
+        folders, "write_voice_file", lambda voice: (seen.append(faults(server)), write(voice))
     )
     voice = library.add_recorded("Asha", "hi", recording())
     assert seen == [()] and server.voices() == (voice,) and not caplog.messages
@@ -250,8 +232,8 @@ def test_a_voice_that_is_half_added_is_no_fault(library, monkeypatch, caplog):
 def test_a_wyoming_piper_voice_can_be_adjusted_and_removed(library):
     folder = piper_folder(library, "hi/asha", ref_wav=recording(), ref_txt=WORDS.encode())
     derive(library.find("asha"))
-    slower = library.adjust("asha", rate=0.8)
-    assert library.voices() == (slower,) and not library.faults()
+    slower = library.change("asha", Adjustment(rate=0.8))
+    assert library.voices() == (slower,) and not faults(library)
     assert (slower.derived_dir / "codes").exists() and (folder / "ref.wav").exists()
     library.remove("asha")
     assert files_in(library.folder) == []
@@ -269,7 +251,7 @@ def test_a_folder_of_format_version_1_still_opens(tmp_path):
     folder = shutil.copytree(Path(__file__).with_name("version-1") / "voices", tmp_path / "voices")
     library = Library(folder)
     dadi, nani = library.voices()
-    assert not library.faults()
+    assert not faults(library)
     assert (dadi.name, dadi.language, dadi.rate, dadi.transcript) == (
         "Dadi Ji",
         "hi",
@@ -282,6 +264,6 @@ def test_a_folder_of_format_version_1_still_opens(tmp_path):
     assert nani.derived_dir == folder / "nani/derived/9a2df702e0397477/take-2"
     assert [speaker.content for speaker in dadi.speakers()] == ["60988da7c537f29d", "48f4279d1e155281"]
     assert nani.speakers()[-1].content == "95a7596cbf848aaf"
-    for name in ("Dadi Ji", "Nani"):
-        before = (library.find(name).folder / "voice.json").read_bytes()
-        assert (library.adjust(name).folder / "voice.json").read_bytes() == before
+    for voice in (dadi, nani):
+        library.change(voice.name, Adjustment())
+    assert Library(folder).voices() == (dadi, nani)

@@ -108,6 +108,21 @@ def test_two_joined_files_are_read_to_the_end(kind, second):
     assert likeness(joined[len(speech()) :], speech("hi+f3")) > 0.95
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("wav", "mp3"), ("mp3", "wav"), ("m4a", "mp3"), ("ogg", "mp3"), ("flac", "wav"), ("webm", "m4a")],
+)
+def test_two_formats_in_one_file_are_refused(first, second):
+    with pytest.raises(RequestError, match="two recordings of different formats"):
+        decode(encoded(speech(), first) + encoded(speech("hi+f3"), second))
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_a_tag_or_a_picture_after_the_sound_is_no_second_recording(kind):
+    picture = np.random.default_rng(0).bytes(200_000)
+    assert seconds(decode(encoded(speech(), kind) + picture)) == pytest.approx(seconds(speech()), abs=0.2)
+
+
 def test_damage_in_the_middle_costs_only_that_part():
     content = bytearray(encoded(speech(), "m4a"))
     content[9000:9800] = b"\xaa" * 800

@@ -15,6 +15,7 @@ from wyoming_indic_tts.audio.pcm import SAMPLE_RATE
 
 BOUNDARY = "a-line-that-no-test-recording-holds"
 DINNER, DOOR = "Dinner is ready now.", "Someone is at the door."
+RINGING = '<audio src="Gong.wav"/> The gate is open.'
 
 
 class Page(ScriptedServer):
@@ -65,7 +66,7 @@ class Page(ScriptedServer):
 def refusal(call, *arguments, **fields):
     with pytest.raises(urllib.error.HTTPError) as error:
         call(*arguments, **fields)
-    return error.value.code, json.load(error.value)["error"]
+    return error.value.code, json.load(error.value)["error"]["logged"]
 
 
 @pytest.fixture(scope="module")
@@ -93,7 +94,7 @@ def test_a_voice_from_trial_to_delete(tmp_path):
         assert page.say("Good morning.").pcm == old != tried
     with Page(tmp_path) as page:
         assert page.say("Good morning.").pcm == old and page.own("Asha")["isDefault"]
-        assert page.effects("keep", name="Asha") == {
+        assert page.effects("keep", name="Asha", trialId=trial["trialId"]) == {
             "recording_deleted": [],
             "speakers_lost": ["en-omni-asha"],
             "default_changed": ["en-mio-asha"],
@@ -102,7 +103,8 @@ def test_a_voice_from_trial_to_delete(tmp_path):
             "presets_stranded": ["Quiet"],
         }
         cached = page.cached()
-        page("voices/keep", name="Asha")
+        assert "changed elsewhere" in refusal(page, "voices/keep", name="Asha", trialId="another")[1]
+        page("voices/keep", name="Asha", trialId=trial["trialId"])
         assert cached and not any(path.exists() for path in cached)
         assert page.say("Good morning.").pcm == tried and page("voices")["trials"] == []
 
@@ -117,7 +119,9 @@ def test_a_voice_from_trial_to_delete(tmp_path):
         page("voices/remove", name="Asha")
         wait_for(lambda: not page.speech_files(), page.speech_files)
         assert files_in(tmp_path / "voices") == ["quiet/voice.json"]
-        assert page.say("Good morning.").is_audible and page.stood_in()[-1] == "en-mio-asha"
+        assert page.say("Good morning.").is_audible and page.own("Quiet")["needsSpeaker"]
+        quiet = page("voices/adjust", name="Quiet", like="mio-male")
+        assert (quiet["needsSpeaker"], quiet["like"], quiet["volume"]) == (False, "mio-male", -12)
 
 
 def test_a_delete_leaves_the_speech_of_every_other_voice(page):
@@ -140,11 +144,11 @@ def test_a_damaged_voice_is_listed_without_a_path_and_can_be_deleted(page):
     page.prepare(DOOR, "en-mio-mina")
     (page.data_dir / "voices/mina/voice.json").write_bytes(b"\xff\xff")
     (damaged,) = wait_for(lambda: page("voices")["damaged"])
-    assert (damaged["folder"], damaged["code"]) == ("mina", "damaged") and "/" not in damaged["detail"]
+    assert (damaged["folder"], damaged["code"]) == ("mina", "damaged") and "/" not in damaged["detail"]["en"]
     assert refusal(page.record, "Mina")[0] == 409
     (page.data_dir / "voices/mina/notes.txt").touch()
-    page.record("Mina", trial="true")
-    assert page.effects("keep", name="Mina")["files_deleted"] == ["voice.json"]
+    trial = page.record("Mina", trial="true")
+    assert page.effects("keep", name="Mina", trialId=trial["trialId"])["files_deleted"] == ["voice.json"]
     assert page.effects("delete", folder="mina")["announcements_deleted"] == [DOOR]
     page("voices/remove", folder="mina")
     assert not page("voices")["damaged"] and not (page.data_dir / "voices/mina").exists()
@@ -164,8 +168,12 @@ def test_a_preset_plays_its_sound_and_then_its_speakers_audio_at_its_own_pace_an
         "overrides": False,
         "seconds": pytest.approx(1, abs=0.01),
         "problem": None,
-        "usedBy": ["Gate"],
     }
+    page("voices/preset", name="Back", like="mio-male", chime="gong", trial="true")
+    for text in (RINGING, f"<chime/> {DOOR}"):
+        page.prepare(text, "en-mio-female")
+    users = page("sounds/dependents", name="gong")
+    assert users == {"presets": ["Gate"], "trials": ["Back"], "announcements": [RINGING]}
     assert page.call_page("api/sounds/audio", name="gong").startswith(b"RIFF")
     assert "en-mio-gate" in json.dumps(page.describe(), default=vars)
 

@@ -124,3 +124,18 @@ def test_a_folder_of_a_newer_version_is_left_alone(sounds):
     assert sounds.names() == list(CHIMES)
     with pytest.raises(RequestError, match="newer release"):
         sounds.add("gate", as_wav(tone(900)))
+
+
+def test_the_fingerprint_follows_names_and_contents_and_nothing_else(sounds):
+    empty = sounds.fingerprint()
+    sounds.add("Gate", as_wav(tone()))
+    added = sounds.fingerprint()
+    for name in ("nothing", "doorbell"):
+        with pytest.raises(RequestError):
+            sounds.remove(name)
+    sounds.add("Gate", as_wav(tone()))
+    assert sounds.fingerprint() == added != empty
+    (sounds.folder / "Gate.wav").write_bytes(as_wav(tone(880)))  # in place, as a copy over Samba does
+    assert sounds.fingerprint() not in (empty, added)
+    sounds.remove("Gate")
+    assert sounds.fingerprint() == empty

@@ -13,7 +13,7 @@ from ..errors import ModelError, PlainError, RequestError
 from ..progress import ProgressBars
 from ..settings import Settings
 from ..speech.announcer import Announcer
-from ..speech.voice_changes import VoiceChanges
+from ..speech.voice_changes import CannotSpeak, VoiceChanges
 from ..voices.catalog import Voice
 from ..voices.household import HouseholdVoice
 from ..voices.library import Adjustment
@@ -23,10 +23,6 @@ _REPLAYED = (
     "Home Assistant replays what it heard before. The add-on clears that by itself; elsewhere, run "
     "the action tts.clear_cache."
 )
-
-
-class _NotDownloaded(ModelError):
-    pass
 
 
 async def run_add(arguments: Namespace, settings: Settings) -> int:
@@ -48,16 +44,10 @@ async def run_add(arguments: Namespace, settings: Settings) -> int:
     try:
         await _confirm_becoming(changes, own, arguments.yes)
     except (Declined, KeyboardInterrupt):
-        await changes.discard(name)
+        await changes.discard(name, own.trial_id)
         raise
     errors = await _set_up(announcer.catalog.voices_of(own), settings)
-    failures = [each for each in errors if not isinstance(each, _NotDownloaded)]
-    if failures and None not in failures and not own.like:
-        raise PlainError(
-            f"{old.name} stays as it was, because the new voice cannot speak. {failures[0]} "
-            "The new one is on trial: end that with `voices keep` or `voices discard`."
-        )
-    own = await changes.keep(name)
+    own = await _keep(changes, own, errors)
     _announce(announcer, f"Replaced {old.name}", own)
     print(_REPLAYED, file=sys.stderr)
     return _report(announcer.catalog.voices_of(own), errors)
@@ -67,8 +57,11 @@ async def run_change(arguments: Namespace, settings: Settings) -> int:
     announcer = Announcer(settings)
     changes = VoiceChanges(announcer)
     adjustment = replace(_adjustment(arguments, announcer), take=arguments.take)
+    if arguments.like is not None:
+        speaker = announcer.catalog.speaker_for_preset(arguments.name, arguments.like)
+        adjustment = replace(adjustment, like=speaker.name)
     if adjustment == Adjustment():
-        raise RequestError("Say what to change: --rate, --take, --transcript, --volume or --chime.")
+        raise RequestError("Say what to change: --rate, --take, --transcript, --like, --volume or --chime.")
     own = adjustment.applied_to(announcer.catalog.library.find(arguments.name, arguments.trial))
     if not own.is_trial:
         await _confirm_becoming(changes, own, arguments.yes)
@@ -82,9 +75,10 @@ async def run_change(arguments: Namespace, settings: Settings) -> int:
 async def run_keep(arguments: Namespace, settings: Settings) -> int:
     announcer = Announcer(settings)
     library, changes = announcer.catalog.library, VoiceChanges(announcer)
-    old = library.get(arguments.name)
-    await _confirm_becoming(changes, library.find(arguments.name, trial=True), arguments.yes)
-    own = await changes.keep(arguments.name)
+    old, trial = library.get(arguments.name), library.find(arguments.name, trial=True)
+    await _confirm_becoming(changes, trial, arguments.yes)
+    errors = await _set_up(announcer.catalog.voices_of(trial), settings) if old else []
+    own = await _keep(changes, trial, errors)
     _announce(announcer, f"Kept {own.name}", own)
     if old:
         print(_REPLAYED, file=sys.stderr)
@@ -92,7 +86,9 @@ async def run_keep(arguments: Namespace, settings: Settings) -> int:
 
 
 async def run_discard(arguments: Namespace, settings: Settings) -> int:
-    await VoiceChanges(Announcer(settings)).discard(arguments.name)
+    announcer = Announcer(settings)
+    trial = announcer.catalog.library.find(arguments.name, trial=True)
+    await VoiceChanges(announcer).discard(trial.name, trial.trial_id)
     print(f"Discarded the trial of {arguments.name}.")
     return 0
 
@@ -137,7 +133,9 @@ async def run_show(arguments: Namespace, settings: Settings) -> int:
 async def run_redraw(arguments: Namespace, settings: Settings) -> int:
     announcer = Announcer(settings)
     voice = announcer.catalog.find(arguments.name)
-    take = announcer.providers[voice.speaker.engine].redraw(voice.speaker, voice.language, arguments.take)
+    take = announcer.catalog.providers[voice.speaker.engine].redraw(
+        voice.speaker, voice.language, arguments.take
+    )
     print(f"{voice.base_id} is now take {take}. Earlier takes are kept, and --take goes back to one.")
     print(_REPLAYED, file=sys.stderr)
     return _report([voice], await _set_up([voice], settings))
@@ -173,6 +171,16 @@ async def _confirm_becoming(changes: VoiceChanges, own: HouseholdVoice, yes: boo
     confirm(f"Changing {own.name}:", await changes.effects_of_becoming(replace(own, is_trial=False)), yes)
 
 
+async def _keep(
+    changes: VoiceChanges, trial: HouseholdVoice, errors: Sequence[PlainError | None]
+) -> HouseholdVoice:
+    try:
+        return await changes.keep(trial.name, trial.trial_id)
+    except CannotSpeak as error:
+        ending = "It is on trial: end that with `voices keep` or `voices discard`."
+        raise PlainError(" ".join([str(error), *map(str, errors[:1]), ending])) from None
+
+
 def _announce(announcer: Announcer, what: str, own: HouseholdVoice) -> None:
     ids = " and ".join(voice.id for voice in announcer.catalog.voices_of(own))
     print(f"{what} as {ids}." if ids else f"{what}.", flush=True)
@@ -186,10 +194,10 @@ async def _set_up(voices: Sequence[Voice], settings: Settings) -> list[PlainErro
     bars = ProgressBars()
     async with Announcer(settings, bars) as announcer:
         for voice in voices:
-            provider = announcer.providers[voice.speaker.engine]
+            provider = announcer.catalog.providers[voice.speaker.engine]
             try:
                 if not has_models(provider, settings.models_dir):
-                    raise _NotDownloaded(f"{provider.title} is not downloaded yet.")
+                    raise ModelError(f"{provider.title} is not downloaded yet.")
                 with closing(bars):
                     await announcer.wait_until_ready(voice.speaker, voice.language)
                 errors.append(None)

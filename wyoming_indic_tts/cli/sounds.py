@@ -4,7 +4,8 @@ from argparse import Namespace
 
 from ..audio.recording import read_recording
 from ..settings import Settings
-from ..voices.library import Library
+from ..speech.announcer import Announcer
+from ..voices.sound_users import users_of
 from ..voices.sounds import Sounds
 from .asking import confirm
 
@@ -28,9 +29,16 @@ async def run_add(arguments: Namespace, settings: Settings) -> int:
 
 
 async def run_remove(arguments: Namespace, settings: Settings) -> int:
-    if presets := Library(settings.voices_dir).presets_with(arguments.name):
-        consequences = [f"It is the chime of these presets: {', '.join(presets)}."]
-        confirm(f"Deleting the sound {arguments.name}:", consequences, arguments.yes)
-    Sounds(settings.sounds_dir).remove(arguments.name)
+    announcer = Announcer(settings)
+    contents, texts = announcer.catalog.library.contents(), await announcer.prepared.texts()
+    users = users_of(arguments.name, announcer.sounds, contents, texts)
+    named = {
+        "It is the chime of these presets": users.presets,
+        "It is the chime of these presets on trial": users.trials,
+        "These prepared announcements name it": [f"“{text}”" for text in users.announcements],
+    }
+    consequences = [f"{what}: {', '.join(names)}." for what, names in named.items() if names]
+    confirm(f"Deleting the sound {arguments.name}:", consequences, arguments.yes)
+    announcer.sounds.remove(arguments.name)
     print(f"Removed {arguments.name}.")
     return 0

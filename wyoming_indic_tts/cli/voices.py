@@ -37,9 +37,10 @@ def add_commands(
         "--trial", action="store_true", help="leave the old voice as it is until `voices keep`"
     )
 
-    changing = add_action("change", "change a voice's pace, take, transcript, volume or chime")
+    changing = add_action("change", "change a voice's pace, take, transcript, speaker, volume or chime")
     _add_adjustments(changing)
     changing.add_argument("--take", type=int, metavar="N", help="another draw of a designed voice, from 0")
+    changing.add_argument("--like", metavar="SPEAKER", help="give a preset another speaker")
     changing.add_argument("--trial", action="store_true", help="change the trial of this name")
 
     add_action("show", "show a voice of your own, its trial, and what depends on it")

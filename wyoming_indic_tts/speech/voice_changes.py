@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from typing import Literal
 
+from ..engines.base import has_models
 from ..errors import RequestError
+from ..messages import Message
 from ..voices.catalog import Voice
 from ..voices.folders import RECORDINGS, VOICE_FILE
 from ..voices.household import TRIAL_MARK, HouseholdVoice, speaker_names
@@ -43,7 +45,7 @@ _SENTENCES: dict[EffectCode, str] = {
     "default_lost": "It is the default voice, {}. The standby, if any, speaks until another default is set.",
     "default_changed": "It is the default voice, {}, so whatever names no voice changes with it.",
     "presets_changed": "These presets change with it: {}.",
-    "presets_stranded": "These presets are kept, but cannot speak until their speaker is back: {}.",
+    "presets_stranded": "These presets keep their chime, pace and volume, and a built-in speaker says them: {}.",
     "namesake_appears": "The voice in {} has the same name, and is listed in its place.",
 }
 _MOST_NAMED = 10
@@ -61,11 +63,16 @@ class Effect:
         return _SENTENCES[self.code].format(", ".join(named))
 
 
+class CannotSpeak(RequestError):
+    pass
+
+
 class VoiceChanges:
     def __init__(self, announcer: Announcer) -> None:
+        self._announcer = announcer
         self._catalog = announcer.catalog
         self._library = announcer.catalog.library
-        self._renderer = announcer.renderer
+        self._prepared = announcer.prepared
         self._cache = announcer.cache
 
     async def effects_of_removing(self, removal: Removal) -> list[Effect]:
@@ -115,7 +122,6 @@ class VoiceChanges:
 
     async def add(self, name: str, add: Callable[[], HouseholdVoice]) -> HouseholdVoice:
         """Run `add`, which puts a voice of this name into the library, or changes the one that is there."""
-        await self._renderer.expect_change_of(speaker_names(name))
         old = self._library.get(name)
 
         def add_and_forget() -> HouseholdVoice:
@@ -129,13 +135,33 @@ class VoiceChanges:
     async def change(self, name: str, adjustment: Adjustment, trial: bool = False) -> HouseholdVoice:
         return await self.add(name, lambda: self._library.change(name, adjustment, trial))
 
-    async def keep(self, name: str) -> HouseholdVoice:
-        kept = await self.add(name, lambda: self._library.keep(name))
+    def check_can_replace(self, trial: HouseholdVoice) -> None:
+        """Refuse to give up a recording or a design for a trial that cannot speak."""
+        old, is_ready = self._library.get(trial.name), self._announcer.is_ready
+        voices = self._catalog.voices_of(trial)
+        if old is None or _has_same_sound(old, trial) or any(map(is_ready, voices)):
+            return
+        providers, folder = self._catalog.providers, self._announcer.settings.models_dir
+        can_be_tried = any(has_models(providers[voice.speaker.engine], folder) for voice in voices)
+        # Before the first download neither voice speaks, and nothing tells which is the better.
+        if can_be_tried or not voices or any(map(is_ready, self._catalog.voices_of(old))):
+            raise CannotSpeak(
+                Message(
+                    "voices.trial-cannot-speak",
+                    "{name} stays as it was, because the new voice cannot speak yet. "
+                    "Keep it once it is ready, or discard it.",
+                    name=old.name,
+                )
+            )
+
+    async def keep(self, name: str, trial_id: str) -> HouseholdVoice:
+        self.check_can_replace(self._library.trial(name, trial_id))
+        kept = await self.add(name, lambda: self._library.keep(name, trial_id))
         await self._forget_trial(name)
         return kept
 
-    async def discard(self, name: str) -> None:
-        await asyncio.to_thread(self._library.discard, name)
+    async def discard(self, name: str, trial_id: str) -> None:
+        await asyncio.to_thread(self._library.discard, name, trial_id)
         await self._forget_trial(name)
 
     async def remove(self, name: str | None = None, place: str | None = None) -> None:
@@ -149,7 +175,7 @@ class VoiceChanges:
     async def _delete_speech(self, removal: Removal) -> None:
         if removal.takes_speech:
             names = speaker_names(removal.name)
-            await self._renderer.remove_speakers(names)
+            await self._prepared.remove_speakers(names)
             await asyncio.to_thread(self._forget, names)
 
     def _forget(self, names: Collection[str]) -> None:
@@ -160,9 +186,9 @@ class VoiceChanges:
         await asyncio.to_thread(self._cache.forget, [each + TRIAL_MARK for each in speaker_names(name)])
 
     def _effects_on_ids(self, before: Sequence[Voice], after: Sequence[Voice]) -> list[Effect]:
-        kept = {_middle(voice): voice for voice in after}
-        lost = [voice for voice in before if _middle(voice) not in kept]
-        changed = [voice for voice in before if _sound(kept.get(_middle(voice), voice)) != _sound(voice)]
+        kept = {voice.name: voice for voice in after}
+        lost = [voice for voice in before if voice.name not in kept]
+        changed = [voice for voice in before if _sound(kept.get(voice.name, voice)) != _sound(voice)]
         effects = _listing("speakers_lost", [voice.id for voice in lost])
         if default := self._default_among(lost):
             effects.append(Effect("default_lost", [default.id]))
@@ -173,13 +199,13 @@ class VoiceChanges:
     def _default_among(self, voices: Iterable[Voice]) -> Voice | None:
         """The default voice, if it is one of these or a preset of one, in any language and emotion."""
         try:
-            default = self._catalog.find()
+            default = self._catalog.find(even_if_off=True)
         except RequestError:
             return None
-        return default if {_middle(default), default.speaker.name} & set(map(_middle, voices)) else None
+        return default if {default.name, default.speaker.name} & {each.name for each in voices} else None
 
     async def _announcements(self, names: Collection[str]) -> list[str]:
-        return [each.text for each in await self._renderer.of_speakers(names)] if names else []
+        return await self._prepared.texts(names) if names else []
 
     def _presets(self, names: Iterable[str]) -> list[str]:
         folded = set(map(fold, names))
@@ -198,12 +224,6 @@ def _has_same_sound(old: HouseholdVoice, new: HouseholdVoice) -> bool:
     if old.recording and new.recording:
         return old.recording.digest == new.recording.digest
     return bool(old.like) or old.source == new.source
-
-
-def _middle(voice: Voice) -> str:
-    """An id without its language and emotion."""
-    middle = voice.id.removeprefix(f"{voice.language}-")
-    return middle.removesuffix(f"-{voice.emotion}") if voice.emotion else middle
 
 
 def _sound(voice: Voice) -> object:

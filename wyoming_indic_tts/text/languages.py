@@ -7,6 +7,7 @@ from types import MappingProxyType
 import regex
 
 from ..errors import RequestError
+from ..messages import Message
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,12 @@ def find_language(tag: str) -> Language:
     code = language_code(tag)
     if code not in LANGUAGES:
         raise RequestError(
-            f"{tag[:40]!r} is not a supported language. Choose from: {', '.join(sorted(LANGUAGES))}."
+            Message(
+                "languages.unsupported",
+                "{tag!r} is not a supported language. Choose from: {choices}.",
+                tag=tag[:40],
+                choices=", ".join(sorted(LANGUAGES)),
+            )
         )
     return LANGUAGES[code]
 

@@ -5,7 +5,7 @@ import json
 import re
 import shutil
 import wave
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from ..audio.recording import decode, prepare_clip, read_up_to_limit
 from ..engines import designer_class
 from ..errors import RequestError
 from ..files import PARTIAL_SUFFIX, decode_user_text, write_file
+from ..messages import Message
 from ..text.languages import find_language
 from .household import DERIVED, HouseholdVoice, Recording, checked_transcript, digest_of
 from .names import checked_name
@@ -29,6 +30,10 @@ PIPER_CODES = "ref.rvq"  # wyoming-piper's own encoding of the recording, which 
 
 class NewerFormat(RequestError):
     pass
+
+
+def damaged(detail: str) -> RequestError:
+    return RequestError(Message("voices.damaged", "{detail} Add the voice again.", detail=detail))
 
 
 def checked_description(text: str) -> str:
@@ -46,7 +51,7 @@ def recording_in(folder: Path, wav: bytes) -> Recording:
 
 def write_voice_file(voice: HouseholdVoice) -> None:
     fields = {
-        "version": 1,
+        "version": FORMAT_VERSION,
         "name": voice.name,
         "language": voice.language,
         "recording": voice.recording and voice.recording.path.name,
@@ -54,12 +59,11 @@ def write_voice_file(voice: HouseholdVoice) -> None:
         "description": voice.description,
         "take": voice.take,
         "rate": voice.rate,
+        "like": voice.like,
+        "volume": voice.volume,
+        "chime": voice.chime,
+        "first_source": voice.first_source,
     }
-    # Whatever version 1 can hold is written in it, so that going back a release loses no voice.
-    if voice.like:
-        fields |= {"version": 2, "like": voice.like, "volume": voice.volume, "chime": voice.chime}
-    if voice.first_source:
-        fields |= {"version": 2, "first_source": voice.first_source}
     file = TRIAL_FILE if voice.is_trial else VOICE_FILE
     write_file(voice.folder / file, json.dumps(fields, ensure_ascii=False, indent=2) + "\n")
 
@@ -69,20 +73,26 @@ def read_voice(folder: Path, is_trial: bool = False) -> HouseholdVoice:
     try:
         fields = json.loads(_text_of(folder / file))
     except (ValueError, RecursionError) as error:
-        raise RequestError(f"{file} is not valid JSON: {error}.") from None
+        raise damaged(f"{file} is not valid JSON: {error}.") from None
     version = _field(fields, "version", int, required=True)
     if version > FORMAT_VERSION:
-        raise NewerFormat(f"It has format version {version}, which needs a newer release of this program.")
+        raise NewerFormat(
+            Message(
+                "voices.newer",
+                "It has format version {version}, which needs a newer release of this program.",
+                version=version,
+            )
+        )
     recording = None
     if file_name := _field(fields, "recording", str):
         if file_name not in (path.name for path in folder.iterdir()):
-            raise RequestError("Its recording is not in the folder. Add the voice again.")
+            raise damaged("Its recording is not in the folder.")
         recording = _recording(folder / file_name, read_up_to_limit(folder / file_name))
     description = _field(fields, "description", str)
     rate = _field(fields, "rate", int, float)
     first_source = _field(fields, "first_source", str)
     if first_source and not re.fullmatch("[0-9a-f]{16}", first_source):
-        raise RequestError(f"{file} has a damaged 'first_source'. Add the voice again.")
+        raise damaged(f"{file} has a damaged 'first_source'.")
     return HouseholdVoice(
         name=checked_name(_field(fields, "name", str, required=True)),
         language=find_language(_field(fields, "language", str, required=True)).code,
@@ -100,17 +110,15 @@ def read_voice(folder: Path, is_trial: bool = False) -> HouseholdVoice:
     )
 
 
-def write_clip(clip: Path, audio: bytes) -> None:
-    write_file(clip, prepared_wav(audio))
-
-
-def read_piper_voice(folder: Path, make_clip: Callable[[Path, bytes], None]) -> HouseholdVoice:
+def read_piper_voice(folder: Path) -> HouseholdVoice:
     """Read `<language>/<name>/`. Its own files stay as they are; the prepared clip is derived data."""
     name = checked_name(folder.name)
     language = find_language(folder.parent.name).code
     if not (folder / PIPER_AUDIO).exists():
         if not (folder / PIPER_DESCRIPTION).exists():
-            raise RequestError(f"It has {PIPER_TRANSCRIPT} but no {PIPER_AUDIO}. Copy that too.")
+            raise RequestError(
+                Message("voices.no-reference", "It has ref.txt but no ref.wav. Copy that too.")
+            )
         description = checked_description(_text_of(folder / PIPER_DESCRIPTION))
         return HouseholdVoice(name, language, folder, description=description)
     words = folder / PIPER_TRANSCRIPT
@@ -118,7 +126,7 @@ def read_piper_voice(folder: Path, make_clip: Callable[[Path, bytes], None]) -> 
     audio = read_up_to_limit(folder / PIPER_AUDIO)
     clip = folder / DERIVED / f"{digest_of(audio)}.wav"
     if not clip.exists():
-        make_clip(clip, audio)
+        write_file(clip, prepared_wav(audio))
     return HouseholdVoice(name, language, folder, _recording(clip, clip.read_bytes()), transcript)
 
 
@@ -172,18 +180,18 @@ def _field(fields: object, name: str, *types: type, required: bool = False) -> A
     value = fields.get(name) if isinstance(fields, dict) else None
     if type(value) not in types and (required or value is not None):
         kind = "text in quotes" if str in types else "a number" if float in types else "a whole number"
-        raise RequestError(f"{VOICE_FILE} needs {name!r} as {kind}.")
+        raise damaged(f"{VOICE_FILE} needs {name!r} as {kind}.")
     return value
 
 
 def _recording(path: Path, wav: bytes) -> Recording:
-    damaged = RequestError(f"{path.name} is damaged, or not 24 kHz 16-bit mono WAV. Add the voice again.")
+    unusable = damaged(f"{path.name} is damaged, or not 24 kHz 16-bit mono WAV.")
     try:
         with wave.open(io.BytesIO(wav)) as sound:
             channels, width, rate, frames, *_ = sound.getparams()
             pcm = sound.readframes(frames)
     except (wave.Error, EOFError, RuntimeError):
-        raise damaged from None
+        raise unusable from None
     if (channels, width, rate) != (1, SAMPLE_BYTES, SAMPLE_RATE) or not pcm or len(pcm) != frames * width:
-        raise damaged
+        raise unusable
     return Recording(path, digest_of(wav), pcm_seconds(pcm))

@@ -11,6 +11,7 @@ from typing import Literal
 from ..engines import ENGINE_NAMES, provider_for
 from ..engines.base import Provider, Speaker
 from ..errors import RequestError
+from ..messages import Message
 from ..settings import DEFAULT_LANGUAGE, LONGEST_TEXT, Settings
 from ..text.languages import LANGUAGES
 from .names import fold
@@ -65,19 +66,44 @@ class HouseholdVoice:
     def __post_init__(self) -> None:
         if not SLOWEST_RATE <= self.rate <= FASTEST_RATE:
             raise RequestError(
-                f"The rate {self.rate} is outside {SLOWEST_RATE} to {FASTEST_RATE}. The usual pace is 1."
+                Message(
+                    "voices.rate",
+                    "The rate {rate} is outside {least} to {most}. The usual pace is 1.",
+                    rate=self.rate,
+                    least=SLOWEST_RATE,
+                    most=FASTEST_RATE,
+                )
             )
         if not QUIETEST_VOLUME <= self.volume <= LOUDEST_VOLUME:
             raise RequestError(
-                f"The volume {self.volume} is outside {QUIETEST_VOLUME:g} to {LOUDEST_VOLUME:g} dB. The usual is 0."
+                Message(
+                    "voices.volume",
+                    "The volume {volume} is outside {least:g} to {most:g} dB. The usual is 0.",
+                    volume=self.volume,
+                    least=QUIETEST_VOLUME,
+                    most=LOUDEST_VOLUME,
+                )
             )
         if not 0 <= self.take <= LAST_TAKE:
-            raise RequestError(f"The take {self.take} is outside 0 to {LAST_TAKE}.")
+            raise RequestError(
+                Message(
+                    "voices.take", "The take {take} is outside 0 to {most}.", take=self.take, most=LAST_TAKE
+                )
+            )
         if [self.recording, self.description, self.like].count(None) != 2:
-            raise RequestError("A voice needs one of a recording, a description and a speaker to be like.")
+            raise RequestError(
+                Message(
+                    "voices.no-source",
+                    "A voice needs one of a recording, a description and a speaker to be like.",
+                )
+            )
         if self.like is None and (self.volume or self.chime):
             raise RequestError(
-                f"Only a preset has a volume or a chime. Make a preset that is like {self.name}."
+                Message(
+                    "voices.only-presets",
+                    "Only a preset has a volume or a chime. Make a preset that is like {name}.",
+                    name=self.name,
+                )
             )
 
     @cached_property
@@ -93,6 +119,12 @@ class HouseholdVoice:
         """A digest of what the voice is made from. Changing the pace must not design it anew, so that is left out."""
         source = [self.recording and self.recording.digest, self.transcript, self.description, self.language]
         return digest_of(json.dumps(source).encode())
+
+    @property
+    def trial_id(self) -> str:
+        """Tells this trial from another of the same name. A recorded or designed one stays itself at any pace."""
+        delivery = [self.like, float(self.rate), float(self.volume), self.chime] if self.like else None
+        return digest_of(json.dumps([self.source, self.take, delivery]).encode())
 
     @property
     def source_dir(self) -> Path:
@@ -164,10 +196,26 @@ def digest_of(content: bytes) -> str:
 
 def checked_transcript(text: str | None) -> str | None:
     if text and len(text) > LONGEST_TEXT:
-        raise RequestError(f"The transcript is over the limit of {LONGEST_TEXT:,} characters.")
+        raise RequestError(
+            Message(
+                "voices.transcript-long",
+                "The transcript is over the limit of {most:,} characters.",
+                most=LONGEST_TEXT,
+            )
+        )
     transcript = " ".join(unicodedata.normalize("NFC", text or "").split())
     if any(unicodedata.category(character) in ("Cs", "Cc") for character in transcript):
-        raise RequestError("The transcript is not plain Unicode text. Type it again, or save it as UTF-8.")
+        raise RequestError(
+            Message(
+                "voices.transcript-garbled",
+                "The transcript is not plain Unicode text. Type it again, or save it as UTF-8.",
+            )
+        )
     if transcript and not any(character.isalnum() for character in transcript):
-        raise RequestError("The transcript has no words. Write what is said in the recording, or omit it.")
+        raise RequestError(
+            Message(
+                "voices.transcript-empty",
+                "The transcript has no words. Write what is said in the recording, or omit it.",
+            )
+        )
     return transcript or None

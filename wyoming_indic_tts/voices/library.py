@@ -7,13 +7,15 @@ from pathlib import Path
 
 from ..errors import RequestError
 from ..files import write_file
+from ..messages import Message
 from ..text.languages import find_language
 from . import folders
-from .contents import Contents, ContentsReader
+from .contents import Contents
 from .folders import TRIAL_FILE, VOICE_FILE
 from .household import Damage, HouseholdVoice, checked_transcript
 from .locking import changing
 from .names import checked_name, fold, shown
+from .reader import ContentsReader
 from .removal import Removal, removal_of_damage, removal_of_name
 
 
@@ -26,22 +28,48 @@ class Adjustment:
     transcript: str | None = None
     volume: float | None = None
     chime: str | None = None
+    like: str | None = None  # a preset's new speaker
 
     def applied_to(self, old: HouseholdVoice) -> HouseholdVoice:
         if self.take is not None and old.description is None:
-            raise RequestError(f"{old.name} was not designed, and only a designed voice has takes.")
+            raise RequestError(
+                Message(
+                    "voices.no-takes",
+                    "{name} was not designed, and only a designed voice has takes.",
+                    name=old.name,
+                )
+            )
         if self.transcript is not None and old.recording is None:
-            raise RequestError(f"{old.name} was not recorded, and only a recording has a transcript.")
+            raise RequestError(
+                Message(
+                    "voices.no-transcript",
+                    "{name} was not recorded, and only a recording has a transcript.",
+                    name=old.name,
+                )
+            )
+        if self.like is not None and old.like is None:
+            raise RequestError(
+                Message(
+                    "voices.not-a-preset",
+                    "{name} is a speaker itself. Only a preset can be given another.",
+                    name=old.name,
+                )
+            )
         voice = replace(
             old,
             rate=old.rate if self.rate is None else self.rate,
             take=old.take if self.take is None else self.take,
             volume=old.volume if self.volume is None else self.volume,
             chime=old.chime if self.chime is None else self.chime or None,
+            like=self.like or old.like,
         )
         return (
             voice if self.transcript is None else voice.with_transcript(checked_transcript(self.transcript))
         )
+
+
+class OtherTrial(RequestError):
+    """The trial that the user means has been replaced since."""
 
 
 class Library:
@@ -50,10 +78,10 @@ class Library:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._reader = ContentsReader(folder)
-        self.clips = self._reader.clips
 
     def watching(self) -> AbstractContextManager[None]:
-        return self.clips.in_background()
+        """For a server: files are then scanned in a thread, and no longer at each call of `contents`."""
+        return self._reader.watching()
 
     def contents(self) -> Contents:
         """The same object until a file changes."""
@@ -63,7 +91,6 @@ class Library:
         return self.contents().voices
 
     def faults(self) -> Sequence[str]:
-        """Why each folder that was skipped was skipped."""
         return tuple(map(str, self.contents().damage))
 
     def get(self, name: str, trial: bool = False) -> HouseholdVoice | None:
@@ -71,9 +98,6 @@ class Library:
 
     def find(self, name: str, trial: bool = False) -> HouseholdVoice:
         return self.contents().find(name, trial)
-
-    def presets_with(self, chime: str) -> list[str]:
-        return [own.name for own in self.voices() if own.chime and fold(own.chime) == fold(chime)]
 
     def damage_under(self, name: str) -> Damage | None:
         """What a new voice of this name would overwrite, although it is not listed."""
@@ -117,28 +141,37 @@ class Library:
         voice = HouseholdVoice(checked_name(name), language, self.folder, like=like, is_trial=trial)
         return self._add(voice, delivery)
 
-    def adjust(self, name: str, rate: float | None = None, take: int | None = None) -> HouseholdVoice:
-        return self.change(name, Adjustment(rate, take))
-
     def change(self, name: str, adjustment: Adjustment, trial: bool = False) -> HouseholdVoice:
         with self._changing() as contents:
             voice = adjustment.applied_to(contents.find(name, trial))
             if voice.folder.parent != self.folder:
                 voice = folders.copied_to(self._folder_for(name, contents), voice)
+            # The trial gets the new delivery too, or keeping it would undo this change.
+            if (
+                not trial
+                and (waiting := contents.get(name, trial=True))
+                and bool(waiting.like) == bool(voice.like)
+            ):
+                delivery = Adjustment(adjustment.rate, volume=adjustment.volume, chime=adjustment.chime)
+                folders.write_voice_file(delivery.applied_to(waiting))
             return _commit(voice, contents)
 
-    def keep(self, name: str) -> HouseholdVoice:
+    def trial(self, name: str, trial_id: str) -> HouseholdVoice:
+        """The trial of this name, if it is still the one with that `trial_id`."""
+        return _trial(self.contents(), name, trial_id)
+
+    def keep(self, name: str, trial_id: str) -> HouseholdVoice:
         """One rename turns the trial into the voice, and only then do the old one's files go."""
         with self._changing() as contents:
-            trial = contents.find(name, trial=True)
+            trial = _trial(contents, name, trial_id)
             _check_kinds(contents.get(name), trial)
             (trial.folder / TRIAL_FILE).replace(trial.folder / VOICE_FILE)
             folders.sweep(trial.folder)
             return replace(trial, is_trial=False)
 
-    def discard(self, name: str) -> None:
+    def discard(self, name: str, trial_id: str) -> None:
         with self._changing() as contents:
-            trial = contents.find(name, trial=True)
+            trial = _trial(contents, name, trial_id)
             (trial.folder / TRIAL_FILE).unlink()
             folders.sweep(trial.folder, only_of=[trial])
 
@@ -170,21 +203,47 @@ class Library:
         for other in (*contents.voices, *contents.trials):
             if other.folder == folder:  # renamed by hand
                 raise RequestError(
-                    f"The folder for {shown(name)} holds the voice {other.name}. Choose another name."
+                    Message(
+                        "voices.folder-taken",
+                        "The folder for {name} holds the voice {other}. Choose another name.",
+                        name=shown(name),
+                        other=other.name,
+                    )
                 )
         return folder
 
     @contextmanager
     def _changing(self) -> Iterator[Contents]:
-        self.contents()  # so that recordings are not decoded under the lock
+        self._reader.refreshed()  # so that recordings are not decoded under the lock
         with changing(self.folder):
             yield self._reader.exact()
+        self._reader.refreshed()
+
+
+def _trial(contents: Contents, name: str, trial_id: str) -> HouseholdVoice:
+    trial = contents.find(name, trial=True)
+    if trial.trial_id != trial_id:
+        raise OtherTrial(
+            Message(
+                "voices.other-trial",
+                "The trial of {name} was changed elsewhere, so nothing was done. Listen to the new one first.",
+                name=trial.name,
+            )
+        )
+    return trial
 
 
 def _check_kinds(old: HouseholdVoice | None, new: HouseholdVoice) -> None:
     if old and (old.like is None) != (new.like is None):
         kind = "preset" if old.like else f"{old.kind} voice"
-        raise RequestError(f"{old.name} is a {kind}. Choose another name, or delete it first.")
+        raise RequestError(
+            Message(
+                "voices.other-kind",
+                "{name} is a {kind}. Choose another name, or delete it first.",
+                name=old.name,
+                kind=kind,
+            )
+        )
 
 
 def _succeeding(old: HouseholdVoice | None, new: HouseholdVoice) -> HouseholdVoice:

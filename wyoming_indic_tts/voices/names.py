@@ -7,6 +7,7 @@ from difflib import get_close_matches
 import regex
 
 from ..errors import RequestError
+from ..messages import Message
 from ..text.emotions import ALL_EMOTIONS
 
 LONGEST_NAME = 40
@@ -42,21 +43,38 @@ def shown(text: str) -> str:
     return repr(text if len(text) <= 60 else f"{text[:60]}…")
 
 
-def checked_spelling(text: str, kind: str) -> str:
+def checked_spelling(text: str) -> str:
     """The name of a voice or a sound as it is displayed. It and its `fold` are safe as a file's name."""
     name = " ".join(unicodedata.normalize("NFC", _DIRECTION_MARK.sub("", text)).split())
     if len(name) > LONGEST_NAME:
-        raise RequestError(f"The name {shown(name)} is longer than the limit of {LONGEST_NAME} characters.")
+        raise RequestError(
+            Message(
+                "voices.name-long",
+                "The name {name} is longer than the limit of {most} characters.",
+                name=shown(name),
+                most=LONGEST_NAME,
+            )
+        )
     if not _NAME.fullmatch(name) or not fold(name):
         raise RequestError(
-            f"A {kind} cannot be called {shown(name)}. Use letters of any script and digits, "
-            "with spaces or hyphens between words."
+            Message(
+                "voices.name-spelling",
+                "It cannot be called {name}. Use letters of any script and digits, "
+                "with spaces or hyphens between words.",
+                name=shown(name),
+            )
         )
     return name
 
 
 def checked_name(text: str) -> str:
-    name = checked_spelling(text, "voice")
+    name = checked_spelling(text)
     if fold(name) in RESERVED:
-        raise RequestError(f"{name!r} is the name of a built-in speaker or an emotion. Choose another.")
+        raise RequestError(
+            Message(
+                "voices.name-reserved",
+                "{name} is the name of a built-in speaker or an emotion. Choose another.",
+                name=shown(name),
+            )
+        )
     return name

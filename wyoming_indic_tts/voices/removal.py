@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import RequestError
+from ..messages import Message
 from .contents import Contents
 from .folders import OWN_FILES, PIPER_CODES, PIPER_FILES, TRIAL_FILE
 from .household import Damage, HouseholdVoice
@@ -30,7 +31,12 @@ def removal_of_name(contents: Contents, name: str) -> Removal:
         places = [contents.place_of(each.path) for each in namesakes if each.path.name != TRIAL_FILE]
         if len(places) > 1:
             raise RequestError(
-                f"Several damaged voices are called {shown(name)}. Name one of: {', '.join(places)}."
+                Message(
+                    "voices.several-damaged",
+                    "Several damaged voices are called {name}. Name one of: {choices}.",
+                    name=shown(name),
+                    choices=", ".join(places),
+                )
             )
         return removal_of_damage(contents, places[0] if places else contents.place_of(namesakes[0].path))
     named = voice or trial or contents.find(name)
@@ -51,7 +57,13 @@ def removal_of_damage(contents: Contents, place: str) -> Removal:
     """`place` is only ever compared with those of the damaged voices, so it can reach nothing else."""
     damage = next((each for each in contents.damage if contents.place_of(each.path) == place), None)
     if damage is None:
-        raise RequestError(f"No damaged voice is at {shown(place)}. It may have been mended or deleted.")
+        raise RequestError(
+            Message(
+                "voices.not-damaged",
+                "No damaged voice is at {place}. It may have been mended or deleted.",
+                place=shown(place),
+            )
+        )
     if damage.path not in contents.listing:
         return Removal(damage.name, {damage.path.parent: [TRIAL_FILE]}, damage=damage)
     trial = next((each for each in contents.trials if each.folder == damage.path), None)

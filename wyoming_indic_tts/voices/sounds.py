@@ -18,7 +18,8 @@ from ..audio.recording import decode, read_up_to_limit
 from ..audio.shaping import TARGET_LEVEL, speech_level
 from ..audio.speech_check import FRAME, frame_levels, is_silent
 from ..errors import RequestError
-from ..files import write_file
+from ..files import Stamp, stamp_of, write_file
+from ..messages import Message
 from .household import digest_of
 from .locking import changing
 from .names import checked_spelling, fold, shown
@@ -55,7 +56,7 @@ class Sounds:
         contents = []
         for key, paths in sorted(self._files().items()):
             with suppress(OSError):  # it plays as little as one that is absent
-                contents.append((key, _digest(paths[0], _stamp(paths[0]))))
+                contents.append((key, _digest(paths[0], stamp_of(paths[0]))))
         return digest_of(repr(contents).encode())
 
     def has(self, name: str) -> bool:
@@ -65,7 +66,7 @@ class Sounds:
         """None for an unknown or unreadable one. It may decode a file, so keep it off the event loop."""
         if (path := self._file_of(name)) and _length_or_problem(path)[1] is None:
             with suppress(RequestError, OSError):  # it changed this moment
-                return _loaded(path, _stamp(path))
+                return _loaded(path, stamp_of(path))
         return _built_in(fold(name)) if fold(name) in CHIMES else None
 
     def describe(self) -> list[SoundInfo]:
@@ -80,12 +81,14 @@ class Sounds:
 
     def add(self, name: str, audio: bytes) -> str:
         """Add or replace a sound, from a file's content in any format. Returns its name as it is listed."""
-        name = checked_spelling(name, "sound")
+        name = checked_spelling(name)
         wav = to_wav(to_pcm(_levelled(decode(audio, LONGEST_SOUND_SECONDS))))
         path = self.folder / f"{name}.wav"
         with changing(self.folder):
             if not self._is_readable():
-                raise RequestError("The sounds were stored by a newer release. Update this program.")
+                raise RequestError(
+                    Message("sounds.newer", "The sounds were stored by a newer release. Update this program.")
+                )
             write_file(self.folder / VERSION_FILE, f"{FORMAT_VERSION}\n")
             write_file(path, wav)
             for old in self._files()[fold(name)]:
@@ -97,11 +100,22 @@ class Sounds:
         with changing(self.folder):
             paths = self._files().get(fold(name))
             if not paths and fold(name) in CHIMES:
-                raise RequestError(f"The sound {shown(name)} is built in, and cannot be deleted.")
+                raise RequestError(
+                    Message(
+                        "sounds.built-in",
+                        "The sound {name} is built in, and cannot be deleted.",
+                        name=shown(name),
+                    )
+                )
             if not paths:
                 raise self.unknown(name)
             for path in paths:
                 path.unlink(missing_ok=True)
+
+    def spellings_of(self, name: str) -> set[str]:
+        """The folded names by which a message reaches the household's sound `name`, if there is one."""
+        paths = self._files().get(fold(name), [])
+        return {fold(each) for path in paths for each in (path.stem, path.name)}
 
     def checked(self, name: str | None) -> str | None:
         """For a preset: the name as it is listed. No name, or an empty one, stays so."""
@@ -114,8 +128,22 @@ class Sounds:
     def unknown(self, name: str) -> RequestError:
         """Why there is nothing to play under this name."""
         if (path := self._file_of(name)) and (problem := _length_or_problem(path)[1]):
-            return RequestError(f"The sound {shown(name)} cannot be played. {problem}")
-        return RequestError(f"No sound is called {shown(name)}. Choose from: {', '.join(self.names())}.")
+            return RequestError(
+                Message(
+                    "sounds.unplayable",
+                    "The sound {name} cannot be played. {problem}",
+                    name=shown(name),
+                    problem=problem,
+                )
+            )
+        return RequestError(
+            Message(
+                "sounds.unknown",
+                "No sound is called {name}. Choose from: {choices}.",
+                name=shown(name),
+                choices=", ".join(self.names()),
+            )
+        )
 
     def _file_of(self, name: str) -> Path | None:
         """A name is only ever compared with those in the folder, so it can reach nothing outside."""
@@ -129,7 +157,9 @@ class Sounds:
         files: dict[str, list[Path]] = {}
         with suppress(OSError):
             paths = self.folder.glob("[!.]*") if self._is_readable() else ()
-            for path in sorted(filter(Path.is_file, paths), key=_stamp, reverse=True):
+            for path in sorted(
+                filter(Path.is_file, paths), key=lambda each: stamp_of(each) or (), reverse=True
+            ):
                 files.setdefault(fold(path.stem), []).append(path)
         return files
 
@@ -140,23 +170,15 @@ class Sounds:
             return True
 
 
-def _stamp(path: Path) -> tuple[int, ...]:
-    try:
-        status = path.stat()
-    except OSError:
-        return ()
-    return status.st_ctime_ns, status.st_ino, status.st_size
-
-
 def _length_or_problem(path: Path) -> tuple[float | None, str | None]:
     try:
-        return _examined(path, _stamp(path))
+        return _examined(path, stamp_of(path))
     except OSError as error:  # not remembered, since the next read may succeed
-        return None, f"It cannot be read: {error.strerror}."
+        return None, Message("voices.unreadable", "It cannot be read: {cause}.", cause=error.strerror)
 
 
 @lru_cache(maxsize=1000)
-def _examined(path: Path, stamp: tuple[int, ...]) -> tuple[float | None, str | None]:
+def _examined(path: Path, stamp: Stamp | None) -> tuple[float | None, str | None]:
     try:
         return len(_loaded(path, stamp)) / SAMPLE_RATE, None
     except RequestError as error:
@@ -165,12 +187,12 @@ def _examined(path: Path, stamp: tuple[int, ...]) -> tuple[float | None, str | N
 
 
 @lru_cache(maxsize=1000)
-def _digest(path: Path, stamp: tuple[int, ...]) -> str:
+def _digest(path: Path, stamp: Stamp | None) -> str:
     return digest_of(read_up_to_limit(path))
 
 
 @lru_cache(maxsize=8)
-def _loaded(path: Path, stamp: tuple[int, ...]) -> Samples:
+def _loaded(path: Path, stamp: Stamp | None) -> Samples:
     return _levelled(decode(read_up_to_limit(path), LONGEST_SOUND_SECONDS))
 
 
@@ -183,7 +205,7 @@ def _levelled(samples: Samples) -> Samples:
     """As loud as speech at most, and without silence at its ends, so that it starts at once."""
     samples = samples - samples.mean()
     if is_silent(samples):
-        raise RequestError("The sound is silent. Choose another file.")
+        raise RequestError(Message("sounds.silent", "The sound is silent. Choose another file."))
     peak = np.abs(samples).max()
     audible = np.flatnonzero(np.abs(samples) > peak * _AUDIBLE)
     samples = samples[audible[0] : audible[-1] + 1]

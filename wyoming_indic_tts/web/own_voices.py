@@ -10,11 +10,12 @@ from aiohttp import web
 
 from ..audio.recording import MOST_BYTES
 from ..errors import RequestError
+from ..messages import Message
 from ..speech.announcer import Announcer
 from ..speech.voice_changes import VoiceChanges
 from ..voices.household import HouseholdVoice
 from ..voices.library import Adjustment
-from .forms import ConflictError, Form, wav_response
+from .forms import ConflictError, Form, json_response, malformed, wav_response
 from .uploads import upload_route
 
 
@@ -45,7 +46,7 @@ class OwnVoiceRoutes:
     async def _list(self, request: web.Request) -> web.Response:
         contents = self._library.contents()
         design_words = (dict(p.design_words) for p in self._announcer.providers.values() if p.design_words)
-        return web.json_response(
+        return json_response(
             {
                 "voices": [self._described(own) for own in contents.voices],
                 "trials": [self._described(own) for own in contents.trials],
@@ -58,7 +59,6 @@ class OwnVoiceRoutes:
                     }
                     for each in contents.damage
                 ],
-                "faults": self._library.faults(),
                 "designWords": next(design_words, None),
                 "mostBytes": MOST_BYTES,
                 "likeSpeakers": [
@@ -70,7 +70,9 @@ class OwnVoiceRoutes:
 
     async def _add_recorded(self, form: Form, audio: IO[bytes]) -> web.Response:
         if not form.flag("consent"):
-            raise RequestError("Confirm that the speaker has agreed to this use of their voice.")
+            raise RequestError(
+                Message("voices.consent", "Confirm that the speaker has agreed to this use of their voice.")
+            )
         language, transcript, rate = form.text("language"), form.text("transcript", ""), form.number("rate")
         add = self._library.add_recorded
         return await self._add(
@@ -94,7 +96,11 @@ class OwnVoiceRoutes:
         async with self._adding:
             old = self._library.get(name, trial) or (None if trial else self._library.damage_under(name))
             if old and not form.flag("replace"):
-                raise ConflictError(f"There is already a {'trial' if trial else 'voice'} called {old.name}.")
+                raise ConflictError(
+                    Message("voices.trial-exists", "There is already a trial called {name}.", name=old.name)
+                    if trial
+                    else Message("voices.exists", "There is already a voice called {name}.", name=old.name)
+                )
             return self._finishing(await self._changes.add(name, partial(add, name, trial)))
 
     async def _adjust(self, request: web.Request) -> web.Response:
@@ -103,60 +109,71 @@ class OwnVoiceRoutes:
         return self._finishing(await self._changes.change(name, adjustment, form.flag("trial")))
 
     async def _keep(self, request: web.Request) -> web.Response:
-        return self._finishing(await self._changes.keep((await Form.of(request)).text("name")))
+        form = await Form.of(request)
+        return self._finishing(await self._changes.keep(form.text("name"), form.text("trialId")))
 
     async def _discard(self, request: web.Request) -> web.Response:
-        await self._changes.discard((await Form.of(request)).text("name"))
-        return web.json_response({})
+        form = await Form.of(request)
+        await self._changes.discard(form.text("name"), form.text("trialId"))
+        return json_response({})
 
     async def _dependents(self, request: web.Request) -> web.Response:
         form = await Form.of(request)
         match form.text("action"):
             case "delete":
-                effects = await self._changes.effects_of_removing(self._library.removal(*_target(form)))
+                removal = await asyncio.to_thread(self._library.removal, *_target(form))
+                effects = await self._changes.effects_of_removing(removal)
             case "keep":
-                trial = self._library.find(form.text("name"), trial=True)
+                trial = self._library.trial(form.text("name"), form.text("trialId"))
+                self._changes.check_can_replace(trial)
                 effects = await self._changes.effects_of_becoming(replace(trial, is_trial=False))
             case "adjust":
                 own = self._library.find(form.text("name"))
                 effects = await self._changes.effects_of_becoming(self._adjustment(form).applied_to(own))
             case _:
-                raise RequestError("The request needs 'action' as delete, keep or adjust.")
-        rows = [{"code": each.code, "items": each.items, "text": str(each)} for each in effects]
-        return web.json_response({"effects": rows})
+                raise malformed("The request needs 'action' as delete, keep or adjust.")
+        rows = [{"code": each.code, "items": each.items} for each in effects]
+        return json_response({"effects": rows})
 
     async def _remove(self, request: web.Request) -> web.Response:
         target = _target(await Form.of(request))
         # Shielded, since a browser that leaves must not stop a delete halfway.
         await asyncio.shield(self._changes.remove(*target))
-        return web.json_response({})
+        return json_response({})
 
     async def _recording(self, request: web.Request) -> web.Response:
         form = await Form.of(request)
         own = self._library.find(form.text("name"), form.flag("trial"))
         if own.recording is None:
-            raise RequestError(f"{own.name} was not recorded, and has no recording.")
+            raise RequestError(
+                Message(
+                    "voices.no-recording", "{name} was not recorded, and has no recording.", name=own.name
+                )
+            )
         return wav_response(own.recording.path.read_bytes())
 
     def _adjustment(self, form: Form) -> Adjustment:
+        like = form.optional_text("like")
         return Adjustment(
             form.number("rate"),
             form.whole_number("take"),
             form.optional_text("transcript"),
             form.number("volume"),
             self._sounds.checked(form.optional_text("chime")),
+            None if like is None else self._catalog.speaker_for_preset(form.text("name"), like).name,
         )
 
     def _finishing(self, own: HouseholdVoice) -> web.Response:
         for voice in self._catalog.voices_of(own):
             self._announcer.provide_soon(voice)
-        return web.json_response(self._described(own))
+        return json_response(self._described(own))
 
     def _described(self, own: HouseholdVoice) -> dict[str, object]:
         return {
             "name": own.name,
             "kind": own.kind,
             "trial": own.is_trial,
+            "trialId": own.trial_id if own.is_trial else None,
             "replaces": own.is_trial
             and bool(self._library.get(own.name) or self._library.damage_under(own.name)),
             "isDefault": self._changes.is_default(own),
@@ -167,6 +184,7 @@ class OwnVoiceRoutes:
             "take": own.take,
             "rate": own.rate,
             "like": own.like,
+            "needsSpeaker": self._catalog.needs_speaker(own),
             "volume": own.volume,
             "chime": own.chime,
             "notes": self._catalog.notes_on(own),

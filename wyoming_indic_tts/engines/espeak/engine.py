@@ -9,10 +9,11 @@ from itertools import islice
 from ...audio.pcm import Samples, read_sound
 from ...audio.speech_check import is_silent
 from ...errors import EngineError
+from ...messages import Message
 from ...text.languages import LANGUAGES
 from ..base import CheckResult, Phrase
 from ..speaking import Cancellation
-from .provider import PROGRAM, WORDS_A_MINUTE
+from .program import PROGRAM, WORDS_A_MINUTE
 from .reading import VOICES, reading
 
 # It needs a few hundredths of a second, but a small board that is still booting has taken nine seconds.
@@ -30,12 +31,30 @@ def _run(arguments: list[str], text: str = "") -> bytes:
             [PROGRAM, *arguments], input=text.encode(), capture_output=True, timeout=TIMEOUT_SECONDS
         )
     except subprocess.TimeoutExpired as error:
-        raise EngineError(f"eSpeak NG did not answer in {TIMEOUT_SECONDS} s. Try again.") from error
+        raise EngineError(
+            Message(
+                "espeak.timeout",
+                "eSpeak NG did not answer in {seconds} s. Try again.",
+                seconds=TIMEOUT_SECONDS,
+            )
+        ) from error
     except OSError as error:
-        raise EngineError(f"eSpeak NG could not be run ({error.strerror}). Install it again.") from error
+        raise EngineError(
+            Message(
+                "espeak.cannot-run",
+                "eSpeak NG could not be run ({cause}). Install it again.",
+                cause=error.strerror,
+            )
+        ) from error
     if done.returncode:
         failure = _Crash if done.returncode < 0 else EngineError
-        raise failure(f"eSpeak NG failed with status {done.returncode}. Install it again.")
+        raise failure(
+            Message(
+                "espeak.failed",
+                "eSpeak NG failed with status {status}. Install it again.",
+                status=done.returncode,
+            )
+        )
     return done.stdout
 
 
@@ -72,6 +91,12 @@ def check_voices() -> CheckResult:
     except EngineError as error:
         return CheckResult("eSpeak NG", "failed", str(error))
     if lacking := set(VOICES.values()) - {row[1] for row in rows if len(row) > 1}:
-        detail = f"This eSpeak NG lacks the voices {', '.join(sorted(lacking))}. Install a newer one."
+        detail = Message(
+            "espeak.lacks-voices",
+            "This eSpeak NG lacks the voices {names}. Install a newer one.",
+            names=", ".join(sorted(lacking)),
+        )
         return CheckResult("eSpeak NG", "warning", detail)
-    return CheckResult("eSpeak NG", "ok", f"speaks all {len(LANGUAGES)} languages")
+    return CheckResult(
+        "eSpeak NG", "ok", Message("espeak.ok", "speaks all {count} languages", count=len(LANGUAGES))
+    )

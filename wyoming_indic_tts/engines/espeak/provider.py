@@ -3,13 +3,15 @@
 import shutil
 from collections.abc import Iterator, Sequence
 
+from ...messages import Message
 from ...text.languages import LANGUAGES
 from ..base import CheckResult, Provider, Speaker
 from ..speaking import Engine
+from .program import PROGRAM, WORDS_A_MINUTE
 
-PROGRAM = "espeak-ng"
-NOT_INSTALLED = "eSpeak NG is not installed. On Debian: apt install espeak-ng."
-WORDS_A_MINUTE = 160
+NOT_INSTALLED = Message(
+    "espeak.not-installed", "eSpeak NG is not installed. On Debian: apt install espeak-ng."
+)
 # Raise this when a change to how text is read should replace the audio that users have cached.
 SOUND_VERSION = 2
 

@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 
 from ...errors import ModelError
+from ...messages import Message
 from ...models.requirements import Requirement
 from ...settings import Settings
 from ..base import Provider, Speaker
 from ..speaking import Engine
 from .sources import ENGINE, MODELS, REPOSITORY, model_for
 
-NOT_INSTALLED = "Piper is not installed. In this program's source folder, run: pip install '.[piper]'"
+NOT_INSTALLED = Message(
+    "piper.not-installed",
+    "Piper is not installed. In this program's source folder, run: pip install '.[piper]'",
+)
 
 
 class PiperProvider(Provider):

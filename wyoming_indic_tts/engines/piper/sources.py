@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...errors import EngineError
+from ...messages import Message
 from ...models.download import Download
 from ...models.files import ModelFile, Repository
 from ...settings import Settings
@@ -45,7 +46,8 @@ class PiperModel:
         return self.config, self.graph
 
     def download(self, settings: Settings) -> Download:
-        return Download(ENGINE, f"Piper's voice {self.language}-piper-{self.name}", self.files, settings)
+        title = Message("piper.voice", "Piper's voice {name}", name=f"{self.language}-piper-{self.name}")
+        return Download(ENGINE, title, self.files, settings)
 
 
 # From the repository's voices.json. A language's first voice is its standby. Each "google" model is trained
@@ -71,4 +73,11 @@ def model_for(speaker: Speaker, language: str) -> PiperModel:
     for model in MODELS:
         if (f"piper-{model.name}", model.language) == (speaker.name, language):
             return model
-    raise EngineError(f"{speaker.name} does not speak {language!r}. Choose a voice of that language.")
+    raise EngineError(
+        Message(
+            "piper.other-language",
+            "{name} does not speak {language!r}. Choose a voice of that language.",
+            name=speaker.name,
+            language=language,
+        )
+    )
