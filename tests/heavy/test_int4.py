@@ -7,7 +7,7 @@ from tests.support.smollm import smollm_folder
 from wyoming_indic_tts.engines.indic_mio.checkpoint import Checkpoint
 from wyoming_indic_tts.engines.indic_mio.distances import kl_divergence
 from wyoming_indic_tts.engines.indic_mio.int4.build import build_int4
-from wyoming_indic_tts.engines.indic_mio.int4.workshop import Workshop
+from wyoming_indic_tts.engines.indic_mio.int4.saved_steps import SavedSteps
 from wyoming_indic_tts.engines.indic_mio.lm_builder import build_language_model
 from wyoming_indic_tts.engines.indic_mio.lm_session import OnnxLanguageModel
 from wyoming_indic_tts.engines.indic_mio.material import Material
@@ -51,7 +51,7 @@ def test_int4_keeps_a_real_model_close_to_fp32(tmp_path):
     material = Material(rows, [0, 2], prompts[:29], prompts[29:], longest_take=128)
 
     own = build_int4(
-        checkpoint, tmp_path / "fitted", Workshop(tmp_path / "work", "job"), material, 2, unreported
+        checkpoint, tmp_path / "fitted", SavedSteps(tmp_path / "work", "job"), material, 2, unreported
     )
     for precision in ("fp32", "int4"):
         build_language_model(checkpoint, tmp_path / precision, rows, precision)

@@ -8,8 +8,8 @@ import pytest
 
 from tests.indic_mio.support import FEMALE, HINDI, MALE, Spy, provided, say, spied
 from wyoming_indic_tts.engines.base import Phrase
+from wyoming_indic_tts.engines.indic_mio import batches
 from wyoming_indic_tts.engines.indic_mio import engine as engine_module
-from wyoming_indic_tts.engines.indic_mio.timings import Timings, measure_batches
 from wyoming_indic_tts.engines.indic_mio.tokens import FIRST_SPEECH_ID, PROMPT_HEAD
 from wyoming_indic_tts.engines.speaking import Utterance
 
@@ -89,11 +89,10 @@ def test_paused_phrases_give_up_their_memory_and_still_end_the_same(engines, mon
 
 def test_a_batch_holds_fewer_long_phrases_than_short_ones(engines):
     engine = replace(engines["onnx"])
-    engine.calibrate()
     sizes = []
     for text in ("ठीक है", f"{HINDI} " * 4):
         utterances = begun(engine, [Phrase(text, "hi", FEMALE)] * 12)
-        sizes.append(engine.forecast(utterances).most_together)
+        sizes.append(engine.most_together(utterances))
     assert sizes == [8, 3]
 
 
@@ -115,25 +114,26 @@ def test_a_fault_in_one_take_leaves_the_others_in_the_batch_alone(engines, place
     assert_as_alone(engines["onnx"], others)
 
 
-def test_only_sizes_that_give_the_logits_of_one_alone_are_used(engines, mio_dir):
+def test_only_sizes_that_give_the_logits_of_one_alone_are_used(engines):
     class RoundsSomeTokensDifferentlyFromFourRows(Spy):
         def step_together(self, tokens):
             shows = [len(tokens) >= 4 and token % 2 != FIRST_SPEECH_ID % 2 for token in tokens.values()]
             return super().step_together(tokens) * np.float32(1 + 1e-6 * np.c_[shows])
 
     model = engines["onnx"].model
-    assert len(measure_batches(model)) == model.most_sequences
-    assert len(measure_batches(RoundsSomeTokensDifferentlyFromFourRows(model))) == 3
-    # Whatever this CPU's kernels for another precision do, the engine's own choice is safe.
+    assert batches.largest_exact_batch(model) == model.most_sequences
+    assert batches.largest_exact_batch(RoundsSomeTokensDifferentlyFromFourRows(model)) == 3
+
+
+def test_fp32_matrices_need_no_probing_either(mio_dir):
     engine = provided(mio_dir, mio_precision="fp32").load()
-    engine.calibrate()
     utterances = begun(engine, PHRASES[:4])
-    run(engine, utterances, lambda rest: rest[: engine.forecast(rest).most_together])
+    run(engine, utterances, lambda rest: rest[: engine.most_together(rest)])
     assert_as_alone(engine, utterances)
 
 
-def test_timings_tell_a_busy_machine_from_a_costly_size():
-    timings = Timings([0.02, 0.024, 0.028])
-    for size, seconds in [(1, 0.04)] * 60 + [(3, 0.09)] * 9:
-        timings.note_step(size, seconds)
-    assert timings.step_seconds == pytest.approx([0.04, 0.048, 0.09], rel=0.1)
+def test_the_marginal_cost_is_what_a_row_adds_to_a_step(engines, monkeypatch):
+    model = Spy(engines["onnx"].model)
+    monkeypatch.setattr(batches.time, "process_time", lambda: sum(8 + 2 * n for n in model.batch_sizes))
+    assert batches.measure_marginal_cost(model) == pytest.approx(0.2)
+    assert batches.measure_marginal_cost(engines["litert"].model) == 1

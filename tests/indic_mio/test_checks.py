@@ -8,6 +8,7 @@ from tests.indic_mio.support import BACKENDS, provider_in
 from tests.twins import mio_litert, mio_weights
 from wyoming_indic_tts.engines.indic_mio import checks, sources
 from wyoming_indic_tts.engines.indic_mio.checks import AUDIO, LOGITS, PREFILL
+from wyoming_indic_tts.engines.indic_mio.int4 import timing
 
 TINY = mio_weights.TINY
 
@@ -65,3 +66,17 @@ def test_a_damaged_bundle_is_a_finding_and_not_a_crash(own_dir):
 def test_a_back_end_that_does_not_fit_is_not_loaded(mio_dir, monkeypatch):
     monkeypatch.setattr(checks, "available_memory", lambda: 1000)
     assert "not checked" in findings(mio_dir)[PREFILL].detail
+
+
+@pytest.mark.parametrize(("times", "words"), [((30, 20), "faster here, but"), ((21, 20), "no faster")])
+def test_int4_is_timed_against_int8(mio_dir, monkeypatch, times, words):
+    monkeypatch.setattr(checks, "has_fast_integer_kernels", lambda: True)
+    monkeypatch.setattr(timing, "_step_seconds", lambda models: times)
+    *_, result = provider_in(mio_dir).examine()
+    assert words in result.detail and f"{times[0] / times[1]:.2f} times" in result.measurement
+
+
+def test_where_int4_has_no_fast_kernel_that_is_said_and_nothing_is_timed(mio_dir, monkeypatch):
+    monkeypatch.setattr(checks, "has_fast_integer_kernels", lambda: False)
+    monkeypatch.setattr(checks, "time_int4", None)
+    assert "no fast kernel" in checks.examine_int4(provider_in(mio_dir).settings).detail

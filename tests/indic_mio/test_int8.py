@@ -8,23 +8,22 @@ import onnx
 import pytest
 from safetensors.numpy import save_file
 
+from tests.indic_mio.support import provider_in
 from tests.twins import mio, mio_weights
-from wyoming_indic_tts.engines.indic_mio import int8, sources
+from wyoming_indic_tts.engines.indic_mio import findings, int8, sources
 from wyoming_indic_tts.engines.indic_mio.checkpoint import Checkpoint
 from wyoming_indic_tts.engines.indic_mio.distances import kl_divergence
 from wyoming_indic_tts.engines.indic_mio.exact import run_exactly
 from wyoming_indic_tts.engines.indic_mio.int4.build import build_int4
-from wyoming_indic_tts.engines.indic_mio.int4.workshop import Workshop
+from wyoming_indic_tts.engines.indic_mio.int4.saved_steps import SavedSteps
 from wyoming_indic_tts.engines.indic_mio.lm_builder import build_language_model
 from wyoming_indic_tts.engines.indic_mio.lm_session import OnnxLanguageModel
 from wyoming_indic_tts.engines.indic_mio.material import speech_material
 from wyoming_indic_tts.engines.indic_mio.prompt import Prompter
-from wyoming_indic_tts.engines.indic_mio.store import Store
 from wyoming_indic_tts.engines.indic_mio.tokens import FIRST_SPEECH_ID, HEAD_ROWS
 from wyoming_indic_tts.progress import unreported
-from wyoming_indic_tts.settings import Settings
 
-# Two blocks of 32 wide, so that the size of a block matters.
+INT8, FLOAT = "MatMulIntegerToFloat", "MatMul"
 SIZE = replace(mio_weights.TINY, lm=mio_weights.Stack(64, 3, 4, 64))
 ATTENTION, FEED_FORWARD = "input_layernorm", "post_attention_layernorm"
 EVERYWHERE = [(layer, norm) for layer in (1, 2) for norm in (ATTENTION, FEED_FORWARD)]
@@ -53,10 +52,14 @@ def built(checkpoint, material):
 
 
 def forms(checkpoint):
-    """The block of each matrix in the built graph, or None for one in float."""
-    graph = onnx.load(checkpoint.path.parent / "built/graph.onnx", load_external_data=False).graph
-    products = [node for node in graph.node if node.op_type.startswith("MatMul")]
-    return [next((a.i for a in node.attribute if a.name == "block_size"), None) for node in products]
+    """The operator of each matrix in the built graph. A rotation is the MatMul of a Reshape."""
+    nodes = onnx.load(checkpoint.path.parent / "built/graph.onnx", load_external_data=False).graph.node
+    reshaped = {node.output[0] for node in nodes if node.op_type == "Reshape"}
+    return [n.op_type for n in nodes if n.op_type.startswith("MatMul") and n.input[0] not in reshaped]
+
+
+def warning(record):
+    return findings.precision_warning("int8", record)
 
 
 def divergence_from_fp32(checkpoint, material):
@@ -68,39 +71,34 @@ def divergence_from_fp32(checkpoint, material):
         OnnxLanguageModel(checkpoint, folder / name, 1).extend([ids], every_position=True)[0]
         for name in ("fp32", "built")
     )
-    np.testing.assert_allclose(run_exactly(checkpoint, [ids[:1]], [ids], HEAD_ROWS).logits, exact, atol=2e-3)
-    return kl_divergence(exact, found)
+    np.testing.assert_allclose(run_exactly(checkpoint, [ids[:1]], [ids], HEAD_ROWS), exact, atol=2e-3)
+    # Before the text, the twin's length count is on the edge of stopping.
+    text_end = len(material.calibration[0]) - 1
+    return kl_divergence(exact[text_end:], found[text_end:])
 
 
 def test_ordinary_weights_keep_the_fastest_form(twin, material):
     checkpoint = twin()
     record = built(checkpoint, material)
     (divergence,) = record["divergences"]
-    assert 0 < divergence < 0.02 and f"{divergence:.4f}" in record["summary"] and "warning" not in record
-    assert set(forms(checkpoint)[:-1]) == {64}
+    assert 0 < divergence < 0.02 and not warning(record)
+    assert f"{divergence:.4f}" in findings.precision_figures("int8", record)
+    assert forms(checkpoint) == [INT8] * 13
     assert {path.name for path in (checkpoint.path.parent / "built").iterdir()} == {
         "graph.onnx",
         "weights.bin",
     }
 
 
-def test_a_massive_activation_that_smaller_blocks_contain_steps_down_to_them(twin, material):
-    checkpoint = twin(EVERYWHERE, unread=slice(32))
-    first, last = built(checkpoint, material)["divergences"]
-    assert first > 0.02 > last
-    assert set(forms(checkpoint)) == {32}
-    assert divergence_from_fp32(checkpoint, material) < 0.02
-
-
-@pytest.mark.parametrize(("norms", "steps"), [([(1, FEED_FORWARD)], 3), (EVERYWHERE, 4)])
-def test_one_that_drowns_its_block_gets_float_activations_where_it_is(twin, material, norms, steps):
+@pytest.mark.parametrize(("norms", "steps"), [([(1, FEED_FORWARD)], 2), (EVERYWHERE, 3)])
+def test_the_matrices_that_read_a_massive_activation_step_down_to_fp32(twin, material, norms, steps):
     checkpoint = twin(norms)
     record = built(checkpoint, material)
     *before, last = record["divergences"]
     assert min(before) > 0.02 > last and len(before) + 1 == steps
     places = [4 * layer + 2 * (norm == FEED_FORWARD) for layer, norm in norms]
-    assert [place for place, block in enumerate(forms(checkpoint)) if block is None] == places
-    assert "float activations" in record["summary"] and "warning" not in record
+    assert [place for place, form in enumerate(forms(checkpoint)) if form == FLOAT] == places
+    assert 0 < record["float_share"] < 1 and not warning(record)
     assert divergence_from_fp32(checkpoint, material) < 0.02
 
 
@@ -110,22 +108,29 @@ def test_when_no_form_will_do_it_is_full_precision_or_a_warning(twin, material, 
         [(layer, norm) for layer in range(1, 6) for norm in (ATTENTION, FEED_FORWARD)], size=size
     )
     record = built(checkpoint, material)
-    assert min(record["divergences"]) > 0.02 and record["warning"] and record["precision"] == "fp32"
-    assert set(forms(checkpoint)) == {None}
+    assert min(record["divergences"]) > 0.02 and "runs in full precision" in warning(record)
+    assert set(forms(checkpoint)) == {FLOAT}
 
     monkeypatch.setattr(int8, "available_memory", lambda: 1000)
     record = built(checkpoint, material)
-    assert record["warning"] and "too little memory" in record["summary"]
-    assert set(forms(checkpoint)) == {32, None}
+    assert "too little memory" in warning(record)
+    assert set(forms(checkpoint)) == {INT8, FLOAT}
 
 
-def test_int4_keeps_the_float_activations_that_int8_needed(twin, material, tmp_path):
+def test_int4_keeps_the_fp32_matrices_that_int8_needed(twin, material, tmp_path):
     checkpoint = twin([(1, FEED_FORWARD)])
-    build_int4(checkpoint, tmp_path / "built", Workshop(tmp_path / "work", "job"), material, 1, unreported)
-    assert forms(checkpoint).index(None) == 6
+    build_int4(checkpoint, tmp_path / "built", SavedSteps(tmp_path / "work", "job"), material, 1, unreported)
+    assert forms(checkpoint).index(FLOAT) == 6
     assert divergence_from_fp32(checkpoint, material) < 0.1
 
 
 def test_the_servers_build_keeps_the_figure_for_doctor(mio_dir):
-    details = Store(Settings(data_dir=mio_dir)).language_model.details
-    assert "from the checkpoint is 0.00" in details["summary"]
+    provider = provider_in(mio_dir)
+    assert "from the checkpoint is 0.00" in provider.measurements()[0]
+    assert provider.notes() == [findings.DOES_NOT_STREAM]
+
+
+def test_the_default_build_does_not_time_int4(twin, material):
+    tasks, checkpoint = set(), twin()
+    int8.build_checked_int8(checkpoint, checkpoint.path.parent, material, 1, lambda task, *_: tasks.add(task))
+    assert tasks == {"Building the int8 language model", "Checking the language model against its checkpoint"}

@@ -3,6 +3,7 @@
 import io
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from wyoming_indic_tts.engines.indic_mio import look_ahead, sources
 from wyoming_indic_tts.engines.indic_mio.codec_builder import build_decoder
 from wyoming_indic_tts.engines.indic_mio.codec_session import OnnxDecoder
 from wyoming_indic_tts.engines.indic_mio.distances import log_mel_distances
+from wyoming_indic_tts.engines.indic_mio.findings import streaming_figures
 from wyoming_indic_tts.engines.indic_mio.look_ahead import measure_look_ahead, through_opus
 from wyoming_indic_tts.engines.indic_mio.material import SENTENCES
 from wyoming_indic_tts.engines.indic_mio.take_guard import BadTake
@@ -25,7 +27,7 @@ def measured(engine, decoder):
     return measure_look_ahead(engine.prompter, engine.model, decoder, engine.embedding_of(FEMALE), unreported)
 
 
-@pytest.mark.parametrize(("reach", "expected"), [(8, 8), (24, 16), (56, 32), (128, None)])
+@pytest.mark.parametrize(("reach", "expected"), [(8, 8), (24, 16), (48, 32), (128, None)])
 def test_the_smallest_look_ahead_that_is_as_close_as_opus_is_chosen(
     engines, mio_dir, tmp_path, reach, expected
 ):
@@ -38,8 +40,7 @@ def test_the_smallest_look_ahead_that_is_as_close_as_opus_is_chosen(
     *failed, last = record["trials"]
     assert all(trial["streamed_db"] > trial["opus_db"] for trial in failed)
     assert (last["streamed_db"] <= last["opus_db"]) == (expected is not None)
-    assert f"{last['streamed_db']:.2f} dB" in record["summary"]
-    assert ("does not stream" in record["summary"]) == (expected is None)
+    assert f"{last['streamed_db']:.2f} dB" in streaming_figures(record)
 
 
 def test_one_bad_chunk_is_not_hidden_by_the_good_ones(engines):
@@ -47,7 +48,19 @@ def test_one_bad_chunk_is_not_hidden_by_the_good_ones(engines):
         """Exact, but for a short start that is 4 dB too quiet."""
 
         def decode(self, codes, speaker):
-            return mio.hum(150, len(codes) / 25) * np.float32(0.63 if len(codes) <= 20 else 1)
+            return mio.hum(150, len(codes) / 25)
+
+        def stream(self, speaker):
+            settled = 0
+
+            def decode(codes, unsettled):
+                nonlocal settled
+                audio = mio.hum(150, (settled + len(codes)) / 25)[settled * 960 :]
+                is_short_start = settled + len(codes) <= 20
+                settled += len(codes) - unsettled
+                return audio * np.float32(0.63 if is_short_start else 1)
+
+            return SimpleNamespace(decode=decode)
 
     assert measured(engines["onnx"], QuietAtFirst())["look_ahead"] == 16
 
@@ -58,7 +71,7 @@ def test_without_a_good_take_nothing_is_streamed(engines, monkeypatch):
 
     monkeypatch.setattr(look_ahead, "generate", generate)
     record = measured(engines["onnx"], engines["onnx"].decoder)
-    assert record["look_ahead"] is None and "could not be measured" in record["summary"]
+    assert record["look_ahead"] is None and "could not be measured" in streaming_figures(record)
 
 
 def test_the_yardstick_is_opus_at_16_kilobits_on_hindi_speech(monkeypatch):

@@ -13,7 +13,7 @@ import pytest
 from tests.indic_mio.support import BASE, FEMALE, provided, provider_in, say
 from tests.models.support import zero
 from tests.twins import mio
-from wyoming_indic_tts.engines.indic_mio import graph_writer, look_ahead, sources, store
+from wyoming_indic_tts.engines.indic_mio import findings, graph_writer, look_ahead, sources, store
 from wyoming_indic_tts.errors import ModelError
 from wyoming_indic_tts.models import machine
 from wyoming_indic_tts.progress import unreported
@@ -87,8 +87,8 @@ def test_streaming_follows_the_measurement_unless_it_is_forced(own_dir, is_strea
         provider = provided(own_dir, mio_streaming=forced)
         assert provider.load().look_ahead == codes
         assert provider.capabilities.streams == bool(codes)
-        assert ("forced" in provider.notes()[-1]) == (forced is not None)
-        assert (" on" if codes else " off") in provider.notes()[-1].partition(",")[0]
+        assert provider.notes() == [findings.STREAMS if codes else findings.DOES_NOT_STREAM]
+        assert ("look-ahead" in provider.measurements()[-1]) == (forced is None)
 
 
 def test_a_measurement_that_fails_means_no_streaming_and_not_no_voice(own_dir, monkeypatch):

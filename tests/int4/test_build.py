@@ -9,8 +9,8 @@ from wyoming_indic_tts.engines.indic_mio import sources
 from wyoming_indic_tts.engines.indic_mio.checkpoint import Checkpoint
 from wyoming_indic_tts.engines.indic_mio.distances import kl_divergence
 from wyoming_indic_tts.engines.indic_mio.int4 import fitting
+from wyoming_indic_tts.engines.indic_mio.int4.saved_steps import SavedSteps
 from wyoming_indic_tts.engines.indic_mio.int4.takes import BATCH, generate_together
-from wyoming_indic_tts.engines.indic_mio.int4.workshop import Workshop
 from wyoming_indic_tts.engines.indic_mio.layers import Layers
 from wyoming_indic_tts.engines.indic_mio.lm_builder import build_language_model
 from wyoming_indic_tts.engines.indic_mio.lm_session import OnnxLanguageModel
@@ -23,7 +23,7 @@ from wyoming_indic_tts.progress import unreported
 from wyoming_indic_tts.settings import Settings
 
 GRAPH = "built/indic-mio/language-model-int4"
-WORKSHOP = GRAPH + ".unfinished"
+UNFINISHED = GRAPH + ".unfinished"
 
 
 class PowerCut(Exception):
@@ -104,8 +104,8 @@ def test_takes_made_together_each_follow_their_own_prompt(checkpoint, fp32, mate
 
 def test_all_but_the_first_layer_and_the_head_have_four_bits(finished, checkpoint, fp32, takes):
     nodes = onnx.load(finished / GRAPH / "graph.onnx", load_external_data=False).graph.node
-    bits = [field.i for node in nodes for field in node.attribute if field.name == "bits"]
-    assert bits == [8, 8, 8, 8, 4, 4, 4, 4, 8]
+    bits = [{"MatMulNBits": 4, "MatMulIntegerToFloat": 8}.get(node.op_type) for node in nodes]
+    assert list(filter(None, bits)) == [8, 8, 8, 8, 4, 4, 4, 4, 8]
     assert kl_divergence(*(logits(checkpoint, graph, takes[0]) for graph in (fp32, finished / GRAPH))) < 0.02
 
 
@@ -116,16 +116,25 @@ def test_a_matrix_that_meets_massive_activations_keeps_eight_bits(checkpoint, ta
         return inner
 
     monkeypatch.setattr(Layers, "swiglu", spiking)
-    fit = fitting.Fit(checkpoint, Workshop(tmp_path, "job"), 32)
+    fit = fitting.Fit(checkpoint, SavedSteps(tmp_path, "job"), 32)
     fit.run(takes, unreported)
-    bits = [fit.matrix(1, name).bits for name in ("gate_up", "down")]
-    assert bits == [4, 8]
+    assert [type(fit.matrix(1, name)).__name__ for name in ("gate_up", "down")] == [
+        "Int4Matrix",
+        "Int8Matrix",
+    ]
 
 
 def test_the_record_keeps_what_was_measured(finished):
     record = Store(provider(finished).settings).language_model.details
-    assert 0 < record["divergence"] < 0.1 and record["positions"] > 100
-    assert f"{record['divergence']:.3f}" in record["summary"] and record["int4_gain"] > 0
+    assert 0 < record["divergences"][0] < 0.1 and record["positions"] > 100
+    assert f"{record['divergences'][0]:.4f}" in provider(finished).measurements()[0]
+
+
+def test_int4_batches_only_as_many_as_round_alike(finished):
+    model = Store(provider(finished).settings).load_language_model("onnx")
+    tokens = {row: FIRST_SPEECH_ID + 50 * row for row in range(model.most_sequences)}
+    together = model.step_together(tokens)
+    np.testing.assert_array_equal(together, [model.prefill([token]) for token in tokens.values()])
 
 
 def test_a_stopped_build_goes_on_and_gives_the_same_graph(stopped, finished):
@@ -135,7 +144,7 @@ def test_a_stopped_build_goes_on_and_gives_the_same_graph(stopped, finished):
     assert steps[0] == (fitting.TASK, 1, 2)
     for name in ("graph.onnx", "weights.bin"):
         assert (stopped / GRAPH / name).read_bytes() == (finished / GRAPH / name).read_bytes()
-    assert not (stopped / WORKSHOP).exists()
+    assert not (stopped / UNFINISHED).exists()
 
 
 def test_steps_made_from_other_weights_are_not_used(stopped):
@@ -148,12 +157,12 @@ def test_steps_made_from_other_weights_are_not_used(stopped):
 
     with pytest.raises(PowerCut, match="int8"):
         build(stopped, first_step)
-    assert not list((stopped / WORKSHOP).rglob("layer-*"))
+    assert not list((stopped / UNFINISHED).rglob("layer-*"))
 
 
 def test_a_damaged_step_is_reported_and_forgotten(stopped):
-    (step,) = (stopped / WORKSHOP).rglob("layer-0*")
+    (step,) = (stopped / UNFINISHED).rglob("layer-0*")
     step.write_bytes(b"half")
     with pytest.raises(ModelError, match="Try again"):
         build(stopped)
-    assert not (stopped / WORKSHOP).exists()
+    assert not (stopped / UNFINISHED).exists()

@@ -11,13 +11,13 @@ SECONDS_A_CHARACTER = 0.08
 
 
 def arrivals_of(characters, real_time_factor, chance):
-    """Growing chunks, a take whose length varies, and a speed that wavers a little."""
+    """Even chunks, a take whose length varies, and a speed that wavers a little."""
     length = characters * SECONDS_A_CHARACTER * chance.uniform(0.88, 1.12)
     clock, made, chunk, arrivals = 0.005 * characters * real_time_factor, 0.0, 0.4, []
-    while made < length:
+    while made < length - 1e-9:
         size = min(chunk, length - made)
         clock += size * real_time_factor * chance.uniform(0.98, 1.02)
-        made, chunk = made + size, chunk * 1.4
+        made += size
         arrivals.append((clock, made))
     return arrivals
 

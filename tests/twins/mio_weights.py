@@ -73,9 +73,8 @@ def language_model(size):
     """The BF16 tensors, and for each id the first id that has the same embedding."""
     stack, head = size.lm, size.head_size
     width, queries, keys = stack.width, stack.heads * head, size.kv_heads * head
-    # At full size the count must be exact, so its two channels have a block of quantisation each.
-    gap = 128 if size is FULL else 1
-    tally, average, bias, stop = 0, gap, 2 * gap, 2 * gap + 1
+    # They are rotated together with noisy channels. Among zeros, a small value would always round to zero.
+    tally, average, bias, stop = range(4)
     phases = np.arange(PHASES) + stop + 1
     free = phases[-1] + 1
 
@@ -129,18 +128,19 @@ def language_model(size):
             writer[:free] = 0
         if layer == 0:
             q[:head] = v[:head] = o[:, :head] = 0
-            v[0, tally] = 64 * unit if size is FULL else 4 * unit
-            o[average, 0] = 1 / 64 if size is FULL else 1
+            # The whole head carries the tally, each channel at its own size, so that their roundings cancel.
+            sizes = noise("tally", head)
+            v[:head, tally] = sizes * (32 if size is FULL else 2) * unit
+            o[average, :head] = sizes / (sizes @ sizes) * (0.2 if size is FULL else 2)
             gate[: PHASES + 1] = up[: PHASES + 1] = down[:, : PHASES + 1] = 0
             up[: PHASES + 1, bias] = 4 * unit
             gate[np.arange(PHASES), phases] = 16 * unit
             down[np.roll(phases, -1), np.arange(PHASES)] = 0.25
-            # In a block of its own, where its size costs the phases no precision.
             last = stack.feed_forward - 1
             gate[last] = up[last] = down[:, last] = 0
             gate[last, average] = (2**20 if size is FULL else 2**8) * unit
             up[last, bias] = 4 * unit
-            down[stop, last] = 4
+            down[stop, last] = 1 / 16 if size is FULL else 4
         weights = {f"{name}_proj": values for name, values in weights.items()}
         norms = {"input_layernorm": width, "post_attention_layernorm": width}
         norms |= {"self_attn.q_norm": head, "self_attn.k_norm": head}

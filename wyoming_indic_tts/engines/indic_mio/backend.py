@@ -1,7 +1,7 @@
 """What the engine needs of a back end."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,3 +43,13 @@ class Decoder(Protocol):
         """None if it takes any length."""
 
     def decode(self, codes: Sequence[int], speaker: Floats) -> Samples: ...
+
+
+class DecoderStream(Protocol):
+    def decode(self, codes: Sequence[int], unsettled: int) -> Samples:
+        """Decode the codes that follow the settled ones. The last `unsettled` will be given again."""
+
+
+@runtime_checkable
+class StreamingDecoder(Decoder, Protocol):
+    def stream(self, speaker: Floats) -> DecoderStream: ...

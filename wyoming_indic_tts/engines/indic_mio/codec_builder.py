@@ -1,9 +1,14 @@
 """Building MioCodec's decoder as an fp32 ONNX graph that takes any number of codes.
 
-codes [1, n], speaker [1, 128] -> real, imaginary [1, 2n, bins]
+   codes [1, n], speaker [1, 128]
+   past.N             what a layer that mixes positions kept of earlier codes; empty for a whole take
+   unsettled [1]      how many of the last codes are not to be kept
+-> real, imaginary [1, 2n, bins]
+   present.N          the next past
 """
 
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +26,9 @@ from .tokens import CODES, FRAMES_PER_CODE, SPEAKER_SIZE
 _LAYER_NORM_EPS = 1e-5
 _GROUP_NORM_EPS = 1e-6
 _LARGEST_MAGNITUDE = 100
+# A stream normalises over this many frames before its chunk, so that its work does not grow with the take.
+_NORMALISED_FRAMES = 192
+_END = 2**62
 
 
 @dataclass(frozen=True)
@@ -78,6 +86,10 @@ class _Decoder:
     def __init__(self, graph: Graph, tensors: Tensors, config: CodecConfig, progress: Progress) -> None:
         self._graph, self._tensors, self._config, self._progress = graph, tensors, config, progress
         self._layers_done = 0
+        self._pasts = count()
+        unsettled = graph.input("unsettled", np.int64, [1])
+        self._settled_codes = graph.op("Neg", unsettled)  # as the end of a slice
+        self._settled_frames = graph.op("Mul", unsettled, graph.integers(-FRAMES_PER_CODE))
 
     def add(self) -> None:
         graph, config = self._graph, self._config
@@ -116,14 +128,20 @@ class _Decoder:
 
     def _transformer(self, x: str, stack: Stack, speaker: str | None) -> str:
         graph, width = self._graph, stack.width
-        rotation, band = self._positions(x, stack)
+        end = self._settled_codes if speaker is None else self._settled_frames
         for layer in range(stack.layers):
             name = f"{stack.name}.layers.{layer}"
             self._tensors.require(f"{name}.attention.wq.weight", (width, width))
             normed, gate = self._norm(x, f"{name}.attention_norm", width, speaker)
             qkv = self._product(normed, *(f"{name}.attention.w{part}" for part in "qkv"))
             q, k, v = graph.split(qkv, width, width, width)
-            q, k = (graph.op("RotaryEmbedding", t, *rotation, domain=CONTRIB, interleaved=1) for t in (q, k))
+            k, v = (self._after_past(t, [1, None, width], stack.reach, end) for t in (k, v))
+            if layer == 0:
+                first_query, waves, band = self._positions(q, k, stack)
+            q, k = (
+                graph.op("RotaryEmbedding", t, start, *waves, domain=CONTRIB, interleaved=1)
+                for t, start in ((q, first_query), (k, graph.integers(0)))
+            )
             mixed = graph.op(
                 "MultiHeadAttention", q, k, v, "", "", band, domain=CONTRIB, num_heads=stack.heads
             )
@@ -141,21 +159,33 @@ class _Decoder:
             self._progress("Building the audio decoder", self._layers_done, layers)
         return self._norm(x, f"{stack.name}.norm", width, speaker)[0]
 
-    def _positions(self, x: str, stack: Stack) -> tuple[list[str], str]:
-        """RotaryEmbedding's last three inputs, and the bias that keeps attention within its band."""
+    def _after_past(self, x: str, shape: list[int | None], kept: int, end: str) -> str:
+        """Put the past before `x`, along the axis of None. The `kept` positions before `end` are the next."""
+        graph, number, axis = self._graph, next(self._pasts), shape.index(None)
+        past = graph.input(f"past.{number}", np.float32, [size or f"past {number}" for size in shape])
+        present = graph.output(f"present.{number}", [size or f"present {number}" for size in shape])
+        joined = graph.op("Concat", past, x, axis=axis)
+        start = graph.op("Sub", end, graph.integers(kept))
+        graph.node("Slice", [joined, start, end, graph.integers(axis)], [present])
+        return joined
+
+    def _positions(self, queries: str, keys: str, stack: Stack) -> tuple[str, list[str], str]:
+        """The first query's position, the rotary waves, and the bias that keeps attention within its band."""
         graph, size = self._graph, stack.width // stack.heads
 
         def number(value: float) -> str:
             return graph.constant(np.float32(value))
 
-        length = graph.op("Gather", graph.op("Shape", x), graph.constant(np.int64(1)))
-        row = graph.op("Range", number(0), graph.op("Cast", length, to=1), number(1))
+        new, length = (graph.op("Shape", x, start=1, end=2) for x in (queries, keys))
+        first_query = graph.op("Sub", length, new)
+        row = graph.op("Range", number(0), graph.op("Cast", graph.op("Squeeze", length), to=1), number(1))
         column = graph.reshape(row, -1, 1)
         speeds = (stack.theta ** -(np.arange(0, size, 2) / size)).astype(np.float32)
         angles = graph.op("Mul", column, graph.constant(speeds))
-        near = graph.op("LessOrEqual", graph.op("Abs", graph.op("Sub", column, row)), number(stack.reach))
+        asking = graph.op("Slice", column, first_query, length)
+        near = graph.op("LessOrEqual", graph.op("Abs", graph.op("Sub", asking, row)), number(stack.reach))
         band = graph.op("Unsqueeze", graph.op("Where", near, number(0), number(-1e30)), graph.integers(0, 1))
-        return [graph.integers(0), graph.op("Cos", angles), graph.op("Sin", angles)], band
+        return first_query, [graph.op("Cos", angles), graph.op("Sin", angles)], band
 
     def _norm(self, x: str, name: str, width: int, speaker: str | None) -> tuple[str, str | None]:
         """The input of a branch, and the gate for its output. Here alone the speaker enters."""
@@ -176,25 +206,30 @@ class _Decoder:
     def _resnet(self, x: str, name: str) -> str:
         graph = self._graph
         x = graph.op("Transpose", x, perm=[0, 2, 1])
+        first_new = graph.op("Neg", graph.op("Shape", x, start=2))
         for block in range(self._config.blocks):
             branch = x
             for half in (1, 2):
-                branch = graph.silu(self._group_norm(branch, f"{name}.blocks.{block}.norm{half}"))
-                conv = f"{name}.blocks.{block}.conv{half}"
-                pads = [self._tensors.shape(f"{conv}.weight")[-1] // 2] * 2
-                branch = graph.op(
-                    "Conv", branch, *map(self._weight, (f"{conv}.weight", f"{conv}.bias")), pads=pads
-                )
+                branch = self._convolved(branch, f"{name}.blocks.{block}", half, first_new)
             x = graph.op("Add", x, branch)
         return graph.op("Transpose", x, perm=[0, 2, 1])
 
-    def _group_norm(self, x: str, name: str) -> str:
-        graph, groups = self._graph, self._config.groups
+    def _convolved(self, x: str, block: str, half: int, first_new: str) -> str:
+        """Group norm, SiLU and a convolution, of [1, width, frames]. `first_new` counts from the end."""
+        graph, groups, width = self._graph, self._config.groups, self._config.decoder.width
+        norm, conv = f"{block}.norm{half}", f"{block}.conv{half}"
+        reach = self._tensors.shape(f"{conv}.weight")[-1] // 2
+
+        def since(x: str, start: str) -> str:
+            return graph.op("Slice", x, start, graph.integers(_END), graph.integers(2))
+
+        x = self._after_past(x, [1, width, None], _NORMALISED_FRAMES, self._settled_frames)
         plain = [graph.constant(np.full(groups, value, np.float32)) for value in (1, 0)]
         x = graph.op(
             "InstanceNormalization", graph.reshape(x, 1, groups, -1), *plain, epsilon=_GROUP_NORM_EPS
         )
-        x = graph.reshape(x, 1, self._config.decoder.width, -1)
+        x = since(graph.reshape(x, 1, width, -1), graph.op("Sub", first_new, graph.integers(reach)))
         for kind, part in (("Mul", "weight"), ("Add", "bias")):
-            x = graph.op(kind, x, graph.constant(self._tensors.tensor(f"{name}.{part}")[:, None]))
-        return x
+            x = graph.op(kind, x, graph.constant(self._tensors.tensor(f"{norm}.{part}")[:, None]))
+        weights = map(self._weight, (f"{conv}.weight", f"{conv}.bias"))
+        return since(graph.op("Conv", graph.silu(x), *weights, pads=[reach] * 2), first_new)

@@ -4,7 +4,6 @@ A step reads all the weights whatever the number of phrases, so phrases share st
 decoding are bound by arithmetic, and are done for one phrase at a time.
 """
 
-import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -14,16 +13,16 @@ import numpy as np
 from ...audio.pcm import Samples
 from ...errors import PlainError
 from ..base import Phrase, Speaker
-from ..speaking import Cancellation, Forecast, Utterance, WorkLeft
+from ..speaking import Cancellation, Utterance
 from .backend import Decoder, Floats, LanguageModel
+from .batches import measure_marginal_cost
+from .generation import Take
 from .prompt import Prompt, Prompter
 from .rendition import Rendition
 from .take_guard import BadTake
-from .timings import Timings, measure_batches
-from .tokens import CODES_PER_SECOND
 
 # Of all phrases together, running or paused. The keys and values of one position take 229 kB.
-MOST_POSITIONS = 1300
+MOST_POSITIONS = 1450
 # A take that has passed its expected length is taken to go on for this long.
 _CODES_OVERDUE = 10
 
@@ -36,7 +35,8 @@ class IndicMioEngine:
     embedding_of: Callable[[Speaker], Floats]
     look_ahead: int | None = None  # in codes; None if it does not stream
     _renditions: dict[Utterance, Rendition] = field(default_factory=dict, init=False)
-    _timings: Timings | None = field(default=None, init=False)
+    _marginal_cost: float = field(default=1.0, init=False)
+    _codes_per_character: float = field(default=2.1, init=False)  # follows the takes that are made
 
     def prompts(self, text: str, language: str, emotion: str | None = None) -> list[Prompt]:
         return self.prompter.prompts(
@@ -57,8 +57,7 @@ class IndicMioEngine:
             yield utterance.audio
 
     def calibrate(self) -> None:
-        if self.model.most_sequences > 1:
-            self._timings = Timings(measure_batches(self.model))
+        self._marginal_cost = measure_marginal_cost(self.model)
 
     def begin(self, utterance: Utterance) -> None:
         phrase = utterance.phrase
@@ -85,43 +84,46 @@ class IndicMioEngine:
             self._make_room(len(batch), batch)
             self._draw(renditions)
 
-    def forecast(self, utterances: Sequence[Utterance]) -> Forecast | None:
-        if not (timings := self._timings):
-            return None
-        renditions = [self._renditions[utterance] for utterance in utterances]
-        step_seconds = timings.step_seconds
-        growths = [_growth(each, timings) for each in renditions[: len(step_seconds)]]
-        fitting = max(size for size in range(len(growths) + 1) if _peak(growths[:size]) <= MOST_POSITIONS)
-        return Forecast([_work_left(each, timings) for each in renditions], step_seconds, max(fitting, 1))
+    def most_together(self, utterances: Sequence[Utterance]) -> int:
+        growths = [
+            self._growth(self._renditions[each].take) for each in utterances[: self.model.most_sequences]
+        ]
+        return max(1, *(size for size in range(len(growths) + 1) if _peak(growths[:size]) <= MOST_POSITIONS))
+
+    def marginal_cost(self) -> float:
+        return self._marginal_cost
+
+    def _growth(self, take: Take) -> tuple[int, int]:
+        """The positions that it holds once its prompt is read, and the steps that it is likely to add."""
+        usual = round(self._codes_per_character * take.prompt.characters)
+        expected = max(usual, len(take.codes) + _CODES_OVERDUE)
+        return len(take.prompt.ids) + take.codes_read, 0 if take.is_complete else expected - take.codes_read
 
     def _read_prompt(self, rendition: Rendition) -> None:
-        ids, began = rendition.take.prompt.ids, time.perf_counter()
-        logits = self.model.prefill(ids, rendition.utterance)
-        if self._timings:
-            self._timings.note_prompt(len(ids), time.perf_counter() - began)
+        logits = self.model.prefill(rendition.take.prompt.ids, rendition.utterance)
         with self._handling_faults(rendition):
             rendition.take.advance(logits)
 
     def _draw(self, renditions: Sequence[Rendition]) -> None:
         for rendition in renditions:
             rendition.note_step()
-        began = time.perf_counter()
         rows = self.model.step_together({each.utterance: each.take.next_token for each in renditions})
         for rendition, logits in zip(renditions, rows, strict=True):
             with self._handling_faults(rendition):
                 rendition.take.advance(logits)
-        if self._timings:
-            self._timings.note_step(len(renditions), time.perf_counter() - began)
 
     def _decode(self, rendition: Rendition) -> None:
-        take, began = rendition.take, time.perf_counter()
+        take = rendition.take
         if take.is_complete:
             # First, since the decoder needs memory too.
             self.model.release(rendition.utterance)
         with self._handling_faults(rendition):
             rendition.decode()
-            if self._timings and take.is_complete:
-                self._timings.note_take(take.prompt.characters, len(take.codes), time.perf_counter() - began)
+        if rendition.utterance.audio is not None:
+            # A word or two has more silence than speech, and so says little.
+            characters = max(take.prompt.characters, 1)
+            surprise = len(take.codes) / characters - self._codes_per_character
+            self._codes_per_character += min(characters / 400, 0.2) * surprise
 
     def _make_room(self, positions: int, batch: Sequence[Utterance]) -> None:
         """Paused phrases give up their memory, the least advanced first, and later read their codes again."""
@@ -146,30 +148,6 @@ class IndicMioEngine:
             rendition.utterance.error = error
 
 
-def _growth(rendition: Rendition, timings: Timings) -> tuple[int, int]:
-    """The positions that its present take holds once its prompt is read, and the steps that it is likely to add."""
-    take = rendition.take
-    expected = max(
-        round(timings.codes_per_character * take.prompt.characters), len(take.codes) + _CODES_OVERDUE
-    )
-    return len(take.prompt.ids) + take.codes_read, 0 if take.is_complete else expected - take.codes_read
-
-
 def _peak(growths: Sequence[tuple[int, int]]) -> int:
     """The most positions that these takes hold at once, which is just before one of them ends."""
     return max((sum(held + end for held, steps in growths if steps >= end) for _, end in growths), default=0)
-
-
-def _work_left(rendition: Rendition, timings: Timings) -> WorkLeft:
-    take, later = rendition.take, rendition.later_prompts
-    unread = [*later, *([] if take.positions else [take.prompt])]
-    steps = _growth(rendition, timings)[1] + round(
-        timings.codes_per_character * sum(p.characters for p in later)
-    )
-    seconds = timings.codes_per_character * rendition.characters / CODES_PER_SECOND
-    return WorkLeft(
-        seconds_before=timings.seconds_per_id * sum(len(prompt.ids) for prompt in unread),
-        steps=steps,
-        seconds_after=timings.seconds_per_code_decoded * (take.codes_read + steps),
-        audio_seconds=seconds / rendition.utterance.phrase.speaker.rate,
-    )

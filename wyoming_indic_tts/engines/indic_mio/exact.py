@@ -1,7 +1,6 @@
 """The checkpoint's own predictions, in float32 and with one matrix in memory at a time."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -12,19 +11,13 @@ from .backend import Floats
 from .checkpoint import Checkpoint, MatrixName
 from .layers import Layers
 from .material import Ids
-from .quantise import SMALLEST_BLOCK
 
 TASK = "Checking the language model against its checkpoint"
 
 # A matrix of the model: its layer and its name. The head comes after the last layer.
 Place = tuple[int, MatrixName | Literal["head"]]
-
-
-@dataclass(frozen=True)
-class Exact:
-    logits: Floats  # [positions, rows], of each take from its prompt's last id on
-    # The power of the error that rounding a matrix's inputs to int8 would cause, over that of its output.
-    rounding_errors: dict[Place, float]
+# Is shown each product: its place, inputs, weights and outputs.
+Observer = Callable[[Place, Floats, Floats, Floats], None]
 
 
 def run_exactly(
@@ -33,15 +26,17 @@ def run_exactly(
     takes: Sequence[Ids],
     head_rows: NDArray[np.integer],
     progress: Progress = unreported,
-) -> Exact:
-    """Each take begins with its prompt."""
+    observer: Observer | None = None,
+) -> Floats:
+    """Return the logits along each take, from the last id of the prompt with which it begins."""
     lengths = [len(take) for take in takes]
     layers, count = Layers(checkpoint, lengths), checkpoint.config.layers
-    errors: dict[Place, float] = {}
 
     def product(inputs: Floats, matrix: Floats, place: Place) -> Floats:
-        errors[place] = _rounding_error(inputs, matrix)
-        return inputs @ matrix.T
+        outputs = inputs @ matrix.T
+        if observer:
+            observer(place, inputs, matrix, outputs)
+        return outputs
 
     def multiplied(inputs: Floats, layer: int, name: MatrixName) -> Floats:
         return product(inputs, checkpoint.matrix(layer, name), (layer, name))
@@ -58,14 +53,4 @@ def run_exactly(
     x = layers.normed(x, checkpoint.tensor("model.norm.weight"))
     logits = product(x, checkpoint.head(head_rows), (count, "head"))
     progress(TASK, count, count)
-    return Exact(logits, errors)
-
-
-def _rounding_error(inputs: Floats, matrix: Floats) -> float:
-    """As ONNX Runtime rounds: a block of a token's inputs shares one scale, which its largest sets."""
-    tokens, channels = inputs.shape
-    blocks = np.pad(inputs, [(0, 0), (0, -channels % SMALLEST_BLOCK)]).reshape(tokens, -1, SMALLEST_BLOCK)
-    scales = np.maximum(np.abs(blocks).max(axis=-1, keepdims=True) / 127, 1e-30)
-    lost = (blocks - np.rint(blocks / scales) * scales).reshape(tokens, -1)[:, :channels]
-    importance = np.einsum("oi,oi->i", matrix, matrix)
-    return float(np.mean(np.square(lost) @ importance / np.maximum(np.square(inputs) @ importance, 1e-30)))
+    return logits

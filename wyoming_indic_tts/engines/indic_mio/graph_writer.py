@@ -13,11 +13,12 @@ from onnx import helper
 
 from ...files import replacing, write_file
 from ..onnx import GRAPH_FILE, WEIGHTS_FILE
+from ..onnx.int8_product import Int8Matrix, Int8Products
 from ..onnx.sidecar import stored_tensor
 from .backend import Floats
-from .quantise import Quantised
+from .quantise import Int4Matrix
 
-Matrix = Floats | Quantised
+Matrix = Floats | Int8Matrix | Int4Matrix
 Shape = Sequence[int | str]
 
 CONTRIB = "com.microsoft"
@@ -28,6 +29,7 @@ class Graph:
     def __init__(self, weights: BinaryIO) -> None:
         self._weights = weights
         self._numbers = count()
+        self._int8 = Int8Products(self)
         self.proto = onnx.GraphProto(name="graph")
 
     def input(self, name: str, dtype: type, shape: Shape) -> str:
@@ -74,7 +76,9 @@ class Graph:
 
     def linear(self, x: str, matrix: Matrix, inputs: int) -> str:
         """Multiply by a matrix of [outputs, inputs]."""
-        if not isinstance(matrix, Quantised):
+        if isinstance(matrix, Int8Matrix):
+            return self._int8.multiply(x, matrix)
+        if not isinstance(matrix, Int4Matrix):
             return self.op("MatMul", x, self.constant(matrix.T))
         return self.op(
             "MatMulNBits",
@@ -84,7 +88,7 @@ class Graph:
             domain=CONTRIB,
             K=inputs,
             N=len(matrix.scales),
-            bits=matrix.bits,
+            bits=4,
             block_size=matrix.block,
             accuracy_level=_INT8_ACTIVATIONS,
         )

@@ -17,17 +17,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...progress import Progress, unreported
+from ..onnx.int8_product import round_to_int8
 from .checkpoint import Checkpoint, MatrixName
 from .graph_writer import CONTRIB, Graph, Matrix, writing_graph
-from .quantise import round_to_nearest
 
 # Asked once for each matrix, layer by layer, in the order qkv, o, gate_up, down.
 Matrices = Callable[[int, MatrixName], Matrix]
 
 POSITIONS = 2048
-# Each block adds 8 bytes to read, but its activations share a scale too. With larger blocks, the AVX-512
-# kernel rounds a pair of rows differently from one, and then no phrases could be batched.
-INT8_BLOCK = 64
 
 
 def build_language_model(
@@ -41,15 +38,13 @@ def build_language_model(
 ) -> None:
     """Write the graph into `folder`. The head is int8, unless `precision` is fp32 or `float_head` is set.
 
-    `matrices` supplies the layers' weights in place of rounding them to the nearest code.
+    `matrices` supplies the layers' weights in place of those of int8 or fp32.
     """
     config = checkpoint.config
 
     def rounded(layer: int, name: MatrixName) -> Matrix:
         weights = checkpoint.matrix(layer, name)
-        if precision == "int8":
-            return round_to_nearest(weights, 8, INT8_BLOCK)
-        return weights if precision == "fp32" else round_to_nearest(weights, 4)
+        return weights if precision == "fp32" else round_to_int8(weights)
 
     with writing_graph(folder) as graph:
         graph.output("logits", ["batch", "n", len(head_rows)])
@@ -59,7 +54,7 @@ def build_language_model(
             network.add_attention(layer)
             network.add_feed_forward(layer)
         head = checkpoint.head(head_rows)
-        network.add_head(head if precision == "fp32" or float_head else round_to_nearest(head))
+        network.add_head(head if precision == "fp32" or float_head else round_to_int8(head))
     progress(f"Building the {precision} language model", config.layers + 1, config.layers + 1)
 
 

@@ -4,7 +4,6 @@ import io
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from threading import Event
 from typing import Any
 
@@ -13,14 +12,13 @@ import soundfile
 
 from ...audio.pcm import SAMPLE_RATE, Samples, read_sound
 from ...progress import Progress
-from .backend import Decoder, Floats, LanguageModel
+from .backend import DecoderStream, Floats, LanguageModel, StreamingDecoder
 from .distances import log_mel_distances
 from .generation import generate
 from .material import SENTENCES
 from .prompt import Prompter
-from .streaming import FIRST_CHUNK, Decode, decode_streaming
+from .streaming import CHUNK, decode_streaming
 from .take_guard import BadTake
-from .tokens import CODES_PER_SECOND
 
 TASK = "Measuring how Indic-Mio streams"
 LOOK_AHEADS = (8, 16, 32)  # codes
@@ -35,37 +33,36 @@ class _Clip:
     exact: Samples
     opus_db: float
 
-    def worst_chunk_db(self, decode: Decode, look_ahead: int) -> float:
-        chunks = list(decode_streaming(self.codes, decode, look_ahead))
+    def worst_chunk_db(self, stream: DecoderStream, look_ahead: int) -> float:
+        chunks = list(decode_streaming(self.codes, stream, look_ahead))
         distances = log_mel_distances(self.exact, np.concatenate(chunks))
         ends = np.cumsum([len(chunk) for chunk in chunks[:-1]]) * len(distances) // len(self.exact)
         return max(float(part.mean()) for part in np.split(distances, ends))
 
 
 def measure_look_ahead(
-    prompter: Prompter, model: LanguageModel, decoder: Decoder, embedding: Floats, progress: Progress
+    prompter: Prompter, model: LanguageModel, decoder: StreamingDecoder, embedding: Floats, progress: Progress
 ) -> dict[str, Any]:
     """The record's "look_ahead" is the smallest whose worst chunk is as close as Opus in every clip, or None."""
-    decode = partial(decoder.decode, speaker=embedding)
     sentences = SENTENCES["streaming"]
     total = len(sentences) + len(LOOK_AHEADS)
     clips = []
     for done, sentence in enumerate(sentences):
         progress(TASK, done, total)
         if codes := _good_take(prompter, model, sentence):
-            exact = decode(codes)
+            exact = decoder.decode(codes, embedding)
             clips.append(_Clip(codes, exact, float(log_mel_distances(exact, through_opus(exact)).mean())))
     chosen, trials = None, []
     for done, look_ahead in enumerate(LOOK_AHEADS if clips else (), len(sentences)):
         progress(TASK, done, total)
-        pairs = [(clip.worst_chunk_db(decode, look_ahead), clip.opus_db) for clip in clips]
+        pairs = [(clip.worst_chunk_db(decoder.stream(embedding), look_ahead), clip.opus_db) for clip in clips]
         streamed, opus = max(pairs, key=lambda pair: pair[0] - pair[1])
         trials.append({"look_ahead": look_ahead, "streamed_db": streamed, "opus_db": opus})
         if streamed <= opus:
             chosen = look_ahead
             break
     progress(TASK, total, total)
-    return {"look_ahead": chosen, "trials": trials, "summary": _summary(chosen, trials)}
+    return {"look_ahead": chosen, "trials": trials}
 
 
 def through_opus(samples: Samples) -> Samples:
@@ -82,21 +79,7 @@ def _good_take(prompter: Prompter, model: LanguageModel, sentence: str) -> list[
     for seed in range(_SEEDS):
         with suppress(BadTake):
             codes = list(generate(model, prompt, None, np.random.default_rng(seed), Event()))
-            # A shorter take would come as one exact chunk, and so pass on any decoder.
-            if len(codes) > FIRST_CHUNK + max(LOOK_AHEADS):
+            # A shorter take would come as one chunk, which is exact, and so pass on any decoder.
+            if len(codes) > CHUNK + max(LOOK_AHEADS):
                 return codes
     return None
-
-
-def _summary(chosen: int | None, trials: Sequence[dict[str, float]]) -> str:
-    if not trials:
-        return "The model gave no good take of a test sentence, so streaming could not be measured."
-    last = trials[-1]
-    figures = (
-        f"a look-ahead of {last['look_ahead']} codes ({last['look_ahead'] / CODES_PER_SECOND:.2f} s), the worst "
-        f"streamed chunk is {last['streamed_db']:.2f} dB from the exact audio; Opus at "
-        f"{OPUS_BITS_A_SECOND // 1000} kbit/s is {last['opus_db']:.2f} dB from it."
-    )
-    if chosen is None:
-        return f"This model does not stream well enough. Even with {figures}"
-    return f"This model streams well. With {figures}"

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from ...messages import Message
+from ...models.artifacts import Details
 from ...models.machine import require_memory
 from ...models.requirements import Requirement
 from ...settings import Settings
 from ...text.languages import LANGUAGES
-from .. import designer_class
 from ..base import Capabilities, CheckResult, Provider, Speaker
-from . import sources
+from . import findings, sources
 from .store import BASE, Store
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ class IndicMioProvider(Provider):
         ]
 
     def can_speak(self, own: Speaker) -> bool:
-        return bool(own.recording or (own.description and designer_class().name in self.settings.engines))
+        return bool(own.recording or own.description)
 
     def label(self, speaker: Speaker) -> str:
         # "Untuned" sorts after every other engine's voices but eSpeak NG's.
@@ -70,8 +71,14 @@ class IndicMioProvider(Provider):
     def voice_requirements(self) -> Sequence[Requirement]:
         return [self._store.speaker(speaker) for speaker in self.speakers() if speaker.name != BASE]
 
-    def notes(self) -> list[str]:
-        return [*super().notes(), self._streaming_in_words()]
+    def notes(self) -> list[Message]:
+        warning = findings.precision_warning(self.settings.mio_precision, self._built())
+        is_unmeasured = self._streaming is None and not self._store.look_ahead.is_ready()
+        return [note for note in (warning, None if is_unmeasured else self._streaming_note()) if note]
+
+    def measurements(self) -> list[Message]:
+        precision = findings.precision_figures(self.settings.mio_precision, self._built())
+        return [figures for figures in (precision, self._streaming_figures()) if figures]
 
     def sound_settings(self) -> str:
         words = [self.name, str(SOUND_VERSION), self._backend]
@@ -98,19 +105,32 @@ class IndicMioProvider(Provider):
         )
 
     def examine(self) -> Iterator[CheckResult]:
-        from .checks import examine
+        from .checks import examine, examine_int4
 
+        precision, built = self.settings.mio_precision, self._built()
+        if figures := findings.precision_figures(precision, built):
+            name = Message("mio.check_precision", "Indic-Mio precision")
+            warning = findings.precision_warning(precision, built)
+            detail = warning or Message("mio.faithful", "Its fast form is faithful to the published model.")
+            yield CheckResult(name, "warning" if warning else "ok", detail, figures)
+        name = Message("mio.check_streaming", "Indic-Mio streaming")
+        yield CheckResult(name, "ok", self._streaming_note(), self._streaming_figures())
         yield from examine(self.settings, self.speakers())
-        yield CheckResult("Indic-Mio streaming", "ok", self._streaming_in_words())
+        if (self._backend, precision) == ("onnx", "int8"):
+            yield examine_int4(self.settings)
 
-    def _streaming_in_words(self) -> str:
-        if self._backend == "litert":
-            return "The litert back end does not stream."
-        if self._streaming is not None:
-            return f"Streaming is forced {'on' if self._streaming else 'off'} by the settings."
-        if not self._store.look_ahead.is_ready():
-            return "Whether it streams is measured once its graphs are built."
-        return f"Streaming is {'on' if self._look_ahead() else 'off'}, as measured on this model."
+    def _built(self) -> Details:
+        """What the build of the language model that is in use measured."""
+        model = self._store.language_model
+        return model.details if self._backend == "onnx" and model.is_ready() else {}
+
+    def _streaming_note(self) -> Message:
+        return findings.STREAMS if self._look_ahead() else findings.DOES_NOT_STREAM
+
+    def _streaming_figures(self) -> Message | None:
+        measured = self._store.look_ahead
+        is_used = self._streaming is None and measured.is_ready()
+        return findings.streaming_figures(measured.details) if is_used else None
 
     def _look_ahead(self) -> int | None:
         """None for no streaming."""

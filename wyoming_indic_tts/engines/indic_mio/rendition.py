@@ -11,7 +11,7 @@ from ...audio.pcm import SAMPLE_RATE, Samples
 from ...audio.tempo import at_rate
 from ...errors import EngineError
 from ..speaking import Utterance
-from .backend import Decoder, Floats
+from .backend import Decoder, Floats, StreamingDecoder
 from .generation import Take
 from .prompt import Prompt
 from .streaming import ChunkDecoder
@@ -45,11 +45,14 @@ class Rendition:
         self._has_streamed = False
         rate = utterance.phrase.speaker.rate
         self._tempo = None if rate == 1 else DeliveryFilter(Delivery(rate))
+        self._chunks: ChunkDecoder | None = None
         self._begin_take(self.later_prompts.popleft(), attempt=1)
 
     @property
     def has_audio_due(self) -> bool:
-        return self.take.is_complete or bool(self._streams and self._chunks.is_due(len(self.take.codes)))
+        return self.take.is_complete or bool(
+            self._streams and self._chunks and self._chunks.is_due(len(self.take.codes))
+        )
 
     def note_step(self) -> None:
         """The model is about to take a step for it."""
@@ -58,16 +61,21 @@ class Rendition:
 
     def decode(self) -> None:
         """Make the audio that is due: a chunk, or a complete take."""
-        if not self.take.is_complete:
-            self._unsent.append(self._chunks.next_chunk(self.take.codes))
-            self._send(last=False)
+        take, chunks = self.take, self._chunks
+        # A listener gets the last chunk first, since decoding the whole take lasts several times as long.
+        if self._streams and chunks and (not take.is_complete or 0 < chunks.sent < len(take.codes)):
+            is_start = not chunks.sent
+            chunk = chunks.next_chunk(take.codes, take.is_complete)
+            self._unsent.append(self._faded(chunk, is_start, take.is_complete))
+            self._send(last=take.is_complete and not self.later_prompts)
             return
-        exact = self._decode(self.take.codes)
+        exact = self._faded(self._decoder.decode(take.codes, self._embedding), True, True)
         check_audio(exact)
         self._pieces.append(exact)
-        self._unsent.append(self._chunks.rest(exact))
-        if self._streams and (self._has_streamed or self.later_prompts):
-            self._send(last=not self.later_prompts)
+        if not (chunks and chunks.sent):
+            self._unsent.append(exact)
+            if self._streams and (self._has_streamed or self.later_prompts):
+                self._send(last=not self.later_prompts)
         if self.later_prompts:
             self._begin_take(self.later_prompts.popleft(), attempt=1)
         else:
@@ -93,14 +101,15 @@ class Rendition:
         random = np.random.default_rng([self.utterance.phrase.seed % 2**64, attempt, *prompt.ids])
         self.take = Take(prompt, self._context, self._decoder.most_codes, random)
         self._attempt = attempt
-        self._chunks = ChunkDecoder(self._decode, self._look_ahead or 0)
+        self._chunks = None
+        if self._look_ahead and isinstance(self._decoder, StreamingDecoder):
+            self._chunks = ChunkDecoder(self._decoder.stream(self._embedding), self._look_ahead)
 
-    def _decode(self, codes: Sequence[int]) -> Samples:
-        audio = self._decoder.decode(codes, self._embedding)
-        # Two takes do not meet at the same level, and the step would click.
-        if self._pieces:
+    def _faded(self, audio: Samples, is_start: bool, is_end: bool) -> Samples:
+        """Fade where it meets another take: two do not meet at the same level, and the step would click."""
+        if is_start and self._pieces:
             audio[: len(_JOINT)] *= _JOINT
-        if self.later_prompts:
+        if is_end and self.later_prompts:
             audio[-len(_JOINT) :] *= _JOINT[::-1]
         return audio
 

@@ -1,6 +1,5 @@
 """Indic-Mio's downloads, graphs and speakers in the data folder, and how each is made and loaded."""
 
-import hashlib
 import logging
 from functools import partial
 from pathlib import Path
@@ -21,14 +20,15 @@ from .sources import ENGINE
 
 if TYPE_CHECKING:
     from .backend import Decoder, Floats, LanguageModel
+    from .checkpoint import Checkpoint
     from .prompt import Prompter
 
 _LOGGER = logging.getLogger(__name__)
 
 # Raise one of these when a change to the code changes what it builds. Every machine then builds that again.
-LANGUAGE_MODEL_VERSION = 2
-DECODER_VERSION = 1
-LOOK_AHEAD_VERSION = 1
+LANGUAGE_MODEL_VERSION = 3
+DECODER_VERSION = 2
+LOOK_AHEAD_VERSION = 2
 EMBEDDING_VERSION = 1
 
 BASE = "mio-base"  # the speaker whose embedding is all zeros
@@ -92,9 +92,10 @@ class Store:
         )
 
     def memory_needed(self, backend: str) -> int:
-        # An int8 build that strays from the checkpoint falls back to full precision.
-        precision = self.language_model.details.get("precision", self._settings.mio_precision)
-        factor = _ONNX_MEMORY[precision] if backend == "onnx" else _LITERT_MEMORY
+        # A build that strays from the checkpoint keeps some or all of its matrices in full precision.
+        in_float = self.language_model.details.get("float_share", 0)
+        onnx = (1 - in_float) * _ONNX_MEMORY[self._settings.mio_precision] + in_float * _ONNX_MEMORY["fp32"]
+        factor = onnx if backend == "onnx" else _LITERT_MEMORY
         return int(sum(map(self._size, sources.BACKEND_FILES[backend])) * factor)
 
     def load_prompter(self, backend: str) -> "Prompter":
@@ -102,18 +103,25 @@ class Store:
 
         return Prompter(self.path(sources.TOKENIZERS[backend]))
 
+    def load_checkpoint(self) -> "Checkpoint":
+        from .checkpoint import Checkpoint
+
+        return Checkpoint(self.path(sources.LM_WEIGHTS).parent)
+
     def load_language_model(self, backend: str) -> "LanguageModel":
         threads = self._settings.threads
         if backend == "litert":
             from .litert import LiteLanguageModel
 
             return LiteLanguageModel(self.path(sources.PREFILL), self.path(sources.TOKEN_STEP), threads)
-        from .checkpoint import Checkpoint
+        from .batches import largest_exact_batch
         from .lm_session import OnnxLanguageModel
         from .tokens import PROMPT_HEAD
 
-        checkpoint = Checkpoint(self.path(sources.LM_WEIGHTS).parent)
-        return OnnxLanguageModel(checkpoint, self.language_model.folder, threads, PROMPT_HEAD)
+        model = OnnxLanguageModel(self.load_checkpoint(), self.language_model.folder, threads, PROMPT_HEAD)
+        if self._settings.mio_precision == "int4":
+            model.most_sequences = largest_exact_batch(model)
+        return model
 
     def load_decoder(self, backend: str) -> "Decoder":
         if backend == "litert":
@@ -132,11 +140,13 @@ class Store:
             build = partial(self._build_speaker, speaker)
             return Artifact(ENGINE, title, self._folder / speaker.name, inputs, EMBEDDING_VERSION, build)
         clip = designer_class()(self._settings).designed_clip(speaker) if speaker.description else None
-        name = f"mio-{hashlib.sha256(speaker.content.encode()).hexdigest()[:32]}.npz"
+        folder = speaker.derived_dir or self._folder
+        # The folder is that of one recording or design. Earlier releases put a digest in the file's name.
+        path = min(folder.glob("mio-*.npz"), default=folder / "mio-speaker.npz")
         return SpeakerFile(
             ENGINE,
             title,
-            (speaker.derived_dir or self._folder) / name,
+            path,
             [clip, self._encoder] if clip else [self._encoder],
             _holds_an_embedding,
             partial(self._learn, speaker, clip.path if clip else speaker.recording),
@@ -163,24 +173,23 @@ class Store:
         return self.path(file).stat().st_size if file.is_present(self._settings.models_dir) else file.size
 
     def _build_language_model(self, folder: Path, progress: Progress) -> Details | None:
-        from .checkpoint import Checkpoint
         from .int4.build import build_int4
-        from .int4.workshop import Workshop
+        from .int4.saved_steps import SavedSteps
         from .int8 import build_checked_int8
         from .lm_builder import build_language_model
         from .material import speech_material
         from .tokens import HEAD_ROWS
 
         precision, threads = self._settings.mio_precision, self._settings.threads
-        checkpoint = Checkpoint(self.path(sources.LM_WEIGHTS).parent)
+        checkpoint = self.load_checkpoint()
         if precision == "fp32":
             build_language_model(checkpoint, folder, HEAD_ROWS, precision, progress)
             return None
         material = speech_material(self.load_prompter("onnx"))
         if precision == "int8":
             return build_checked_int8(checkpoint, folder, material, threads, progress)
-        workshop = Workshop(self.language_model.unfinished, self.language_model.identity())
-        return build_int4(checkpoint, folder, workshop, material, threads, progress)
+        saved_steps = SavedSteps(self.language_model.unfinished, self.language_model.identity())
+        return build_int4(checkpoint, folder, saved_steps, material, threads, progress)
 
     def _build_decoder(self, folder: Path, progress: Progress) -> None:
         from .codec_builder import build_decoder
@@ -188,18 +197,20 @@ class Store:
         build_decoder(self.path(sources.CODEC_WEIGHTS).parent, folder, progress)
 
     def _measure_look_ahead(self, folder: Path, progress: Progress) -> Details:
+        from .codec_session import OnnxDecoder
         from .look_ahead import measure_look_ahead
         from .speakers import base_embedding, read_embedding
 
         learnt = (read_embedding(self._folder / name / _EMBEDDING_FILE) for name in sources.SAMPLES)
         embedding = next((found for found in learnt if found is not None), base_embedding())
-        loaded = self.load_prompter("onnx"), self.load_language_model("onnx"), self.load_decoder("onnx")
+        decoder = OnnxDecoder(self.decoder.folder, self._settings.threads)
+        loaded = self.load_prompter("onnx"), self.load_language_model("onnx"), decoder
         try:
             return measure_look_ahead(*loaded, embedding, progress)
         except (PlainError, RuntimeError, ValueError):
             # Streaming only saves time, so it must not keep the voice from speaking.
             _LOGGER.exception("Indic-Mio's streaming could not be measured")
-            return {"look_ahead": None, "summary": "Streaming could not be measured.", "warning": True}
+            return {"look_ahead": None}
 
     def _build_speaker(self, speaker: Speaker, folder: Path, progress: Progress) -> None:
         sample = self.path(sources.SAMPLES[speaker.name])

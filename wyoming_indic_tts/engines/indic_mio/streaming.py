@@ -1,26 +1,21 @@
 """Decoding a take while it is generated.
 
-Every sample depends on every code, because the decoder normalises over the whole time axis. So each chunk
-is cut from a decoding of the last few seconds, short of their unsettled end, and faded into the one before.
-The length of that end is the look-ahead. The last chunk is cut from a decoding of the whole take, and so is exact.
+Every sample depends on every code, because the decoder attends to both sides and normalises over the whole
+time axis. So each chunk stops short of the newest codes, whose sound is not settled, and is faded into the
+one before. The number of those codes is the look-ahead, and only they are decoded twice.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from ...audio.pcm import Samples
-from ..speaking import CHUNK_GROWTH
+from .backend import DecoderStream
 from .tokens import SAMPLES_PER_CODE
 
-Decode = Callable[[Sequence[int]], Samples]
-
-HELD_BACK = 8  # the look-ahead, in codes, of a stream that is forced although none was measured to be enough
-FIRST_CHUNK = 12  # codes
+# In codes. A longer chunk delays the start by its length, and a shorter one decodes the look-ahead more often.
+CHUNK = 12
 CROSSFADE = 720  # samples
-# These two keep the work for each code, and the wait for each chunk, from growing with the take.
-LONGEST_CHUNK = 64  # codes
-LEFT_CONTEXT = 96  # codes
 
 _RISE = (np.sin(np.linspace(0, np.pi / 2, CROSSFADE)) ** 2).astype(np.float32)
 
@@ -28,44 +23,32 @@ _RISE = (np.sin(np.linspace(0, np.pi / 2, CROSSFADE)) ** 2).astype(np.float32)
 class ChunkDecoder:
     """Cuts one take into chunks as its codes arrive."""
 
-    def __init__(self, decode: Decode, look_ahead: int) -> None:
-        self._decode, self._look_ahead = decode, look_ahead
-        self._due = FIRST_CHUNK + look_ahead
-        self._sent = 0  # codes
+    def __init__(self, stream: DecoderStream, look_ahead: int) -> None:
+        self._stream, self._look_ahead = stream, look_ahead
+        self.sent = 0  # codes
         self._overlap: Samples | None = None  # how the last decoding went on from there
 
     def is_due(self, count: int) -> bool:
-        return count >= self._due
+        # After the first, a chunk that is shorter than the look-ahead would mostly repeat work.
+        length = max(CHUNK, self._look_ahead) if self.sent else CHUNK
+        return count >= self.sent + length + self._look_ahead
 
-    def next_chunk(self, codes: Sequence[int]) -> Samples:
-        """Given all the codes so far, once a chunk is due. Chunks that are overdue come as one."""
-        end = self._due
-        while self._due <= len(codes):
-            end = self._due
-            grown = round(end * (CHUNK_GROWTH - 1))
-            # A chunk shorter than the look-ahead is further from the exact audio.
-            self._due += min(max(FIRST_CHUNK, self._look_ahead, grown), LONGEST_CHUNK)
-        context = min(self._sent, LEFT_CONTEXT)
-        audio = self._joined(self._decode(codes[self._sent - context : end])[context * SAMPLES_PER_CODE :])
-        settled = len(audio) - self._look_ahead * SAMPLES_PER_CODE
-        self._sent, self._overlap = end - self._look_ahead, audio[settled : settled + CROSSFADE]
-        return audio[:settled]
-
-    def rest(self, exact: Samples) -> Samples:
-        """What has not been sent, cut from the decoding of the whole take."""
-        return self._joined(exact[self._sent * SAMPLES_PER_CODE :].copy())
-
-    def _joined(self, audio: Samples) -> Samples:
+    def next_chunk(self, codes: Sequence[int], is_last: bool = False) -> Samples:
+        """Decode what is settled of all the codes so far. Chunks that are overdue come as one."""
+        unsettled = 0 if is_last else self._look_ahead
+        audio = self._stream.decode(codes[self.sent :], unsettled)
         if self._overlap is not None:
             audio[:CROSSFADE] = self._overlap + _RISE * (audio[:CROSSFADE] - self._overlap)
-        return audio
+        settled = len(audio) - unsettled * SAMPLES_PER_CODE
+        self.sent, self._overlap = len(codes) - unsettled, audio[settled : settled + CROSSFADE]
+        return audio[:settled]
 
 
-def decode_streaming(codes: Iterable[int], decode: Decode, look_ahead: int = HELD_BACK) -> Iterator[Samples]:
-    chunks = ChunkDecoder(decode, look_ahead)
+def decode_streaming(codes: Iterable[int], stream: DecoderStream, look_ahead: int) -> Iterator[Samples]:
+    chunks = ChunkDecoder(stream, look_ahead)
     so_far: list[int] = []
     for code in codes:
         so_far.append(code)
         if chunks.is_due(len(so_far)):
             yield chunks.next_chunk(so_far)
-    yield chunks.rest(decode(so_far))
+    yield chunks.next_chunk(so_far, is_last=True)

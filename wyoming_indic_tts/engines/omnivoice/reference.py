@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...files import sha256_of
+from ...files import Stamp, sha256_of, stamp_of
 from ..base import Speaker
 from .codes import Codes
 
@@ -24,16 +24,14 @@ class Reference:
 
 
 @lru_cache(maxsize=1024)
-def _hash_of_recording(path: Path, *_identity: int) -> str:
+def _hash_of_recording(path: Path, _stamp: Stamp) -> str:
     return sha256_of(path)
 
 
 def _sources(speaker: Speaker) -> object:
     """What a reference is made from. A household voice's `content` also covers its rate, which is not."""
-    if speaker.recording is not None and speaker.recording.is_file():
-        status = speaker.recording.stat()
-        identity = status.st_ino, status.st_size, status.st_ctime_ns
-        return _hash_of_recording(speaker.recording, *identity), speaker.transcript
+    if speaker.recording is not None and (stamp := stamp_of(speaker.recording)):
+        return _hash_of_recording(speaker.recording, stamp), speaker.transcript
     return speaker.description or speaker.content, speaker.take
 
 

@@ -1,6 +1,6 @@
 """Rewriting a 4-bit backbone for faster kernels, node by node: no layout or name in the graph is assumed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -10,12 +10,10 @@ from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from ...files import replacing, write_file
 from ...progress import Progress
+from ..onnx.int8_product import Int8Products, round_to_int8
 from ..onnx.sidecar import stored_tensor
 from .attention import fuse_attention
 from .codes import Floats
-
-# Channels are mixed in groups of this many before they are rounded, which spreads out the few huge ones.
-ROTATION = 64
 
 
 class _Rewriter:
@@ -26,6 +24,8 @@ class _Rewriter:
         self.tensors = {tensor.name: tensor for tensor in self.model.graph.initializer}
         self._folder, self._sidecar, self._sidecar_name = folder, sidecar, sidecar_name
         self._written: dict[str, TensorProto] = {}
+        self.nodes: list[NodeProto] = []
+        self.int8 = Int8Products(self)
 
     def read(self, name: str) -> NDArray[Any]:
         copy = TensorProto()  # reading fills the message, which would then hold on to the bytes
@@ -36,6 +36,14 @@ class _Rewriter:
         if name not in self._written:
             self._written[name] = stored_tensor(name, values, self._sidecar, self._sidecar_name)
         return name
+
+    def constant(self, values: NDArray[Any] | np.generic) -> str:
+        return self.write(f"repacked/constant{len(self._written)}", np.asarray(values))
+
+    def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
+        output = f"repacked/value{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, inputs, [output], **attributes))
+        return output
 
     def finish(self, nodes: list[NodeProto], replaced: set[str]) -> bytes:
         used = {name for node in nodes for name in node.input}
@@ -52,7 +60,7 @@ class _Rewriter:
         return bytes(model.SerializeToString())
 
 
-Rule = Callable[[_Rewriter, NodeProto], Iterator[NodeProto]]
+Rule = Callable[[_Rewriter, NodeProto], None]
 
 
 def attributes_of(node: NodeProto) -> dict[str, Any]:
@@ -60,9 +68,11 @@ def attributes_of(node: NodeProto) -> dict[str, Any]:
 
 
 def _at_accuracy_level(level: int) -> Rule:
-    def rule(rewriter: _Rewriter, node: NodeProto) -> Iterator[NodeProto]:
+    def rule(rewriter: _Rewriter, node: NodeProto) -> None:
         attributes: dict[str, Any] = attributes_of(node) | {"accuracy_level": level}
-        yield helper.make_node(node.op_type, node.input, node.output, domain=node.domain, **attributes)
+        rewriter.nodes.append(
+            helper.make_node(node.op_type, node.input, node.output, domain=node.domain, **attributes)
+        )
 
     return rule
 
@@ -86,50 +96,9 @@ def _weights(rewriter: _Rewriter, node: NodeProto) -> Floats:
     return weights.reshape(rows, -1)[:, : shape["K"]]
 
 
-def _rotation(channels: int) -> Floats:
-    """An orthogonal matrix whose entries are all of one size: Hadamard's, with random signs."""
-    matrix: NDArray[Any] = np.ones((1, 1))
-    while len(matrix) < ROTATION and channels % (2 * len(matrix)) == 0:
-        matrix = np.kron(matrix, [[1, 1], [1, -1]])
-    signs = np.random.default_rng(0).choice([-1, 1], (len(matrix), 1))
-    return np.asarray(signs * matrix / np.sqrt(len(matrix)), np.float32)
-
-
-def _as_rotated_int8(rewriter: _Rewriter, node: NodeProto) -> Iterator[NodeProto]:
-    """x·W as (x·R)·(Rᵀ·W) in integers, with a scale for each position of x and for each column of W."""
-    weights = _weights(rewriter, node)
-    rows, channels = weights.shape
-    rotation = _rotation(channels)
-    rotated = (weights.reshape(-1, len(rotation)) @ rotation).reshape(rows, channels)
-    # AVX2 adds neighbouring products in 16 bits, which saturates unless each pair's sum fits a byte too.
-    pairs = rotated[:, : channels - 1 : 2] + rotated[:, 1::2]
-    steps = np.maximum(np.abs(rotated).max(axis=1), np.abs(pairs).max(axis=1)).clip(min=1e-20) / 127
-    x, y = node.input[0], node.output[0]
-
-    def constant(value: object, dtype: type = np.int64) -> str:
-        return rewriter.write(f"int8/{dtype.__name__}/{value}", np.array(value, dtype))
-
-    def op(kind: str, inputs: list[str], output: str, **attributes: Any) -> NodeProto:
-        return helper.make_node(kind, inputs, [output], **attributes)
-
-    middle, one = constant(128, np.uint8), constant(1, np.float32)
-    # Products that share an input yield these nodes again, and the repeats are dropped.
-    yield op("Shape", [x], f"{x}/shape")
-    yield op("Reshape", [x, constant([-1, len(rotation)])], f"{x}/groups")
-    yield op(
-        "MatMul", [f"{x}/groups", rewriter.write(f"int8/rotation{len(rotation)}", rotation)], f"{x}/mixed"
-    )
-    yield op("Reshape", [f"{x}/mixed", f"{x}/shape"], f"{x}/rotated")
-    yield op("Abs", [f"{x}/rotated"], f"{x}/sizes")
-    yield op("ReduceMax", [f"{x}/sizes", constant([-1])], f"{x}/peak")
-    yield op("Max", [f"{x}/peak", constant(1e-20, np.float32)], f"{x}/range")
-    yield op("Div", [f"{x}/range", constant(127, np.float32)], f"{x}/step")
-    yield op("Div", [f"{x}/rotated", f"{x}/step"], f"{x}/levels")
-    yield op("QuantizeLinear", [f"{x}/levels", one, middle], f"{x}/bytes")
-    levels = rewriter.write(f"{y}/weights", np.rint(rotated / steps[:, None]).astype(np.int8).T)
-    inputs = [f"{x}/bytes", levels, one, rewriter.write(f"{y}/steps", steps), middle]
-    yield op("MatMulIntegerToFloat", inputs, f"{y}/unscaled", domain="com.microsoft")
-    yield op("Mul", [f"{y}/unscaled", f"{x}/step"], y)
+def _as_rotated_int8(rewriter: _Rewriter, node: NodeProto) -> None:
+    rewriter.int8.multiply(node.input[0], round_to_int8(_weights(rewriter, node)))
+    rewriter.nodes[-1].output[0] = node.output[0]
 
 
 KERNELS: dict[str, Rule] = {
@@ -144,15 +113,13 @@ def repack(model: ModelProto, folder: Path, kernel: str, target: Path, progress:
     sidecar = target.with_name(f"{target.name}.data")
     with replacing(sidecar) as scratch, scratch.open("wb") as data:
         rewriter = _Rewriter(model, folder, data, sidecar.name)
-        nodes: dict[tuple[str, ...], NodeProto] = {}
         replaced: set[str] = set()
         for done, node in enumerate(model.graph.node):
-            new = [node]
             if node.op_type == "MatMulNBits":
                 progress("Fitting OmniVoice to this CPU", done, len(model.graph.node))
                 replaced.update(node.input)
-                new = list(KERNELS[kernel](rewriter, node))
-            for made in new:
-                nodes.setdefault(tuple(made.output), made)
-        graph = rewriter.finish(fuse_attention(list(nodes.values())), replaced)
+                KERNELS[kernel](rewriter, node)
+            else:
+                rewriter.nodes.append(node)
+        graph = rewriter.finish(fuse_attention(rewriter.nodes), replaced)
     write_file(target, graph)

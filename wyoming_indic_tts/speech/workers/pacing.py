@@ -7,8 +7,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...engines.speaking import CHUNK_GROWTH
-
 REMEMBERED_PHRASES = 8
 # A prediction that sends every request to the standby would otherwise never be measured again.
 TRUSTED_SECONDS = 300
@@ -16,8 +14,6 @@ TRUSTED_SECONDS = 300
 LENGTH_MARGIN = 1.25
 TIME_MARGIN = 1.1
 SPARE_SECONDS = 0.05
-# Beyond the longest phrase measured, chunks are taken to go on growing, up to a length that no engine's pass.
-LONGEST_CHUNK_SECONDS = 3.0
 # No silence can be sent inside a phrase, so one whose chunks come further apart than this is sent whole.
 LONGEST_WAIT_FOR_A_CHUNK = 4.0
 
@@ -51,12 +47,9 @@ class Timeline:
         """The arrivals that a phrase of this length would have had, after one without audio."""
         # The last chunk ended where the phrase did, so a longer phrase would not have had it.
         arrivals = [*([(0.0, 0.0)] if self.arrivals[0][1] else []), *self.arrivals[:-1]]
-        last_audio = arrivals[-1][1]
-        chunk = max(self.audio - last_audio, CHUNK_GROWTH * (last_audio - arrivals[-2:][0][1]))
+        chunk = arrivals[-1][1] - arrivals[-2:][0][1] or self.audio
         while arrivals[-1][1] < audio:
-            chunk = min(chunk, LONGEST_CHUNK_SECONDS)
             arrivals.append((arrivals[-1][0] + chunk * self.running_factor, arrivals[-1][1] + chunk))
-            chunk *= CHUNK_GROWTH
         return [*(arrival for arrival in arrivals if arrival[1] < audio), (_time_of(audio, arrivals), audio)]
 
 

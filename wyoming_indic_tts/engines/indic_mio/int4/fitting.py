@@ -11,14 +11,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....progress import Progress
+from ...onnx.int8_product import round_to_int8
 from ..backend import Floats
 from ..checkpoint import Checkpoint, MatrixName
 from ..exact import Place
 from ..graph_writer import Matrix
 from ..layers import Layers
-from ..quantise import Quantised, round_to_nearest
+from ..quantise import Int4Matrix
 from .rounding import round_compensated, weights_of
-from .workshop import Workshop
+from .saved_steps import SavedSteps
 
 TASK = "Fitting the int4 language model"
 # The first layer, and the last one in every so many, stay at 8 bits: rounding them does most harm.
@@ -32,15 +33,15 @@ _PARTS = ("packed", "scales")
 @dataclass(frozen=True)
 class Fit:
     checkpoint: Checkpoint
-    workshop: Workshop
+    saved_steps: SavedSteps
     block: int
     in_float: Collection[Place] = ()  # the matrices whose activations may not be rounded
 
     def run(self, sequences: Sequence[Sequence[int]], progress: Progress) -> None:
-        """Leave each layer's int4 matrices in the workshop, going on from where an earlier run was stopped."""
-        checkpoint, workshop = self.checkpoint, self.workshop
+        """Leave each layer's int4 matrices among the saved steps, going on from where an earlier run was stopped."""
+        checkpoint, saved_steps = self.checkpoint, self.saved_steps
         count, streams_step = checkpoint.config.layers, f"streams-{self.block}"
-        if (saved := workshop.load(streams_step)) is None:
+        if (saved := saved_steps.load(streams_step)) is None:
             embedded = np.concatenate([checkpoint.embed(sequence) for sequence in sequences])
             saved = {"done": np.array(0), "exact": embedded, "rounded": embedded.copy()}
         lengths = [len(sequence) for sequence in sequences]
@@ -49,16 +50,16 @@ class Fit:
             progress(TASK, layer, count)
             matrices = streams.pass_through(layer)
             arrays = {f"{name}.{part}": getattr(m, part) for name, m in matrices.items() for part in _PARTS}
-            workshop.save(self._step(layer), arrays)
-            workshop.save(streams_step, {"done": np.array(layer + 1), **streams.arrays()})
+            saved_steps.save(self._step(layer), arrays)
+            saved_steps.save(streams_step, {"done": np.array(layer + 1), **streams.arrays()})
         progress(TASK, count, count)
 
     def matrix(self, layer: int, name: MatrixName) -> Matrix:
-        arrays = self.workshop.require(self._step(layer))
+        arrays = self.saved_steps.require(self._step(layer))
         if f"{name}.packed" in arrays:
-            return Quantised(4, self.block, *(arrays[f"{name}.{part}"] for part in _PARTS))
+            return Int4Matrix(self.block, *(arrays[f"{name}.{part}"] for part in _PARTS))
         weights = self.checkpoint.matrix(layer, name)
-        return weights if (layer, name) in self.in_float else round_to_nearest(weights)
+        return weights if (layer, name) in self.in_float else round_to_int8(weights)
 
     def _step(self, layer: int) -> str:
         return f"layer-{layer}-{self.block}"
@@ -72,7 +73,7 @@ class _Streams:
     def arrays(self) -> dict[str, Floats]:
         return {"exact": self._exact, "rounded": self._rounded}
 
-    def pass_through(self, layer: int) -> dict[MatrixName, Quantised]:
+    def pass_through(self, layer: int) -> dict[MatrixName, Int4Matrix]:
         """The layer's matrices that can do with four bits. The error of eight is too small to follow."""
         layers = self._layers
         return {
@@ -87,7 +88,7 @@ class _Streams:
         reader: MatrixName,
         mix: Callable[[int, Floats], Floats],
         writer: MatrixName,
-    ) -> dict[MatrixName, Quantised]:
+    ) -> dict[MatrixName, Int4Matrix]:
         reading, writing = (self._fit.checkpoint.matrix(layer, name) for name in (reader, writer))
         gain = self._layers.gain(layer, norm)
         self._exact += mix(layer, self._layers.normed(self._exact, gain) @ reading.T) @ writing.T

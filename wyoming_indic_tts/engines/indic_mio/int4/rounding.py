@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..backend import Floats
-from ..quantise import SMALLEST_BLOCK, Quantised, pack
+from ..quantise import SMALLEST_BLOCK, Int4Matrix, pack
 
 LOWEST, HIGHEST = -8, 7
 # Added to the covariance's diagonal, relative to its mean: a few thousand tokens only estimate it.
@@ -24,7 +24,7 @@ SEARCH_ROWS = 32
 
 def round_compensated(
     weights: Floats, inputs: Floats, shortfall: Floats | None = None, block: int = SMALLEST_BLOCK
-) -> Quantised:
+) -> Int4Matrix:
     """Round `weights` [outputs, channels] for `inputs` [tokens, channels].
 
     `shortfall` [tokens, outputs] is what the outputs should gain to undo the errors of earlier matrices.
@@ -44,10 +44,10 @@ def round_compensated(
     wanted += covariance @ (weights - levels * scales.repeat(block, axis=1)).T
     scales += _scale_corrections(levels, covariance, wanted.T, block)
     codes = (levels - LOWEST).astype(np.uint8).reshape(*scales.shape, block)
-    return Quantised(4, block, np.ascontiguousarray(pack(codes, 4)), scales)
+    return Int4Matrix(block, np.ascontiguousarray(pack(codes)), scales)
 
 
-def weights_of(matrix: Quantised) -> Floats:
+def weights_of(matrix: Int4Matrix) -> Floats:
     """The weights that a result of `round_compensated` stands for."""
     blocks = np.empty((*matrix.scales.shape, matrix.block), np.float32)
     blocks[..., ::2], blocks[..., 1::2] = matrix.packed & 0xF, matrix.packed >> 4

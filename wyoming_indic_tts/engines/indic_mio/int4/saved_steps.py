@@ -15,7 +15,7 @@ from ....files import write_file
 Arrays = Mapping[str, NDArray[Any]]
 
 
-class Workshop:
+class SavedSteps:
     def __init__(self, root: Path, job: str) -> None:
         """`job` names all that the steps depend on. What another job left behind is deleted."""
         self._root = root
