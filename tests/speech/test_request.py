@@ -33,7 +33,7 @@ async def heard(request, text):
 
 def calls_of(monkeypatch, owner, name):
     calls, method = [], getattr(owner, name)
-    monkeypatch.setattr(owner, name, lambda *given: calls.append(given) or method(*given))
+    monkeypatch.setattr(owner, name, lambda *given, **named: calls.append(given) or method(*given, **named))
     return calls
 
 

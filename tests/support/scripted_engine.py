@@ -105,6 +105,12 @@ class ScriptedBatches(OneAtATime):
             ):
                 utterance.chunks_are_void = True
 
+    def most_together(self, utterances):
+        return self._size
+
+    def marginal_cost(self):
+        return 0.2
+
     def forecast(self, utterances):
         work = [WorkLeft(0, 100, 0, audio_seconds=1)] * len(utterances)
         return Forecast(work, [STEP_SECONDS * (1 + n / 5) for n in range(self._size)], self._size)
