@@ -9,6 +9,7 @@ import numpy as np
 import onnx
 import pytest
 
+from tests.piper.inventories import COUNTS, VOWEL_CLUSTERS
 from tests.support.server import Server
 from wyoming_indic_tts.audio.pcm import resample
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
@@ -114,3 +115,26 @@ def test_as_the_standby_it_speaks_what_it_can_and_espeak_the_rest(downloaded):
         server.wait_for_log(r"standby \(Piper\) speaks in place of en-mio-female")
         assert server.say("ਦਰਵਾਜ਼ਾ ਖੁੱਲ੍ਹਾ ਹੈ।", "pa-mio-female").is_audible
         server.wait_for_log(r"standby \(eSpeak NG\) speaks in place of pa-mio-female")
+
+
+DEVICES = (
+    "kitchen light, bedroom fan, front door, water pump, geyser, fridge, washing machine, garage gate, "
+    "bathroom heater, television, living room, window, air purifier, microwave oven, thermostat, "
+    "smoke alarm, dishwasher, porch camera, vacuum cleaner, boiler"
+)
+
+
+@pytest.mark.parametrize(("language", "word"), [("ta", "அணைந்தது"), ("kn", "ಆಗಿದೆ"), ("gu", "ચાલુ")])
+def test_english_names_reach_an_indic_voice_in_phonemes_that_it_knows(
+    downloaded, tmp_path, monkeypatch, language, word
+):
+    from piper import PiperVoice
+
+    counts, given, to_ids = COUNTS[language], [], PiperVoice.phonemes_to_ids
+    changes = {"espeak": {"voice": language}, "phoneme_counts": counts, "vowel_clusters": VOWEL_CLUSTERS}
+    engine, *_ = install_copy(downloaded, tmp_path, "piper-google", language, **changes)
+    monkeypatch.setattr(
+        PiperVoice, "phonemes_to_ids", lambda self, each: given.extend(each) or to_ids(self, "a")
+    )
+    say(engine, f"{DEVICES} {word}.", language, "piper-google")
+    assert len(given) > 200 and {each for each in given if counts.get(each, 0) < 100} == {","}

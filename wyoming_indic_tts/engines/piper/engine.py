@@ -18,6 +18,7 @@ from ...settings import Settings
 from ..base import Phrase
 from ..onnx.session import session_options
 from ..speaking import Cancellation
+from .phonemes import Inventory
 from .sources import PiperModel, model_for
 
 LOADED_VOICES = 3
@@ -61,7 +62,7 @@ class PiperEngine:
         self._voice = lru_cache(LOADED_VOICES)(self._load)
 
     def speak(self, phrase: Phrase, cancelled: Cancellation) -> Generator[Samples, None, None]:
-        voice = self._voice(model_for(phrase.speaker, phrase.language))
+        voice, inventory = self._voice(model_for(phrase.speaker, phrase.language))
         config = voice.config
         random = np.random.default_rng(phrase.seed % 2**64)
         scales = [config.noise_scale, config.length_scale / phrase.speaker.rate, config.noise_w_scale]
@@ -69,7 +70,7 @@ class PiperEngine:
         for index, phonemes in enumerate(sentences):
             if cancelled.is_set():
                 return
-            ids = voice.phonemes_to_ids(phonemes)
+            ids = voice.phonemes_to_ids(inventory.nearest(phonemes))
             inputs = {
                 "input": np.array([ids], np.int64),
                 "input_lengths": np.array([len(ids)], np.int64),
@@ -81,14 +82,15 @@ class PiperEngine:
             samples = resample(voice.session.run(None, inputs)[0].ravel(), config.sample_rate)
             yield np.concatenate([SENTENCE_PAUSE, samples]) if index else samples
 
-    def _load(self, model: PiperModel) -> PiperVoice:
+    def _load(self, model: PiperModel) -> tuple[PiperVoice, Inventory]:
         with verified([model.download(self._settings)]):
             return self._open(model)
 
-    def _open(self, model: PiperModel) -> PiperVoice:
+    def _open(self, model: PiperModel) -> tuple[PiperVoice, Inventory]:
         config_path, graph_path = (file.path(self._settings.models_dir) for file in model.files)
         try:
-            config = PiperConfig.from_dict(json.loads(config_path.read_bytes()))
+            fields = json.loads(config_path.read_bytes())
+            config, inventory = PiperConfig.from_dict(fields), Inventory(fields.get("phoneme_counts", {}))
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise damaged(config_path, error) from error
         try:
@@ -102,4 +104,4 @@ class PiperEngine:
             raise
         except Exception as error:  # protobuf's and the runtime's exceptions share no base class
             raise damaged(graph_path, error) from error
-        return PiperVoice(session=session, config=config)
+        return PiperVoice(session=session, config=config), inventory

@@ -44,7 +44,7 @@ class PiperProvider(Provider):
         ]
 
     def sound_settings(self) -> str:
-        return "piper 1"
+        return "piper 2"
 
     def memory_needed(self) -> int:
         return 400_000_000
