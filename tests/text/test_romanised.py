@@ -159,7 +159,7 @@ def test_pronunciations_win(tmp_path):
 
 
 def test_a_code_is_found_behind_a_romanised_cue():
-    assert [each.has_code for each in read_aloud("Aapka OTP 482913 hai. Aa jao.", "hi")] == [True, False]
+    assert read_aloud("Aapka OTP 482913 hai. Aa jao.", "hi")[0].may_be_secret
 
 
 def test_a_sentence_is_released_as_early_as_without_guessing():

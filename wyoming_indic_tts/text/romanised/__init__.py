@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .evidence import is_evidence, is_in_language
+from .evidence import is_evidence, is_in_language, is_last_word
 from .table import word_table
 from .words import consult_contexts, consult_model, find_words, force_native
 
@@ -14,7 +14,7 @@ def is_romanised(text: str, language: str) -> bool:
     words = find_words(text, table)
     consult_contexts(words, table)
     # Nearly all English ends here, before the model is loaded.
-    if not any(is_evidence(word, table) for word in words):
+    if not any(is_evidence(word, table) or is_last_word(word, table) for word in words):
         return False
     consult_model(words, table, with_names=True)
     consult_contexts(words, table)

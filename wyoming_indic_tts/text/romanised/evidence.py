@@ -39,6 +39,11 @@ def is_evidence(word: Word, table: WordTable) -> bool:
     return is_verb or word.typed in table.decisive
 
 
+def is_last_word(word: Word, table: WordTable) -> bool:
+    """Whether it is a postposition with which a note that has no verb may end."""
+    return word.is_native and word.typed in table.last_words
+
+
 def is_in_language(text: str, words: list[Word], table: WordTable) -> bool:
     named = _named(text, words, table)
     clauses = list(_clauses(words, table))
@@ -105,20 +110,37 @@ def _is_native(clause: _Clause, named: set[int], table: WordTable) -> bool:
     counted = [word for word in clause.words if word.start not in named]
     evidence = [word for word in counted if is_evidence(word, table)]
     has_verb = any(word.entry.kind is Kind.VERB or _is_decisive(word, table) for word in evidence)
-    if clause.has_title or _has_english_frame(counted, has_verb):
+    is_note = _is_note(counted, table)
+    # Before a last word of the language, "meeting" and "washing" are nouns.
+    may_open_with_noun = has_verb or (is_note and counted[-1].is_native)
+    if clause.has_title or _has_english_frame(counted, may_open_with_noun):
         return has_verb and _outgrows_a_title(clause, evidence, table)
+    if is_note:
+        return True
     if sum(word.is_native for word in counted) > 1:
         return any(word.entry not in table.name_links for word in evidence)
     # Among English words, a verb can be enough ("alarm hatao"), but one that comes first may be a name.
     return any(word is not clause.words[0] and _is_decisive(word, table) for word in evidence)
 
 
-def _has_english_frame(words: list[Word], has_verb: bool) -> bool:
+def _is_note(words: list[Word], table: WordTable) -> bool:
+    """Whether it says something in the language's word order with no verb, as more than a name does."""
+    if len(words) < 2:
+        return False
+    *earlier, last = words
+    if is_last_word(last, table):
+        return last.typed not in table.english_too or any(word.is_native for word in earlier)
+    return last.typed in table.predicates and any(
+        first.is_native and link.entry in table.name_links for first, link in pairwise(earlier)
+    )
+
+
+def _has_english_frame(words: list[Word], may_open_with_noun: bool) -> bool:
     """English grammar, or an English verb at either end: "Opened bahar ka gate", "doodh wala arrived"."""
     return bool(words) and (
         any(word.entry.kind is Kind.ENGLISH_GRAMMAR for word in words)
         or _PAST_TENSE.fullmatch(words[-1].entry.text) is not None
-        or (not has_verb and _PARTICIPLE.fullmatch(words[0].entry.text) is not None)
+        or (not may_open_with_noun and _PARTICIPLE.fullmatch(words[0].entry.text) is not None)
     )
 
 

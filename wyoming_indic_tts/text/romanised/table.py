@@ -74,6 +74,8 @@ class WordTable:
         self.after_title = frozenset(source["after_title"].split())
         self.title_nouns = frozenset(source["title_nouns"].split())
         self.decisive = frozenset(source["decisive"].split())
+        self.predicates = frozenset(source["predicates"].split())
+        self.last_words = frozenset(source["last_words"].split())
         self.always_english = frozenset(source["always_english"].split())
         self.name_links, self.helping_verbs = WordSet(source["name_links"]), WordSet(source["helping_verbs"])
         self.entries = {
