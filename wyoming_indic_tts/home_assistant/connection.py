@@ -6,7 +6,7 @@ No error quotes what the other side sent, or the address as it was given: either
 import asyncio
 import itertools
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,6 +19,7 @@ Json = dict[str, Any]
 LONGEST_WAIT_SECONDS = 60
 LONGEST_SIGN_IN_SECONDS = 15
 LARGEST_REPLY = 64 * 2**20  # the states of 3,000 entities take about 2 MB
+_CLOSING = aiohttp.ClientWSTimeout(ws_close=1)
 
 
 class Unreachable(ConnectionError):
@@ -141,18 +142,13 @@ async def connect(url: str, token: str | None) -> AsyncIterator[Connection]:
                 "profile page, under Security, and give it as --home-assistant-token.",
             )
         )
-    async with aiohttp.ClientSession() as session:
-        socket = await _sign_in(session, address, token)
-        connection = Connection(socket)
-        try:
-            yield connection
-        finally:
-            connection.receiving.cancel()
+    async with AsyncExitStack() as stack:
+        connection = Connection(await _sign_in(stack, address, token))
+        stack.callback(connection.receiving.cancel)
+        yield connection
 
 
-async def _sign_in(
-    session: aiohttp.ClientSession, address: str, token: str
-) -> aiohttp.ClientWebSocketResponse:
+async def _sign_in(stack: AsyncExitStack, address: str, token: str) -> aiohttp.ClientWebSocketResponse:
     host = urlsplit(address).netloc
     stranger = Message(
         "home.not-home-assistant",
@@ -161,7 +157,10 @@ async def _sign_in(
     )
     try:
         async with asyncio.timeout(LONGEST_SIGN_IN_SECONDS):
-            socket = await session.ws_connect(address, max_msg_size=LARGEST_REPLY)
+            session = await stack.enter_async_context(aiohttp.ClientSession())
+            socket = await stack.enter_async_context(
+                session.ws_connect(address, max_msg_size=LARGEST_REPLY, timeout=_CLOSING)
+            )
             if (await _next_message(socket) or {}).get("type") != "auth_required":
                 raise Unreachable(stranger)
             await socket.send_json({"type": "auth", "access_token": token})

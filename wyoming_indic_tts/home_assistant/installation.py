@@ -1,5 +1,7 @@
 """What a Home Assistant has for speech: our entity, the other engines and its assistants."""
 
+import json
+import re
 from dataclasses import dataclass
 
 from .. import PROGRAM
@@ -53,3 +55,8 @@ async def read_assistants(connection: Connection) -> tuple[Assistant, ...]:
         )
         for each in listing["pipelines"]
     )
+
+
+def engines_named_in(configs: dict[str, Json]) -> set[str]:
+    """Return each `tts.` name in automations and scripts: entities, and old actions such as `tts.cloud_say`."""
+    return set(re.findall(r"tts\.\w+", json.dumps(configs).replace("chime_tts.", "")))
