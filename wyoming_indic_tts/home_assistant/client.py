@@ -265,6 +265,8 @@ class HomeAssistant:
             _LOGGER.info("Connected to Home Assistant")
         self._installation, self._connection = installation, connection
         self._state, self._problem = "connected", None
+        if home and self._following:
+            self._following.take(home)
         for callback in self.on_change:
             callback()
         return installation
@@ -282,10 +284,9 @@ class HomeAssistant:
         home.ranges = earlier.ranges if earlier else {}
         if self._was_reloaded and self._torn_readings < MOST_TORN_READINGS:
             self._torn_readings += 1  # some of it may be missing, and it is read again at once
-        else:
-            self._torn_readings = 0
-            self._named_engines = await asyncio.to_thread(engines_named_in, home.configs)
-            self._following.take(home)
+            return None
+        self._torn_readings = 0
+        self._named_engines = await asyncio.to_thread(engines_named_in, home.configs)
         return home
 
     def _note_event(self, event: Json) -> None:
