@@ -4,13 +4,16 @@ import asyncio
 import time
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
+from types import SimpleNamespace
 
 from tests.support.scripted_engine import tone
 from wyoming_indic_tts.audio.pcm import silent_pcm, to_pcm
 from wyoming_indic_tts.errors import EngineError, ModelError
+from wyoming_indic_tts.migrations import migrate
 from wyoming_indic_tts.settings import Settings
 from wyoming_indic_tts.speech.announcer import Announcer
 from wyoming_indic_tts.speech.output import TAIL_SECONDS
+from wyoming_indic_tts.speech.prepared.store import part_of
 
 VOICE = "en-mio-female"
 
@@ -19,11 +22,7 @@ class Home:
     """It has no standby and makes no live speech, so whatever it says was prepared."""
 
     def __init__(self, announcer):
-        self.announcer, self.renderer, self.listing = (
-            announcer,
-            announcer.renderer,
-            announcer.renderer.listing,
-        )
+        self.announcer, self.prepared = announcer, announcer.prepared
         self.made = []  # the text of each phrase
         self.in_flight = self.most_in_flight = 0
         self.gate = asyncio.Event()
@@ -51,13 +50,25 @@ class Home:
         raise ModelError(f"Not prepared: {phrase.text}")
 
     def voice(self, voice_id=VOICE):
-        return self.announcer.catalog.find(voice_id)
+        return self.announcer.catalog.find(voice_id, even_if_off=True)
+
+    async def add(self, text, voice=VOICE):
+        """As the page does, with one round of the server's loop."""
+        entry_id = await self.prepared.add(text, self.voice(voice))
+        await self.prepared.step()
+        return entry_id
 
     async def prepare(self, text, voice=VOICE, takes=0):
-        announcement = await self.announcer.prepare(text, self.voice(voice))
+        """As `prepare` does. It returns the row."""
+        entry_id = await self.prepared.add(text, self.voice(voice))
+        assert await self.prepared.finish([entry_id], lambda *_: None) == {}
         for _ in range(takes):
-            announcement = await self.announcer.retake(announcement.id)
-        return announcement
+            await self.retake(entry_id)
+        return await self.row(entry_id)
+
+    async def retake(self, entry_id, variant=None):
+        await self.prepared.retake(entry_id, variant)
+        await self.prepared.finish([entry_id], lambda *_: None)
 
     async def say(self, text, voice=VOICE):
         return (await self.announcer.render(text, self.voice(voice))).pcm
@@ -80,35 +91,51 @@ class Home:
 
     def open_stream(self, text, voice=VOICE):
         """The reader of a message that has not ended, and its segments."""
-        reader = self.announcer.begin(self.voice(voice)).reader
+        reader = self.announcer.new_reader(self.voice(voice))
         reader.feed(text)
-        return reader, self.renderer.playback.segments(reader, self.voice(voice))
+        return reader, self.prepared.segments(reader, self.voice(voice))
 
     async def segments(self, text, voice=VOICE):
         reader, segments = self.open_stream(text, voice)
         reader.finish()
         return [segment async for segment in segments]
 
-    async def listen(self, record_id, variant=None):
+    async def listen(self, entry_id, variant=None):
         """What the page plays."""
-        return await self.listing.audio(await self.renderer.target(record_id, variant)) + silent_pcm(
-            TAIL_SECONDS
-        )
+        text, voice, pcm = await self.prepared.sample(entry_id, variant)
+        return await self.say(text, voice.id) if voice else pcm + silent_pcm(TAIL_SECONDS)
 
-    async def rows(self):
-        return [*await self.listing.announcements(), *await self.listing.templates()]
+    async def stored(self, entry_id, variant=None):
+        """The entry's own clips, found without playback."""
+        store = self.prepared.store
+        _, _, message = store.read(lambda db: part_of(db, entry_id, variant))
+        clips = zip(message.audio.clips, store.pcm(message, message.audio.digests), strict=True)
+        return b"".join(silent_pcm(clip.pause) + pcm for clip, pcm in clips) + silent_pcm(TAIL_SECONDS)
+
+    async def rows(self, *kinds):
+        listing = await self.prepared.as_json()
+        return [
+            SimpleNamespace(**row)
+            for kind in kinds or ("announcements", "templates")
+            for row in listing[kind]
+        ]
+
+    async def row(self, entry_id):
+        return next(row for row in await self.rows() if row.id == entry_id)
 
     async def states(self):
         return [(row.state, row.why) for row in await self.rows()]
 
     async def settle(self):
         """Do the server's idle work until there is none."""
-        jobs = self.renderer._jobs
+        upkeep = self.prepared.upkeep
         while True:
-            await self.renderer.renew()
-            if not (tasks := [task for status in jobs._statuses.values() for task in status.tasks]):
+            upkeep.woken.clear()
+            has_more = await self.prepared.step()
+            if upkeep.running:
+                await asyncio.wait([task for task, _, _ in upkeep.running.values()])
+            elif not has_more and not upkeep.woken.is_set():
                 return
-            await asyncio.wait(tasks)
 
 
 async def until(condition):
@@ -121,5 +148,7 @@ async def until(condition):
 @asynccontextmanager
 async def home_in(data_dir, **settings):
     settings = {"standby": "off", "local_files_only": True, "engines": ("indic-mio", "omnivoice")} | settings
-    async with Announcer(Settings(data_dir, **settings)) as announcer:
+    settings = Settings(data_dir, **settings)
+    await asyncio.to_thread(migrate, settings)
+    async with Announcer(settings) as announcer:
         yield Home(announcer)

@@ -21,8 +21,8 @@ def test_list_and_remove(data, capsys):
 
     assert run("list") == (0, "Nothing is prepared.\n")
     asyncio.run(prepare())
-    (data / "prepared/broken.json").write_text("{")
-    states = ("take 2, ready", "take 1, voice missing", "3 of 3 variants", "record damaged")
+    (data / "prepared/broken.json").write_text("{")  # as an earlier release may have left it
+    states = ("take 2, ready", "take 1, ready", "3 of 3 variants", "record damaged")
     for state, line in zip(states, run("list")[1].splitlines(), strict=True):
         assert state in line
     status, refusal = run("remove", f"{DINNER}.")
@@ -36,5 +36,9 @@ def test_list_and_remove(data, capsys):
         == 2
     )
     left = json.loads(run("list", "--json")[1])
-    assert [(row["voice"], row["take"]) for rows in left.values() for row in rows] == [("en-mio-female", 1)]
+    assert [
+        (row["voice"], row["take"])
+        for kind in ("announcements", "templates", "found", "damaged")
+        for row in left[kind]
+    ] == [("en-mio-female", 1)]
     assert len(list(data.rglob("*.wav"))) == 1

@@ -1,10 +1,6 @@
-import json
-
 import pytest
 
-from wyoming_indic_tts.audio.pcm import to_wav
 from wyoming_indic_tts.errors import RequestError
-from wyoming_indic_tts.speech.prepared import Announcement, Prepared
 from wyoming_indic_tts.speech.prepared.list_file import read_announcements
 
 LINES = ["खाना तैयार है, आ जाइए।", 'He said "come" twice']
@@ -21,6 +17,11 @@ LINES = ["खाना तैयार है, आ जाइए।", 'He said "c
         f'Room,Message,Remarks\nhall,"{LINES[0]}",daily\n,,\nall,"He said ""come"" twice"\n'.encode(),
         f'Our list\n\n```\nRoom ,Message \nhall,"{LINES[0]}"\nall,"He said ""come"" twice"\n```'.encode(),
         f'Room, Message\nhall, "{LINES[0]}"\nall, "He said ""come"" twice"\n'.encode(),
+        *(
+            f'{heading}\nhall,"{LINES[0]}"\n# a note\nall,"He said ""come"" twice" \n'.encode()
+            for heading in ("कमरा,संदेश", "Room,Announcement text", "Message ID,TTS_message", "அறை,செய்தி")
+        ),
+        f"संदेश\tकमरा\n{LINES[0]}\thall\n{LINES[1]}\t\n".encode(),
         f"```text\n{LINES[0]}\n{LINES[1]}\n```\n".encode(),
     ],
 )
@@ -48,13 +49,21 @@ def test_a_message_that_ends_like_a_heading_makes_no_table(tmp_path):
     ("content", "message"),
     [
         (b"Room,Message\nhall,Dinner is ready, come down\n", "Line 2 .* more cells"),
+        (b"Room,Message\nhall,Come\nDinner is ready\n", "Line 3 .* or fewer"),
+        (b"Room,Words\nhall,Dinner is ready\nall,New message\n", "which column"),
+        (b"Our list\nhall;Dinner is ready\nall;Come down\n", "which column"),
+        (b"hall\tDinner is ready\nall\tCome down\n", "which column"),
+        (b"Message,Text\nCome,Go\n", "which column"),
+        (b'Room,Message\nhall,"Dinner\nall,Come\n', "Line 2 .* not closed"),
+        (b'Room,Message\nhall,Go\nhall,"Dinner\nall,"Come"\n', "Line 3 .* not closed"),
+        (b'Room,Message\nhall,"Dinner\nall,Screen 55"\n', "Line 2 .* not closed"),
         ("25°C".encode("cp1252"), "UTF-8"),
         (b"\n\n", "no announcement"),
         (b"fine\n" + b"a" * 10_001, "Line 2 .* 10,000"),
         (b"a\n" * 500_001, "1 MB"),
         (None, "cannot be read"),
     ],
-    ids=range(6),
+    ids=range(14),
 )
 def test_a_bad_list_names_the_cause(tmp_path, content, message):
     if content is not None:
@@ -63,37 +72,7 @@ def test_a_bad_list_names_the_cause(tmp_path, content, message):
         read_announcements(tmp_path / "list")
 
 
-def test_format_1_opens(tmp_path):
-    """Spelled out, so that no change to the writer can change what is tested."""
-    (tmp_path / "audio").mkdir()
-    (tmp_path / "audio/14f0c805261ff50e-08810e639c8fa272.wav").write_bytes(to_wav(b"\x01\x02" * 4))
-    record = {
-        "version": 1,
-        "text": "नमस्ते",
-        "voice": "hi-mio-female",
-        "take": 2,
-        "phrases": {"key": "08810e639c8fa272"},
-    }
-    (tmp_path / "14f0c805261ff50e.json").write_text(json.dumps(record))
-    (announcement,) = (prepared := Prepared(tmp_path)).announcements()
-    assert (announcement.text, announcement.voice, announcement.take) == ("नमस्ते", "hi-mio-female", 2)
-    assert prepared.audio(announcement, "key") == b"\x01\x02" * 4
-
-
-def test_a_damaged_description_is_skipped_and_left_alone(tmp_path, caplog):
-    prepared = Prepared(tmp_path)
-    kept = prepared.save(Announcement("Kept", "en-espeak"), {"key": b"ab"})
-    (tmp_path / "broken.json").write_text('{"version": 2}')
-    assert prepared.announcements() == prepared.announcements() == [kept]
-    assert caplog.text.count("broken.json") == 1 and (tmp_path / "broken.json").exists()
-
-
-def test_renewing_neither_revives_a_removed_announcement_nor_undoes_a_new_take(tmp_path):
-    prepared = Prepared(tmp_path)
-    first = prepared.save(Announcement("Text", "en-espeak"), {"key": b"ab"})
-    second = prepared.save(Announcement("Text", "en-espeak", take=1), {"key": b"cd"})
-    prepared.save(first, {"new key": b"ef"}, only_if_unchanged=True)
-    assert prepared.announcements() == [second]
-    prepared.remove(second)
-    prepared.save(second, {"new key": b"ef"}, only_if_unchanged=True)
-    assert not prepared.announcements() and not list(tmp_path.rglob("*.wav"))
+def test_the_commas_of_numbers_and_templates_make_no_table(tmp_path):
+    lines = ["Pay 1,20,000 now", "{{ iif(a,'up','down') }}", "Take 10,200 steps", '"Go now', "Tom&amp;Jerry"]
+    (tmp_path / "list").write_text("\n".join(lines))
+    assert read_announcements(tmp_path / "list") == lines

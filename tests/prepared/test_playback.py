@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from tests.prepared.home import home_in
+from tests.prepared.home import VOICE, home_in
 from tests.voices.recordings import recording
 from wyoming_indic_tts.errors import ModelError, RequestError
 from wyoming_indic_tts.speech.prepared import playback
@@ -41,7 +41,7 @@ async def test_spacing_and_the_closing_mark_do_not_matter(data, prepared, sent, 
     async with home_in(data) as home:
         announcement = await home.prepare(prepared, voice)
         stored = audio_of(await home.segments(prepared, voice))
-        assert all(stored) and await home.stream(prepared, voice) == await home.listen(announcement.id)
+        assert all(stored) and await home.stream(prepared, voice) == await home.stored(announcement.id)
         for text in sent:
             assert audio_of(await home.segments(text.format(prepared), voice)) == stored
 
@@ -66,11 +66,11 @@ async def test_what_would_sound_different_is_not_taken_for_it(data, prepared, se
 async def test_preparing_again_finds_the_chosen_take_but_a_question_is_its_own(data):
     async with home_in(data) as home:
         chosen = await home.prepare("The door is shut.", takes=2)
-        assert await home.prepare("<chime/> The door  is shut") == chosen
+        assert await home.prepare("The door  is shut") == chosen
         question = await home.prepare("The door is shut?")
         assert len(await home.rows()) == 2
         for text, meant in (("The door is shut!", chosen), ("The door is shut ?", question)):
-            assert await home.say(text) == await home.stream(text) == await home.listen(meant.id)
+            assert await home.say(text) == await home.stream(text) == await home.stored(meant.id)
 
 
 async def test_one_message_that_is_prepared_twice_at_once_is_one_announcement(data):
@@ -88,7 +88,7 @@ async def test_each_of_those_that_begin_alike_plays_its_own_take_when_streamed(d
             await home.prepare(f"{DINNER} Come now.", takes=3),
         ]
         for each in prepared:
-            assert await home.stream(each.text) == await home.say(each.text) == await home.listen(each.id)
+            assert await home.stream(each.text) == await home.say(each.text) == await home.stored(each.id)
 
 
 async def test_a_stream_is_held_only_while_its_take_is_in_doubt(data, monkeypatch):
@@ -98,7 +98,7 @@ async def test_a_stream_is_held_only_while_its_take_is_in_doubt(data, monkeypatc
         ordinary = audio_of(await home.segments(DOOR))[0]
         for text, audio in (("Attention please. Di", ordinary), ("It will rain. Ta", None)):
             assert (await anext(home.open_stream(text)[1])).audio == audio
-        await home.announcer.retake(dinner.id)
+        await home.retake(dinner.id)
         reader, segments = home.open_stream("<chime/>Attention please. So")
         assert (await anext(segments)).sound == "chime"
         first = asyncio.ensure_future(anext(segments))
@@ -141,9 +141,66 @@ async def test_a_preset_shares_its_speakers_announcements_and_a_trial_has_none(d
         library = home.announcer.catalog.library
         library.add_preset("Slow", "en", "mio-female", Adjustment(rate=0.5))
         chosen = await home.prepare(DINNER, takes=1)
-        assert await home.prepare(DINNER, "en-mio-slow") == chosen
+        again = await home.prepare(DINNER, "en-mio-slow")
+        assert (again.id, again.audio, again.voice, again.preset) == (
+            chosen.id,
+            chosen.audio,
+            VOICE,
+            "en-mio-slow",
+        )
+        assert await home.listen(chosen.id) == await home.say(DINNER, "en-mio-slow")
         assert audio_of(await home.segments(DINNER, "en-mio-slow")) == audio_of(await home.segments(DINNER))
         assert len(await home.say(DINNER, "en-mio-slow")) > len(await home.say(DINNER))
         library.add_recorded("Asha", "en", recording(), trial=True)
         with pytest.raises(RequestError, match="on trial"):
             await home.prepare(DINNER, "en-mio-asha~trial")
+
+
+async def test_listen_has_the_chime_and_the_pace(data):
+    message = f'<chime/><prosody rate="50%">{DINNER}</prosody>'
+    async with home_in(data, rate=1.25) as home:
+        plain = await home.prepare(DINNER, takes=1)
+        again = await home.prepare(message)
+        assert (again.id, again.audio) == (plain.id, plain.audio)
+        assert await home.listen(plain.id) == await home.say(message) != await home.say(DINNER)
+
+
+async def test_it_plays_inside_a_span_of_its_voice(data):
+    async with home_in(data) as home:
+        await home.prepare(DINNER, "en-mio-male", takes=1)
+        await home.prepare(DINNER)
+        male, female = [audio_of(await home.segments(DINNER, voice)) for voice in ("en-mio-male", VOICE)]
+        mixed = await home.segments(f'{DINNER} <voice name="en-mio-male">{DINNER}</voice> Come.')
+        assert audio_of(mixed) == [*female, *male, None] and male != female
+
+
+async def test_a_text_with_spans_is_prepared_in_the_voice_of_each(data):
+    message = 'Listen. <voice name="mio-male">Take pill {1..2}.</voice>'
+    async with home_in(data) as home:
+        await home.add(message)
+        await home.settle()
+        rows = [(row.text, row.voice) for row in await home.rows()]
+        assert rows == [("Listen.", VOICE), ("Take pill {1..2}.", "en-mio-male")]
+        assert await home.say(message.replace("{1..2}", "2"))
+
+
+async def test_it_plays_with_its_engine_off_and_with_no_voice_named(data):
+    async with home_in(data) as home:
+        await home.prepare("खाना तैयार है।", "hi-mio-female", takes=1)
+        heard = await home.say("खाना तैयार है।", "hi-mio-female")
+    async with home_in(data, engines=("espeak",)) as home:
+        await home.settle()
+        assert (
+            await home.say("खाना तैयार है।", "hi-mio-female") == await home.say("खाना तैयार है।", None) == heard
+        )
+        assert await home.states() == [("ready", None)] and not await home.prepared.has_trouble()
+
+
+async def test_a_phrase_is_known_to_be_prepared_wherever_its_sentence_is_cut(data):
+    long = "Please come down to the kitchen at once, " * 4 + "because your dinner is cold."
+    async with home_in(data) as home:
+        late = await home.segments(f"Hello. {long} Dinner is ready. Dinner is.")
+        await home.prepare(long)
+        await home.prepare(DINNER)
+        known = [await home.prepared.has(segment, home.voice()) for segment in late]
+        assert len(known) > 4 and known == [False, *[True] * (len(known) - 2), False]

@@ -1,13 +1,10 @@
-import asyncio
-import json
 from dataclasses import replace
 
 import pytest
-from filelock import FileLock
 
-from tests.prepared.home import VOICE, home_in, until
-from wyoming_indic_tts.errors import EngineError, RequestError
-from wyoming_indic_tts.speech.prepared import inventory, lock, store
+from tests.prepared.home import home_in, until
+from wyoming_indic_tts.errors import RequestError
+from wyoming_indic_tts.speech.prepared import reading, store, upkeep
 from wyoming_indic_tts.text.reader import SentenceReader
 
 HOME = "Welcome back. Siobhan is home."
@@ -16,23 +13,22 @@ HOME = "Welcome back. Siobhan is home."
 async def test_old_audio_plays_until_a_changed_pronunciation_is_rendered(data):
     async with home_in(data) as home:
         chosen, other = await home.prepare(HOME, takes=1), await home.prepare("Nobody is home.")
-        old, fingerprints = await home.say(HOME), home.renderer.fingerprints()
+        old, revision = await home.say(HOME), home.prepared.revision
         home.made.clear()
         home.gate.clear()
         home.announcer.pronunciations.add("Siobhan", "Shivawn")
         assert await home.stream(HOME) == old
-        await home.renderer.renew()
+        await home.prepared.step()
         await until(lambda: home.in_flight)
         assert await home.states() == [("ready", None), ("renewing", "pronunciation")]
         assert await home.listen(chosen.id) == await home.say(HOME) == old
-        assert home.renderer.fingerprints() is fingerprints
+        assert home.prepared.revision == revision and home.prepared.is_renewing
         home.gate.set()
         await home.settle()
         # The sentence without the name keeps the take that was chosen.
-        assert home.made == ["Shivawn is home."] and home.announcer.prepared.find(chosen.id).take == 1
+        assert home.made == ["Shivawn is home."] and (await home.row(chosen.id)).take == 1
         assert await home.listen(chosen.id) == await home.say(HOME) != old
-        renewed = home.renderer.fingerprints()
-        assert renewed[chosen.id] != fingerprints[chosen.id] and renewed[other.id] == fingerprints[other.id]
+        assert home.prepared.revision > revision and await home.row(other.id) == other
 
 
 async def test_a_later_wording_renews_only_the_take_that_nobody_chose(data, monkeypatch):
@@ -47,6 +43,7 @@ async def test_a_later_wording_renews_only_the_take_that_nobody_chose(data, monk
         return replace(old := sentence(reader, index), text=old.text.replace("Flat", "Flat number"))
 
     monkeypatch.setattr(SentenceReader, "sentence", reworded)
+    monkeypatch.setattr(reading, "__version__", "later")
     async with home_in(data) as home:
         assert (await home.stream(chosen), await home.stream(unchosen)) == before
         assert await home.states() == [("ready", None), ("renewing", "wording")]
@@ -61,15 +58,15 @@ async def test_a_delete_during_another_take_is_final(data, by_another_process):
     async with home_in(data) as home, home_in(data) as other:
         announcement = await home.prepare(HOME)
         home.gate.clear()
-        retake = asyncio.create_task(home.announcer.retake(announcement.id))
+        await home.prepared.retake(announcement.id)
+        await home.prepared.step()
         await until(lambda: home.in_flight)
         assert await home.states() == [("renewing", "take")]
-        await (other if by_another_process else home).renderer.remove(announcement.id)
+        await (other if by_another_process else home).prepared.remove(announcement.id)
         home.gate.set()
-        with pytest.raises(RequestError, match="deleted while"):
-            await retake
-        assert not await home.rows()
-    assert [path.name for path in (data / "prepared").rglob("*.*")] == [".lock"]
+        await home.settle()
+        assert not await home.rows() and not list(data.rglob("*.wav"))
+    assert not any(b"Siobhan" in path.read_bytes() for path in data.rglob("*.db"))
 
 
 async def test_a_renewal_does_not_undo_a_take_from_another_process(data):
@@ -77,34 +74,34 @@ async def test_a_renewal_does_not_undo_a_take_from_another_process(data):
         announcement = await home.prepare(HOME)
         home.gate.clear()
         home.announcer.pronunciations.add("Siobhan", "Shivawn")
-        await home.renderer.renew()
+        await home.prepared.step()
         await until(lambda: home.in_flight)
-        chosen = await other.announcer.retake(announcement.id)
+        await other.retake(announcement.id)
+        chosen = await other.row(announcement.id)
         home.gate.set()
         await home.settle()
-        assert home.announcer.prepared.announcements() == [chosen]
+        assert await home.rows() == [chosen] and chosen.take == 1
 
 
 async def test_a_failed_take_keeps_the_old_one_and_says_why(data):
     async with home_in(data) as home:
         announcement = await home.prepare(HOME)
         home.failing.add("home")
-        with pytest.raises(EngineError):
-            await home.announcer.retake(announcement.id)
+        await home.retake(announcement.id)
         (row,) = await home.rows()
         assert (row.state, row.take, row.problem) == ("ready", 0, "The engine failed.")
-        assert row.fingerprint == announcement.fingerprint and not await home.listing.has_trouble()
+        assert row.audio == announcement.audio and not await home.prepared.has_trouble()
 
 
 async def test_what_is_prepared_for_later_outlasts_a_restart_and_waits_for_its_models(data):
     async with home_in(data) as home:
         home.gate.clear()
-        await home.renderer.prepare_soon(HOME, home.voice())
+        await home.add(HOME)
     (data / "models-are-absent").touch()
     async with home_in(data) as home:
         await home.settle()
         (row,) = await home.rows()
-        assert (row.state, row.is_waiting, row.is_playable) == ("preparing", True, False)
+        assert (row.state, row.waiting, row.playable) == ("preparing", True, False)
         with pytest.raises(RequestError, match="not been made yet"):
             await home.listen(row.id)
         (data / "models-are-absent").unlink()
@@ -120,64 +117,77 @@ async def test_damaged_audio_shows_and_only_it_is_made_again(data):
         home.made.clear()
         wav = min(data.glob("prepared/audio/*.wav"))
         wav.write_bytes(wav.read_bytes()[:-2] + b"\x7f\x7f")
-        assert await home.states() == [("damaged", None)] and await home.listing.has_trouble()
+        assert await home.states() == [("damaged", None)] and await home.prepared.has_trouble()
         await home.settle()
         assert len(home.made) == 1 and await home.listen(announcement.id) == heard
 
 
-async def test_a_damaged_record_is_listed_and_kept_until_it_is_deleted(data):
-    async with home_in(data) as home:
-        announcement = await home.prepare(HOME)
-    path = data / f"prepared/{announcement.id}.json"
-    path.write_text(path.read_text()[:100])
-    (data / "prepared/later.json").write_text(json.dumps({"version": 2}))
-    async with home_in(data) as home:
-        await home.settle()
-        damaged = sorted((await home.listing.as_json())["damaged"], key=lambda row: row["why"])
-        assert damaged == [
-            {"id": "later", "text": None, "voice": None, "why": "newer"},
-            {"id": announcement.id, "text": HOME, "voice": VOICE, "why": "unreadable"},
-        ]
-        assert len(list(data.glob("prepared/audio/*.wav"))) == 2
-        await home.renderer.remove_speakers(["mio-female"])
-        assert [path.name for path in data.glob("prepared/**/*.[jw]*")] == ["later.json"]
-
-
-async def test_an_engine_that_is_off_loses_nothing(data):
+async def test_an_engine_that_is_off_renews_nothing_and_loses_nothing(data):
     async with home_in(data) as home:
         announcement = await home.prepare(HOME, "en-omni-male", takes=1)
         heard = await home.say(HOME, "en-omni-male")
     async with home_in(data, engines=("indic-mio",)) as home:
+        home.announcer.pronunciations.add("Siobhan", "Shivawn")
         await home.settle()
         assert await home.states() == [("no-voice", None)] and await home.listen(announcement.id) == heard
-        with pytest.raises(RequestError, match="en-omni-male is gone"):
-            await home.announcer.retake(announcement.id)
+        with pytest.raises(RequestError, match=r"OmniVoice is .*off"):
+            await home.prepared.retake(announcement.id)
 
 
-async def test_an_idle_round_looks_at_no_announcement(data, monkeypatch):
-    monkeypatch.setattr(store, "SETTLING_SECONDS", 0)
+async def test_an_idle_round_reads_no_message_and_writes_nothing(data, monkeypatch):
     async with home_in(data) as home:
         await home.prepare(HOME)
         await home.prepare("Room {1..5} is free.")
         await home.settle()
-        fingerprints = home.renderer.fingerprints()
         for owner, name in (
-            (store, "file_stamps"),
-            (inventory.Inventory, "need"),
-            (store.Prepared, "verify"),
+            (home.prepared.readings, "read"),
+            (home.prepared.store, "write"),
+            (store.Store, "verify"),
         ):
             monkeypatch.setattr(owner, name, None)
-        await home.renderer.renew()
-        assert home.renderer.fingerprints() is fingerprints
+        assert not await home.prepared.step()
 
 
-async def test_a_lock_that_stays_held_is_an_error_and_loses_nothing(data, monkeypatch):
-    monkeypatch.setattr(lock, "LONGEST_WAIT_SECONDS", 0.1)
+async def test_a_renewal_that_meets_an_exception_is_tried_again(data, monkeypatch):
+    monkeypatch.setattr(upkeep, "FIRST_RETRY_SECONDS", 0)
+    async with home_in(data) as home:
+        await home.prepare(HOME)
+        faults, save = [KeyError("once")], home.prepared.store.save
+
+        def fails_once(*arguments):
+            if faults:
+                raise faults.pop()
+            return save(*arguments)
+
+        home.prepared.store.save = fails_once
+        home.announcer.pronunciations.add("Siobhan", "Shivawn")
+        await home.settle()
+        assert not faults and await home.states() == [("ready", None)]
+
+
+async def test_a_take_that_a_stop_interrupts_is_made_after_the_restart(data):
     async with home_in(data) as home:
         announcement = await home.prepare(HOME)
-        with FileLock(data / "prepared/audio/.lock"), pytest.raises(RequestError, match="Another program"):
-            await home.renderer.remove(announcement.id)
-        assert await home.say(HOME)
+        await home.prepared.retake(announcement.id)
+    async with home_in(data) as home:
+        assert await home.states() == [("renewing", "take")]
+        await home.settle()
+        assert [(row.state, row.take) for row in await home.rows()] == [("ready", 1)]
+
+
+async def test_the_revision_rises_only_when_audio_that_may_have_been_heard_changes(data):
+    async with home_in(data) as home:
+        told = []
+        home.prepared.on_stored.append(lambda: told.append(home.prepared.revision))
+        template = await home.prepare("Room {1..5} is free.")
+        assert told == [0] * 5
+        await home.retake(template.id, 2)
+        assert told[-1] > 0
+    async with home_in(data) as home:
+        await home.prepared.step()
+        assert home.prepared.revision == told[-1]
+        await home.prepared.remove(template.id)
+        assert home.prepared.revision > told[-1]
 
 
 async def test_a_chosen_take_follows_the_pronunciation_of_a_word_that_was_typed_in_latin_letters(data):

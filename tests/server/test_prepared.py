@@ -3,11 +3,12 @@
 import json
 import shutil
 import signal
+import sqlite3
 import urllib.error
 import urllib.request
+from contextlib import closing
 
 import pytest
-from filelock import FileLock
 
 from tests.support.scripted import ScriptedServer, scripted_environment
 from tests.support.server import run_command, wait_for
@@ -43,6 +44,12 @@ def refusal(server, route, **fields):
 def row_of(server, record_id):
     listing = ask(server)
     return next(row for row in listing["announcements"] + listing["templates"] if row["id"] == record_id)
+
+
+def when_ready(server, route, **fields):
+    record_id = ask(server, route, **fields).get("id") or fields["id"]
+    wait_for(lambda: row_of(server, record_id)["state"] == "ready")
+    return record_id
 
 
 def listen(server, record_id, **fields):
@@ -91,20 +98,17 @@ def test_a_voice_replaced_beside_a_server_has_its_announcements_rendered_again(p
 
     voice = "en-mio-caretaker"
     record("hi")
-    record_id = ask(page, "/prepare", text=DOOR, voice=voice)["id"]
+    record_id = when_ready(page, "/prepare", text=DOOR, voice=voice)
     before = page.say(DOOR, voice)
     record("ta")
-    page.wait_for_new_log(f"Rendered prepared announcement {record_id} again")
+    page.wait_for_new_log(f"Rendered a prepared announcement in {voice} again")
     assert page.say(DOOR, voice).pcm == listen(page, record_id) != before.pcm
 
 
-def test_the_released_routes_wait_and_a_take_belongs_to_its_announcement(page):
-    dinner, door = (ask(page, "/prepare", text=text, voice="en-mio-male")["id"] for text in (DINNER, DOOR))
+def test_a_take_belongs_to_its_announcement(page):
+    dinner, door = (when_ready(page, "/prepare", text=text, voice="en-mio-male") for text in (DINNER, DOOR))
     before = listen(page, dinner), listen(page, door)
-    rows = {row["id"]: row for row in ask(page, "/retake", id=dinner)["announcements"]}
-    assert {"text": DINNER, "voice": "en-mio-male", "take": 1, "state": "ready"}.items() <= rows[
-        dinner
-    ].items()
+    assert row_of(page, when_ready(page, "/retake", id=dinner))["take"] == 1
     heard = [page.stream([f"{word} " for word in text.split()], "en-mio-male").pcm for text in (DINNER, DOOR)]
     assert heard == [listen(page, dinner), before[1]] and heard[0] != before[0]
     assert dinner not in [row["id"] for row in ask(page, "/remove", id=dinner)["announcements"]]
@@ -113,8 +117,8 @@ def test_the_released_routes_wait_and_a_take_belongs_to_its_announcement(page):
 
 
 def test_espeak_has_no_other_take(page):
-    record_id = ask(page, "/prepare", text=DOOR, voice="en-espeak")["id"]
-    ask(page, "/retake", id=record_id)
+    record_id = when_ready(page, "/prepare", text=DOOR, voice="en-espeak")
+    when_ready(page, "/retake", id=record_id)
     row = row_of(page, record_id)
     assert (row["take"], row["sameTake"], row["state"]) == (0, True, "ready")
 
@@ -134,17 +138,22 @@ def test_a_template_is_made_in_idle_time_and_gives_way_to_a_request(page):
     wait_for(lambda: row_of(page, record_id)["state"] == "ready")
     (variant,) = ask(page, "/variants", id=record_id, search="70%")["variants"]
     ordinary = listen(page, record_id, variant=variant["variant"])
-    ask(page, "/retake", id=record_id, variant=variant["variant"], background=True)
+    ask(page, "/retake", id=record_id, variant=variant["variant"])
     wait_for(lambda: row_of(page, record_id)["chosen"])
     assert page.say("The gate is 70 percent open.").pcm == listen(page, record_id, variant=7) != ordinary
     assert "no variant 11" in refusal(page, "/audio", id=record_id, variant=11)
     # As after a restore from a backup.
     shutil.rmtree(page.data_dir / "variants")
-    wait_for(lambda: len(list(page.data_dir.glob("variants/*/*.json"))) == 10)
+    wait_for(lambda: len(list(page.data_dir.glob("variants/audio/*.wav"))) == 10)
 
 
 def test_the_server_stops_while_another_process_holds_the_lock(tmp_path):
-    with FileLock(tmp_path / "prepared/audio/.lock"), ScriptedServer(tmp_path, *PAGE) as server:
+    (tmp_path / "variants").mkdir()
+    with (
+        ScriptedServer(tmp_path, *PAGE) as server,
+        closing(sqlite3.connect(tmp_path / "variants/index.db")) as other,
+    ):
+        other.execute("BEGIN IMMEDIATE")
         with pytest.raises(TimeoutError):
             page = server.wait_for_log(r"The page is at (\S+),")[1]
             fields = json.dumps({"text": DOOR, "voice": "en-espeak"}).encode()

@@ -1,18 +1,17 @@
 import argparse
 import asyncio
 import sys
-from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 
-from ..errors import ModelError, PlainError
-from ..progress import Progress, ProgressBars
+from ..errors import PlainError
+from ..home_assistant import HomeAssistant
+from ..progress import ProgressBars
 from ..settings import Settings
 from ..speech.announcer import Announcer
+from ..speech.prepared.found import FoundMessage
+from ..speech.prepared.jinja import has_jinja
 from ..speech.prepared.list_file import read_announcements
-from ..speech.prepared.lock import CannotStore
-from ..speech.prepared.takes import IN_FLIGHT, all_or_none
-from ..speech.prepared.templates import variants_of
 from ..voices.catalog import Voice
 
 TASK = "Preparing announcements"
@@ -23,60 +22,49 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
 
 
 async def _prepare(texts: list[str], settings: Settings) -> int:
-    counts: dict[str, int | None] = {}  # of variants; None for a plain announcement
-    for text in texts:
-        try:
-            variants = variants_of(text)
-            counts[text] = None if variants is None else len(variants)
-        except PlainError as error:
-            _report(text, error)
     with closing(ProgressBars()) as progress:
         async with Announcer(settings, progress) as announcer:
             voice = announcer.catalog.find()
-            failures = await _render(counts, announcer, voice, progress)
-    for text, count in counts.items():
-        if text in failures:
-            _report(text, failures[text])
+            added = await _add(texts, announcer, voice)
+            ids = [entry_id for each in added.values() for entry_id in each]
+            problems = await announcer.prepared.finish(ids, partial(progress, TASK)) if ids else {}
+            totals = {row["id"]: row["total"] for row in (await announcer.prepared.as_json())["templates"]}
+    prepared = 0
+    for text, ids in added.items():
+        if problem := next((problems[each] for each in ids if each in problems), None):
+            _report(text, problem)
         else:
-            print(text if count is None else f"{text}  ({count:,} variants)")
-    prepared = len(counts) - len(failures)
+            count = sum(totals.get(each, 0) for each in ids)
+            print(f"{text}  ({count:,} variants)" if count else text)
+            prepared += 1
     print(f"Prepared {prepared} of {len(texts)} announcements as {voice.base_id}.")
     return 0 if prepared == len(texts) else 1
 
 
-async def _render(
-    counts: dict[str, int | None], announcer: Announcer, voice: Voice, progress: Progress
-) -> dict[str, PlainError]:
-    plain = [text for text, count in counts.items() if count is None]
-    templates = [text for text, count in counts.items() if count is not None]
-    failures = {}
-    done = 0
-
-    async def attempt(text: str, task: str) -> None:
+async def _add(texts: list[str], announcer: Announcer, voice: Voice) -> dict[str, list[str]]:
+    """Store the texts, and return the entries of each. Those that are refused are reported before any work."""
+    url, token = announcer.settings.home_assistant_url, announcer.settings.home_assistant_token
+    home_assistant = HomeAssistant(url, token, announcer)
+    wanted: dict[str, str | FoundMessage] = {}
+    for text in texts:
         try:
-            await announcer.renderer.prepare(text, voice, partial(progress, task))
-        except (ModelError, CannotStore):
-            raise
+            wanted[text] = line = (
+                await home_assistant.expand(text, voice.id) if url and has_jinja(text) else text
+            )
         except PlainError as error:
-            failures[text] = error
-
-    async def work_through(queue: Iterator[str]) -> None:
-        nonlocal done
-        for text in queue:
-            await attempt(text, TASK)
-            done += 1
-            progress(TASK, done, len(plain))
-
-    if plain:
-        progress(TASK, 0, len(plain))
-        queue = iter(plain)
-        await all_or_none(work_through(queue) for _ in range(IN_FLIGHT))
-    for number, text in enumerate(templates, 1):
-        await attempt(
-            text, f"Preparing template {number} of {len(templates)}, with {counts[text]:,} variants"
-        )
-    return failures
+            _report(text, error)
+        else:
+            if isinstance(line, FoundMessage) and line.reason:
+                print(f"Only part of this can be prepared: {text}\n  {line.reason}", file=sys.stderr)
+    added = {}
+    results = await announcer.prepared.add_all([(each, voice) for each in wanted.values()])
+    for text, result in zip(wanted, results, strict=True):
+        if isinstance(result, PlainError):
+            _report(text, result)
+        else:
+            added[text] = result
+    return added
 
 
-def _report(text: str, error: PlainError) -> None:
-    print(f"Not prepared: {text}\n  {error}", file=sys.stderr)
+def _report(text: str, problem: object) -> None:
+    print(f"Not prepared: {text}\n  {problem}", file=sys.stderr)

@@ -5,14 +5,17 @@ import asyncio
 import json
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
 
 from ..errors import RequestError
 from ..settings import Settings
 
-if TYPE_CHECKING:
-    from ..speech.prepared.listing import Listing, Row
-
+_STATES = {
+    "ready": "ready",
+    "preparing": "not finished",
+    "damaged": "audio damaged",
+    "no-voice": "voice missing",
+}
 _CHANGES = {
     "voice": "its voice",
     "pronunciation": "a pronunciation",
@@ -46,57 +49,57 @@ def add_commands(
 def _list(arguments: argparse.Namespace, settings: Settings) -> int:
     from ..speech.announcer import Announcer
 
-    listing = Announcer(settings).renderer.listing
+    listing = asyncio.run(Announcer(settings).prepared.as_json(most_reviewed=None))
     if arguments.json:
-        print(json.dumps(asyncio.run(listing.as_json()), ensure_ascii=False, indent=2))
+        print(json.dumps(listing, ensure_ascii=False, indent=2))
         return 0
-    lines = asyncio.run(_lines(listing))
+    lines = _lines(listing)
     widths = [max((len(line[column]) for line in lines), default=0) for column in range(3)]
     for *cells, text in lines:
         print(*map(str.ljust, cells, widths), " ".join(text.split()), sep="  ")
-    if not lines:
+    if listing["found"]:
+        print(
+            f"Found in Home Assistant: {listing['foundReady']:,} of {listing['foundTotal']:,} sentences ready."
+        )
+    elif not lines:
         print("Nothing is prepared.")
     return 0
 
 
-async def _lines(listing: "Listing") -> list[tuple[str, str, str, str]]:
-    lines = [
-        (row.id, row.voice, f"take {row.take + 1}, {_state(row)}", row.text)
-        for row in await listing.announcements()
+def _lines(listing: dict[str, Any]) -> list[tuple[str, str, str, str]]:
+    states = [(row, f"take {row['take'] + 1}, {_state(row)}") for row in listing["announcements"]]
+    states += [
+        (row, f"{row['done']:,} of {row['total']:,} variants, {row['bytes'] / 1e6:.1f} MB, {_state(row)}")
+        for row in listing["templates"]
     ]
-    for row in await listing.templates():
-        state = f"{row.done:,} of {row.total:,} variants, {row.size / 1e6:.1f} MB, {_state(row)}"
-        lines.append((row.id, row.voice, state, row.text))
-    for record in await listing.damaged():
-        state = "from a newer version" if record.is_newer else "record damaged"
-        lines.append((record.id, record.voice or "?", state, record.text or "?"))
-    return lines
+    states += [
+        (row, "from a newer version" if row["why"] == "newer" else "record damaged")
+        for row in listing["damaged"]
+    ]
+    return [(row["id"], row["voice"] or "?", state, row["text"] or "?") for row, state in states]
 
 
-def _state(row: "Row") -> str:
-    if row.why:
-        return f"old audio ({_CHANGES[row.why]} changed)"
-    return {"preparing": "not finished", "damaged": "audio damaged", "no-voice": "voice missing"}.get(
-        row.state, row.state
-    )
+def _state(row: dict[str, Any]) -> str:
+    if row["why"]:
+        return f"old audio ({_CHANGES[row['why']]} changed)"
+    return _STATES[row["state"]]
 
 
 async def _remove(arguments: argparse.Namespace, settings: Settings) -> int:
     from ..speech.announcer import Announcer
-    from ..speech.prepared.record import tidy
-    from ..speech.prepared.wording import written_form
+    from ..speech.prepared.wording import tidy, written_form
 
     announcer = Announcer(settings)
     text, written = tidy(arguments.text), written_form(arguments.text)
     found = [
         record
-        for record in await announcer.renderer.records()
+        for record in await announcer.prepared.entries()
         if record.id == text or (written and written_form(record.text) == written)
     ]
     # The option itself, since the server's default voice in a variable is no choice among these.
     if voice_id := arguments.voice:
         with suppress(RequestError):  # the voice may be gone
-            voice_id = announcer.catalog.find(voice_id).base_id
+            voice_id = announcer.catalog.find(voice_id, even_if_off=True).base_id
         found = [record for record in found if record.voice == voice_id]
     if not found:
         raise RequestError(
@@ -108,6 +111,6 @@ async def _remove(arguments: argparse.Namespace, settings: Settings) -> int:
     if len({record.id for record in found}) > 1:
         choices = "; ".join(f"{record.id} ({record.text})" for record in found)
         raise RequestError(f"That could mean several. Give the exact text or the id of one: {choices}.")
-    await announcer.renderer.remove(found[0].id)
+    await announcer.prepared.remove(found[0].id)
     print(f"Removed {found[0].text or found[0].id}" + (f" ({voices[0]})" if voices[0] else ""))
     return 0

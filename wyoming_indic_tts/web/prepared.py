@@ -1,4 +1,4 @@
-"""Routes for the announcements and templates that are prepared ahead of time."""
+"""Routes for the speech that is prepared ahead of time."""
 
 import asyncio
 
@@ -6,23 +6,25 @@ from aiohttp import web
 
 from ..audio.pcm import silent_pcm, to_wav
 from ..errors import RequestError
+from ..home_assistant import HomeAssistant
+from ..messages import Message
 from ..settings import LONGEST_TEXT
 from ..speech.announcer import Announcer
 from ..speech.output import TAIL_SECONDS
-from ..speech.prepared.listing import row_as_json
+from ..speech.prepared.found import FoundMessage
+from ..speech.prepared.jinja import has_jinja
 from ..speech.prepared.ranges import offer_ranges
-from ..speech.prepared.record import tidy
 from ..speech.prepared.templates import variants_of
-from .forms import Form, wav_response
-from .speaking import message_of
-
-VARIANTS_A_PAGE = 50
+from ..speech.prepared.wording import tidy
+from ..speech.workers.priority import Priority
+from .forms import Form, json_response, wav_response
 
 
 class PreparedRoutes:
-    def __init__(self, announcer: Announcer) -> None:
+    def __init__(self, announcer: Announcer, home_assistant: HomeAssistant | None = None) -> None:
         self._announcer = announcer
-        self._renderer = announcer.renderer
+        self._prepared = announcer.prepared
+        self._home_assistant = home_assistant
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -37,64 +39,74 @@ class PreparedRoutes:
         ]
 
     async def _announcements(self, request: web.Request) -> web.Response:
-        return web.json_response(await self._renderer.listing.as_json())
+        return json_response(await self._prepared.as_json())
 
     async def _prepare(self, request: web.Request) -> web.Response:
         form = await Form.of(request)
-        text, voice = message_of(form, self._announcer)
-        is_for_later = form.flag("background") or variants_of(tidy(text)) is not None
-        prepare = self._renderer.prepare_soon if is_for_later else self._renderer.prepare
+        text, voice = _text(form), self._announcer.catalog.find(form.text("voice"))
         # A phone whose screen locks drops the connection.
-        record = await asyncio.shield(prepare(text, voice))
-        return web.json_response(await self._renderer.listing.as_json() | {"id": record.id})
+        entry_id = await asyncio.shield(
+            self._prepared.add(await self._expanded(text, voice.id) or text, voice)
+        )
+        return json_response(await self._prepared.as_json() | {"id": entry_id})
 
     async def _retake(self, request: web.Request) -> web.Response:
         form = await Form.of(request)
-        retake = self._renderer.retake_soon if form.flag("background") else self._renderer.retake
-        await retake(form.text("id"), form.whole_number("variant"))
+        await asyncio.shield(self._prepared.retake(form.text("id"), form.whole_number("variant")))
         return await self._announcements(request)
 
     async def _remove(self, request: web.Request) -> web.Response:
-        await asyncio.shield(self._renderer.remove((await Form.of(request)).text("id")))
+        await asyncio.shield(self._prepared.remove((await Form.of(request)).text("id")))
         return await self._announcements(request)
 
-    async def _audio(self, request: web.Request) -> web.Response:
+    async def _audio(self, request: web.Request) -> web.StreamResponse:
         form = await Form.of(request)
-        target = await self._renderer.target(form.text("id"), form.whole_number("variant"))
-        return wav_response(to_wav(await self._renderer.listing.audio(target) + silent_pcm(TAIL_SECONDS)))
+        text, voice, pcm = await self._prepared.sample(form.text("id"), form.whole_number("variant"))
+        if voice:
+            return wav_response(
+                to_wav((await self._announcer.render(text, voice, priority=Priority.PAGE)).pcm)
+            )
+        return wav_response(to_wav(pcm + silent_pcm(TAIL_SECONDS)))
 
     async def _variants(self, request: web.Request) -> web.Response:
         form = await Form.of(request)
-        words, start = (
-            tidy(form.text("search", "")).casefold().split(),
-            max(0, form.whole_number("start") or 0),
-        )
-        found = [
-            (number, target)
-            for number, target in enumerate(await self._renderer.variants(form.text("id")))
-            if all(word in target.announcement.text.casefold() for word in words)
-        ]
-        shown = dict(found[start : start + VARIANTS_A_PAGE])
-        rows = await self._renderer.listing.rows(list(shown.values()))
-        variants = [row_as_json(row) | {"variant": number} for number, row in zip(shown, rows, strict=True)]
-        return web.json_response({"total": len(found), "variants": variants})
+        words, start = tidy(form.text("search", "")).casefold().split(), form.whole_number("start") or 0
+        return json_response(await self._prepared.variants(form.text("id"), words, max(0, start)))
 
     async def _count(self, request: web.Request) -> web.Response:
-        text = _text(await Form.of(request))
-        variants = await asyncio.to_thread(variants_of, text)
+        form = await Form.of(request)
+        text, reason = _text(form), None
+        variants: list[str] | None
+        if found := await self._expanded(text, form.optional_text("voice")):
+            variants, reason = list(dict.fromkeys(each.text for each in found.sentences)), found.reason
+        else:
+            variants = await asyncio.to_thread(variants_of, text)
         texts = variants or [text]
         examples = list(dict.fromkeys([texts[0], texts[len(texts) // 2], texts[-1]]))
         count = 1 if variants is None else len(variants)
-        return web.json_response({"template": variants is not None, "variants": count, "examples": examples})
+        reply = {"template": variants is not None, "variants": count, "examples": examples}
+        return json_response(reply | ({"reason": reason} if reason else {}))
 
     async def _ranges(self, request: web.Request) -> web.Response:
         template = await asyncio.to_thread(offer_ranges, _text(await Form.of(request)))
         variants = await asyncio.to_thread(variants_of, template)
-        return web.json_response({"template": template, "variants": len(variants or [template])})
+        return json_response({"template": template, "variants": len(variants or [template])})
+
+    async def _expanded(self, text: str, voice_id: str | None) -> FoundMessage | None:
+        """Return what a line in Home Assistant's template language can say, if there is one to ask."""
+        if has_jinja(text) and self._home_assistant and self._home_assistant.is_connected:
+            return await self._home_assistant.expand(text, voice_id)
+        return None
 
 
 def _text(form: Form) -> str:
     text = form.text("text")
     if len(text) > LONGEST_TEXT:
-        raise RequestError(f"The text is longer than the limit of {LONGEST_TEXT:,} characters.")
+        raise RequestError(
+            Message(
+                "prepared.text-too-long",
+                "The text is longer than the limit of {limit:,} characters.",
+                limit=LONGEST_TEXT,
+            )
+        )
     return tidy(text)

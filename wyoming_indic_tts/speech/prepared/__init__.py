@@ -1,6 +1,1 @@
-"""Announcements that are rendered ahead of time and kept."""
-
-from .record import Announcement
-from .store import Prepared
-
-__all__ = ["Announcement", "Prepared"]
+"""Speech that is made ahead of time and stored. The rest of the program uses `facade.PreparedSpeech`."""

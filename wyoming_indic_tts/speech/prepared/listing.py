@@ -1,230 +1,260 @@
-"""The true state of everything that is prepared, for the page and the command line."""
+"""The true state of everything that is prepared, for the page and the command line. All of this blocks."""
 
-import asyncio
-from collections.abc import Mapping
+import json
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from sqlite3 import Connection
 from typing import Any, Literal
 
-from ...audio.pcm import silent_pcm
-from ...errors import RequestError
-from ...voices.catalog import Voice
-from .inventory import Inventory, Need, Template
-from .jobs import Jobs
-from .migration import in_order
+from ...messages import Message
+from . import tables
+from .backup import CannotStore, FromNewerRelease
 from .reading import Readings
-from .record import DamagedRecord, checksum
-from .store import StoreContents
-from .takes import Takes
-from .work import Target
+from .record import Change, Entry, StoredMessage, id_of
+from .render import Renderer, voice_problem
+from .store import FOUND_PARTS, NotPrepared, Store
+from .tables import LISTED, column
+from .upkeep import Upkeep
 
 State = Literal["ready", "preparing", "renewing", "damaged", "no-voice"]
 Why = Literal["voice", "pronunciation", "wording", "take"]
+Json = dict[str, Any]
 
-_JSON_NAMES = {
-    "is_waiting": "waiting",
-    "is_same_take": "sameTake",
-    "is_playable": "playable",
-    "size": "bytes",
-    "fingerprint": "audio",
-    "seconds_left": "secondsLeft",
-}
+VARIANTS_A_PAGE = 50
 
 
 @dataclass(frozen=True)
-class Row:
-    id: str
-    text: str
-    voice: str
-    state: State
-    why: Why | None  # it is being renewed; the old audio plays meanwhile
-    is_waiting: bool  # for its voice's models
-    problem: str | None
-    size: int  # in bytes
+class _Sum:
+    """The messages of a template or of a found message, taken together."""
 
-
-@dataclass(frozen=True)
-class AnnouncementRow(Row):
-    take: int
-    is_same_take: bool
-    is_playable: bool
-    fingerprint: str | None
-
-
-@dataclass(frozen=True)
-class TemplateRow(Row):
-    done: int
     total: int
+    done: int
+    unmade: int
+    change: Change | None
     chosen: int
-    seconds_left: float | None
+    last_rank: int | None  # of those that are due
+    voices: str | None
+    size: int
 
 
 @dataclass(frozen=True)
-class StoredAudio:
-    text: str
-    voice: str
-    fingerprint: str
+class _VoiceState:
+    is_gone: bool
+    problem: str | None  # why it can make nothing
+    is_waiting: bool  # for its models
+
+
+_Voices = Callable[[str], _VoiceState]
 
 
 class Listing:
-    def __init__(self, inventory: Inventory, readings: Readings, takes: Takes, jobs: Jobs) -> None:
-        self._inventory = inventory
+    def __init__(self, store: Store, readings: Readings, renderer: Renderer, upkeep: Upkeep) -> None:
+        self._store = store
         self._readings = readings
-        self._takes = takes
-        self._jobs = jobs
-        self._fingerprinted: object = None
-        self._fingerprints: Mapping[str, StoredAudio] = {}
+        self._renderer = renderer
+        self._upkeep = upkeep
+        # The page asks again and again about thousands of variants, of which few have changed.
+        self._sums: dict[tuple[str, int], _Sum] = {}
 
-    async def announcements(self) -> list[AnnouncementRow]:
-        store = self._inventory.prepared
-        await asyncio.to_thread(store.verify)
-        announcements = sorted((await store.look()).announcements.values(), key=lambda a: (a.voice, a.text))
-        return await self.rows([Target(store, each) for each in announcements])
+    def as_json(self) -> Json:
+        try:
+            return self._store.read(self._everything)
+        except FromNewerRelease:
+            damaged = [{"id": "newer", "text": None, "voice": None, "why": "newer"}]
+            return {"announcements": [], "templates": [], "found": [], "damaged": damaged}
 
-    async def damaged(self) -> list[DamagedRecord]:
-        return [record for record in await self._inventory.records() if isinstance(record, DamagedRecord)]
+    def has_trouble(self) -> bool:
+        """Return whether something that the household prepared cannot play, and is not simply being made."""
 
-    async def templates(self) -> list[TemplateRow]:
-        return [await self._template_row(template) for template in self._inventory.templates()]
-
-    async def as_json(self) -> dict[str, Any]:
-        damaged = [
-            {
-                "id": record.id,
-                "text": record.text or None,
-                "voice": record.voice or None,
-                "why": "newer" if record.is_newer else "unreadable",
+        def look(db: Connection) -> bool:
+            if column(db, "SELECT 1 FROM entry WHERE kind = 'damaged' LIMIT 1") or column(
+                db, "SELECT 1 FROM message INDEXED BY message_damaged WHERE is_damaged AND is_kept LIMIT 1"
+            ):
+                return True
+            voices = {
+                each: self._readings.voice(each)
+                for each in column(
+                    db, "SELECT DISTINCT voice FROM entry WHERE kind IN ('announcement', 'template')"
+                )
             }
-            for record in await self.damaged()
-        ]
+            off = json.dumps([each for each, voice in voices.items() if voice and voice.off_reason])
+            failed, low_disk = json.dumps(list(self._upkeep.failures)), bool(self._upkeep.low_disk())
+            stuck = f"""SELECT 1 FROM message INDEXED BY message_due WHERE is_due
+                AND (voice IN {LISTED} OR id IN {LISTED} OR (? AND NOT is_kept)) AND (audio IS NULL OR is_damaged)
+                AND EXISTS (SELECT 1 FROM part JOIN entry ON entry.id = entry
+                    WHERE message = message.id AND kind != 'found') LIMIT 1"""
+            return not all(voices.values()) or bool(column(db, stuck, off, failed, low_disk))
+
+        try:
+            return self._store.read(look)
+        except CannotStore:
+            return True
+
+    def variants(self, entry_id: str, words: Sequence[str], start: int) -> Json:
+        """Return a page of those variants of a template, or sentences of a found message, that have these words."""
+
+        def look(db: Connection) -> Json:
+            if not tables.entries(db, "id = ?", entry_id):
+                raise NotPrepared
+            parts = db.execute("SELECT * FROM part WHERE entry = ? ORDER BY position", [entry_id])
+            found = [part for part in parts if all(word in part["text"].casefold() for word in words)]
+            voices = self._voices()
+            rows = [
+                self._row(db, message, voices) | {"text": part["text"], "variant": part["position"]}
+                for part in found[start : start + VARIANTS_A_PAGE]
+                for message in tables.messages(db, "id = ?", part["message"])
+            ]
+            return {"total": len(found), "variants": rows}
+
+        return self._store.read(look)
+
+    def _voices(self) -> _Voices:
+        @cache
+        def state(voice_id: str) -> _VoiceState:
+            voice = self._readings.voice(voice_id)
+            problem = voice_problem(voice, voice_id)
+            return _VoiceState(
+                not voice, problem, bool(voice and not problem and not self._renderer.is_ready(voice))
+            )
+
+        return state
+
+    def _everything(self, db: Connection) -> Json:
+        voices, low_disk, sums = self._voices(), self._upkeep.low_disk(), {}
+        failures = self._upkeep.failures.copy()
+        query = f"""SELECT entry, message, text FROM part
+            WHERE message IN (SELECT id FROM message WHERE id IN {LISTED} AND is_due)"""
+        failed: dict[str, list[tuple[str, str]]] = {}
+        for entry_id, message_id, text in db.execute(
+            f"{query} ORDER BY position", [json.dumps(list(failures))]
+        ):
+            failed.setdefault(entry_id, []).append((text, failures[message_id].problem))
+        rows: Json = {"announcements": [], "templates": [], "found": [], "damaged": []}
+        query = "SELECT * FROM entry ORDER BY iif(kind = 'found', rowid, voice), text"
+        for row in db.execute(query).fetchall():
+            entry = tables.entry_of(row)
+            named = {"id": entry.id, "text": entry.text, "voice": entry.voice}
+            if entry.kind == "damaged":
+                rows["damaged"].append(
+                    {name: each or None for name, each in named.items()} | {"why": "unreadable"}
+                )
+            elif entry.kind == "announcement":
+                for message in tables.messages(
+                    db, "id IN (SELECT message FROM part WHERE entry = ?)", entry.id
+                ):
+                    rows["announcements"].append(
+                        self._row(db, message, voices) | named | {"preset": entry.preset}
+                    )
+            else:
+                key = (entry.id, row["changes"])
+                whole = sums[key] = self._sums.get(key) or _sum_of(db, entry.id)
+                states = [voices(each) for each in (whole.voices or entry.voice).split(",")]
+                problem = _first(each.problem for each in states) or low_disk
+                problem = problem or failure_of(failed.get(entry.id, ()), whole.total)
+                is_done = whole.done == whole.total
+                named |= {
+                    "total": whole.total,
+                    "waiting": not is_done and any(each.is_waiting for each in states),
+                    "problem": None if is_done else problem,
+                }
+                if entry.kind == "found":
+                    rows["found"].append(named | _found_row(entry, whole, states))
+                else:
+                    rows["templates"].append(named | self._template_row(db, entry, whole, states))
+        self._sums = sums
+        return rows | self._found_totals(db, voices)
+
+    def _row(self, db: Connection, message: StoredMessage, voices: _Voices) -> Json:
+        voice, failure = voices(message.voice), self._upkeep.failures.get(message.id)
+        state: State = "preparing" if not message.audio else "damaged" if message.is_damaged else "ready"
+        why: Why | None = None
+        if voice.is_gone or (voice.problem and message.is_due):
+            state = "no-voice"
+        elif state == "ready" and message.is_due:
+            state, why = "renewing", "take" if message.wants_take else message.change
         return {
-            "announcements": [row_as_json(row) for row in await self.announcements()],
-            "templates": [row_as_json(row) for row in await self.templates()],
-            "damaged": damaged,
+            "id": message.id,
+            "voice": message.voice,
+            "state": state,
+            "why": why,
+            "waiting": message.is_due and voice.is_waiting,
+            # Another process may since have made what failed here.
+            "problem": failure.problem if failure and (message.is_due or failure.was_retake) else None,
+            "bytes": column(db, "SELECT size FROM message WHERE id = ?", message.id)[0],
+            "take": message.take,
+            "sameTake": message.id in self._upkeep.same_takes,
+            "playable": bool(message.audio) and not message.is_damaged,
+            "audio": message.audio and id_of(*message.audio.digests),
         }
 
-    async def has_trouble(self) -> bool:
-        """Whether something that was prepared cannot play, and is not simply being made."""
-        rows = [*await self.announcements(), *await self.templates()]
-        failed = any(
-            row.state in ("damaged", "no-voice") or (row.state == "preparing" and row.problem) for row in rows
+    def _template_row(self, db: Connection, entry: Entry, whole: _Sum, voices: Sequence[_VoiceState]) -> Json:
+        state: State = "preparing" if whole.unmade else "renewing" if whole.change else "ready"
+        if any(each.is_gone or (each.problem and state != "ready") for each in voices):
+            state = "no-voice"
+        return {
+            "preset": entry.preset,
+            "state": state,
+            "why": whole.change if state == "renewing" else None,
+            "bytes": whole.size,
+            "done": whole.done,
+            "chosen": whole.chosen,
+            "secondsLeft": self._seconds_until(db, whole.last_rank),
+        }
+
+    def _found_totals(self, db: Connection, voices: _Voices) -> Json:
+        query = f"""SELECT voice, count(*), sum(audio NOT NULL AND NOT is_damaged), max(iif(is_due, rank, NULL))
+            FROM message WHERE id IN (SELECT message FROM {FOUND_PARTS}) GROUP BY voice"""
+        ready, total, ranks = 0, 0, []
+        for voice_id, count, made, last_rank in db.execute(query).fetchall():
+            can_make = not voices(voice_id).problem
+            ready, total = ready + made, total + (count if can_make else made)
+            ranks += [last_rank] if can_make and last_rank is not None else []
+        left = self._seconds_until(db, max(ranks, default=None))
+        return {"foundReady": ready, "foundTotal": total, "foundSecondsLeft": left}
+
+    def _seconds_until(self, db: Connection, rank: int | None) -> float | None:
+        if rank is None or (each := self._upkeep.seconds_each) is None:
+            return None
+        return each * int(column(db, "SELECT count(*) FROM message WHERE is_due AND rank <= ?", rank)[0])
+
+
+def failure_of(failed: Sequence[tuple[str, str]], total: int) -> str | None:
+    """Return what went wrong with an entry, from the text and the problem of each message that failed."""
+    if not failed or total == 1:
+        return failed[0][1] if failed else None
+    return Message(
+        "prepared.variants-failed",
+        "{count} of {total} variants failed, such as “{text}”: {cause}",
+        count=len(failed),
+        total=total,
+        text=failed[0][0],
+        cause=failed[0][1],
+    )
+
+
+def _found_row(entry: Entry, whole: _Sum, voices: Sequence[_VoiceState]) -> Json:
+    ready, reason = whole.total - whole.unmade, entry.reason
+    if whole.total < entry.wanted:
+        reason = reason or Message(
+            "prepared.over-limit",
+            "There is no room to prepare all of it. Round its numbers, so that it has fewer forms.",
         )
-        return failed or bool(await self.damaged())
-
-    async def rows(self, targets: list[Target]) -> list[AnnouncementRow]:
-        voices = {each: self._readings.voice(each) for each in {t.announcement.voice for t in targets}}
-        contents = {store: await store.look() for store in {target.store for target in targets}}
-        return [
-            await self._row(each, contents[each.store], voices[each.announcement.voice]) for each in targets
-        ]
-
-    async def audio(self, target: Target) -> bytes:
-        """The stored audio with its pauses, whatever has become of its voice or its models."""
-        announcement = target.announcement
-        if voice := self._readings.voice(announcement.voice):
-            announcement = await self._inventory.with_reading(announcement, voice)
-        reading = announcement.reading
-        sentences = reading.sentences if reading else in_order(list(announcement.phrases), "")
-        clips = [clip for sentence in sentences for clip in sentence.clips]
-        audio = [await asyncio.to_thread(target.store.audio, announcement, clip.key) for clip in clips]
-        if not clips:
-            raise RequestError("This has not been made yet. Try again when it is ready.")
-        if not all(audio):
-            raise RequestError("The audio is damaged, or has just been replaced. Try again when it is ready.")
-        return b"".join(silent_pcm(clip.pause) + (pcm or b"") for clip, pcm in zip(clips, audio, strict=True))
-
-    def fingerprints(self) -> Mapping[str, StoredAudio]:
-        """By id; the same object until some audio changes. A template changes when the work on it ends."""
-        templates = self._inventory.templates()
-        kept = [store.contents() for store in self._inventory.kept_stores()]
-        resting = {t: t.made.contents() for t in templates if not self._jobs.status(t.record.id).tasks}
-        if (kept, resting) != self._fingerprinted:
-            found = {
-                each.id: StoredAudio(each.text, each.voice, each.fingerprint)
-                for contents in kept
-                for each in contents.announcements.values()
-                if each.phrases
-            }
-            for template in templates:
-                record, made = template.record, resting.get(template)
-                if made and made.announcements:
-                    audio = " ".join(sorted(each.fingerprint for each in made.announcements.values()))
-                    found[record.id] = StoredAudio(record.text, record.voice, checksum(audio.encode()))
-                elif record.id in self._fingerprints:
-                    found[record.id] = self._fingerprints[record.id]
-            self._fingerprinted = (kept, resting)
-            if found != self._fingerprints:
-                self._fingerprints = found
-        return self._fingerprints
-
-    async def _row(self, target: Target, contents: StoreContents, voice: Voice | None) -> AnnouncementRow:
-        store, announcement, status = target.store, target.announcement, self._jobs.status(target.job_id)
-        need = await self._inventory.need(announcement, store, contents, voice) if voice else None
-        state, why = _state(need) if voice else ("no-voice", None)
-        if status.retakes and state in ("ready", "renewing"):
-            state, why = "renewing", "take"
-        sizes = [contents.audio_sizes.get(name, 0) for name in store.audio_names(announcement).values()]
-        # Another process may since have made what failed here, and models that were lacking may have come.
-        problem = status.problem if state != "ready" or status.was_retake else None
-        if problem and state == "ready" and status.lacked_models:
-            problem = problem if await self._is_waiting(announcement.text, voice) else None
-        return AnnouncementRow(
-            id=announcement.id,
-            text=announcement.text,
-            voice=announcement.voice,
-            state=state,
-            why=why,
-            is_waiting=state != "ready" and await self._is_waiting(announcement.text, voice),
-            problem=problem,
-            size=sum(sizes),
-            take=announcement.take,
-            is_same_take=status.is_same_take,
-            is_playable=bool(sizes) and all(sizes),
-            fingerprint=announcement.fingerprint if announcement.phrases else None,
-        )
-
-    async def _template_row(self, template: Template) -> TemplateRow:
-        record, status = template.record, self._jobs.status(template.record.id)
-        await asyncio.to_thread(template.chosen.verify)
-        chosen, made = await template.chosen.look(), await template.made.look()
-        voice = self._readings.voice(record.voice)
-        needs = await self._inventory.needs(template, voice) if voice else {}
-        lacking = (
-            len(needs)
-            if voice
-            else len(template.variants) - len({*chosen.announcements, *made.announcements})
-        )
-        is_incomplete = not {"audio", "repair"}.isdisjoint(needs.values())
-        need = "audio" if is_incomplete else next(iter(needs.values()), None)
-        state, why = _state(need) if voice else ("no-voice", None)
-        return TemplateRow(
-            id=record.id,
-            text=record.text,
-            voice=record.voice,
-            state=state,
-            why=why,
-            is_waiting=bool(needs) and await self._is_waiting(template.variants[0].text, voice),
-            problem=status.problem if needs else None,
-            size=sum(made.audio_sizes.values()) + sum(chosen.audio_sizes.values()),
-            done=len(template.variants) - lacking,
-            total=len(template.variants),
-            chosen=sum(each.take > 0 for each in chosen.announcements.values()),
-            seconds_left=status.seconds_left(lacking),
-        )
-
-    async def _is_waiting(self, text: str, voice: Voice | None) -> bool:
-        if voice is None:
-            return False
-        wording = await self._readings.of(text, voice)
-        return not self._takes.is_ready(voice, (spoken.language for spoken in wording.spoken))
+    if whole.unmade and (problem := _first(each.problem for each in voices)):
+        return {"source": entry.source, "ready": ready, "state": "live", "reason": problem, "problem": None}
+    state = "preparing" if whole.unmade else "ready" if whole.total else "live"
+    return {"source": entry.source, "ready": ready, "state": state, "reason": reason}
 
 
-def row_as_json(row: Row) -> dict[str, Any]:
-    return {_JSON_NAMES.get(name, name): value for name, value in vars(row).items()}
+def _first(problems: Iterable[str | None]) -> str | None:
+    return next(filter(None, problems), None)
 
 
-def _state(need: Need | None) -> tuple[State, Why | None]:
-    if need is None:
-        return "ready", None
-    if need == "audio":
-        return "preparing", None
-    return ("damaged", None) if need == "repair" else ("renewing", need)
+def _sum_of(db: Connection, entry_id: str) -> _Sum:
+    query = """SELECT count(*), count(iif(audio IS NULL OR is_damaged OR change NOT NULL, NULL, 1)),
+            count(iif(audio IS NULL OR is_damaged, 1, NULL)), max(change), count(nullif(take, 0)),
+            max(iif(is_due, message.rank, NULL)), group_concat(DISTINCT part.voice),
+            (SELECT coalesce(sum(size), 0) FROM
+                (SELECT DISTINCT digest, is_kept, size FROM part JOIN clip USING (message) WHERE entry = :id))
+        FROM part JOIN message ON message.id = message WHERE entry = :id"""
+    return _Sum(*db.execute(query, {"id": entry_id}).fetchone())

@@ -1,108 +1,207 @@
-"""Working out the `StoredReading` of a record from the first release, which kept only each phrase's cache key.
+"""Moving the JSON records of releases 1.0 and 1.1 into the store.
 
-A key is a hash, so it can confirm a guess and no more. Where none fits, the audio still plays in its order.
+Audio is renamed and never copied, so a full disk is no obstacle. The records go last, and each step finds what
+an earlier try has done, so a kill at any point costs nothing.
 """
 
-import hashlib
-import itertools
+import errno
 import json
-from collections.abc import Iterator, Mapping, Sequence
+import logging
+import re
+import shutil
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any
 
-from ...engines.base import Phrase
-from ...errors import PlainError
-from ...voices.catalog import Voice
-from ..phrases import PAUSE_BETWEEN_SENTENCES, PAUSE_WITHIN_SENTENCE
 from ..synthesizer import Synthesizer
-from .reading import CurrentWording
-from .record import Clip, StoredSentence
+from . import tables
+from .backup import sizes_of
+from .database import DAMAGED_FOLDER
+from .first_release import in_order, stored_sentences
+from .reading import Readings
+from .record import Clip, Entry, Kind, StoredAudio, StoredMessage, StoredSentence, id_of
+from .store import Store, old_records
+from .wording import message_id, tidy
 
-# What that release put into a key, under every setting that it had.
-_MIO, _CODEC, _BUNDLE = (
-    "25feace00ca76c71c40b1e8d921fd3c2943c545e",
-    "3a737f0de2c6324cb2fe40c1fbd1056c7add423d",
-    "8c9c7589872ad637a5ee725cd20d4b63e0f86e24",
-)
-_OMNIVOICE = "onnx-community/OmniVoice-Onnx@65b5f5324837023204c6a6fa8c0c3ece2f1ab2bf"
-_SOUND_SETTINGS = {
-    "indic-mio": [
-        *(
-            f"indic-mio 1 onnx {precision} {decoding} {_MIO} {_CODEC} {_BUNDLE}"
-            for precision in ("int8", "int4", "fp32")
-            for decoding in ("whole", "streamed")
-        ),
-        f"indic-mio 1 litert {_BUNDLE} {_MIO}",
-    ],
-    "omnivoice": [f"1 {each} {steps} {_OMNIVOICE}" for each in ("int4", "fp32") for steps in range(1, 129)],
-    "espeak": ["espeak 160"],
-    "piper": ["piper 1"],
-}
-_BUILT_IN = {
-    **{name: f"{name} {_MIO} {_BUNDLE}" for name in ("mio-female", "mio-male", "mio-base")},
-    **{name: f"{name}-1" for name in ("omni-female", "omni-male")},
-}
+_LOGGER = logging.getLogger(__name__)
+
+_DIGEST = re.compile("[0-9a-f]{16}")
 
 
-def stored_sentences(
-    sizes: Mapping[str, int], wording: CurrentWording, voice: Voice, synthesizer: Synthesizer
-) -> tuple[list[StoredSentence], bool]:
-    """Which phrases say which sentence, and whether the keys confirm the wording.
+@dataclass(frozen=True)
+class _Record:
+    text: str
+    voice: str
+    take: int
+    digests: dict[str, str]  # by the cache key that each phrase had
+    reading: Any  # 1.0 wrote none
 
-    `sizes` has each phrase's size by its key, in the order of speech. A repeated phrase is there once.
-    """
-    keys = list(sizes)
-    with suppress(PlainError):
-        phrases = [[synthesizer.phrase(segment, voice) for segment in each] for each in wording.phrases]
-        distinct = list(dict.fromkeys(itertools.chain(*phrases)))
-        if len(distinct) == len(keys):
-            key_of = dict(zip(distinct, keys, strict=True))
-            sentences = [
+
+class Migration:
+    def __init__(self, store: Store, readings: Readings, synthesizer: Synthesizer) -> None:
+        self._store = store
+        self._readings = readings
+        self._synthesizer = synthesizer
+
+    def run(self) -> None:
+        store = self._store
+        store.write(self._take_in)
+        # A template's record goes after its folders, since it is how a later try would find them.
+        for path in old_records(store.folder):
+            if path.parent != store.folder:
+                for folder in (path.with_suffix(""), store.variants_folder / path.stem):
+                    shutil.rmtree(folder, ignore_errors=True)
+            for unused in store.folder.glob(f"audio/{path.stem}-*.wav"):
+                unused.unlink(missing_ok=True)
+            path.unlink(missing_ok=True)
+        for folder in (store.folder / "templates", *store.variants_folder.glob("[0-9a-f]" * 16)):
+            shutil.rmtree(folder, ignore_errors=True)
+        (store.folder / "audio" / ".lock").unlink(missing_ok=True)
+        _LOGGER.info("The prepared announcements are now in %s", store.folder / "announcements.db")
+
+    def _take_in(self, db: Connection) -> None:
+        store = self._store
+        announcements = []
+        for path in old_records(store.folder):
+            if (record := self._read(db, path)) and path.parent == store.folder:
+                announcements.append((path, record))
+            elif record:
+                self._add_entry(db, path.stem, "template", record)
+                for folder, is_kept in (
+                    (store.variants_folder / path.stem, False),
+                    (path.with_suffix(""), True),
+                ):
+                    for each in sorted(folder.glob("[!.]*.json")):
+                        if variant := self._read(db, each) if is_kept else _parsed(each):
+                            self._put(db, message_id(variant.voice, variant.text), variant, each, is_kept)
+        taken = set()
+        for path, record in sorted(announcements, key=lambda each: -each[1].take):
+            # 1.0 let two spellings of one message have a take each, and both go on playing.
+            if (own_id := message_id(record.voice, record.text)) in taken:
+                own_id = path.stem
+            taken.add(own_id)
+            self._add_entry(db, path.stem, "announcement", record, [own_id])
+            self._put(db, own_id, record, path, is_kept=True)
+            store.keep(db, tables.messages(db, "id = ?", own_id)[0])
+        tables.drop_unused(db)
+
+    def _add_entry(
+        self, db: Connection, entry_id: str, kind: Kind, record: _Record, ids: Iterable[str] = ()
+    ) -> None:
+        entry = Entry(entry_id, kind, record.voice, record.text)
+        tables.put_entry(db, entry, tables.lines_of(entry), list(ids))
+
+    def _put(self, db: Connection, own_id: str, record: _Record, path: Path, is_kept: bool) -> None:
+        """Store a record's audio. Of two with one text, the higher take is the one that used to play."""
+        store, known = self._store, tables.messages(db, "id = ?", own_id)
+        if not record.digests or any(
+            each.audio and (each.take, each.is_kept) > (record.take, is_kept) for each in known
+        ):
+            return
+        store.audio_dir(is_kept).mkdir(exist_ok=True)
+        for digest in record.digests.values():
+            old = path.parent / "audio" / (f"{path.stem}-{digest}.wav" if is_kept else f"{digest}.wav")
+            if old.exists() and not store.is_sound(digest, is_kept):
+                shutil.move(old, store.file(digest, is_kept))
+        audio = _audio_of(record) or self._worked_out(record, store.audio_dir(is_kept))
+        store.put(db, StoredMessage(own_id, record.voice, record.text, record.take, audio, is_kept), {})
+
+    def _worked_out(self, record: _Record, folder: Path) -> StoredAudio:
+        """Describe a record of 1.0, which is taken to be of the voice as it is now."""
+        if voice := self._readings.voice(record.voice):
+            wording, sizes = (
+                self._readings.read(record.text, voice),
+                sizes_of(folder, [*record.digests.values()]),
+            )
+            by_key = {key: sizes[digest] for key, digest in record.digests.items()}
+            sentences, is_confirmed = stored_sentences(by_key, wording, voice, self._synthesizer)
+            audio = replace(self._readings.audio_of(wording, voice), is_guessed=not is_confirmed)
+        else:  # its audio must not be taken for that of a later voice with this name
+            sentences = in_order(list(record.digests), record.voice.partition("-")[0])
+            audio = StoredAudio((), "gone", (), "", is_guessed=True)
+        return replace(
+            audio,
+            sentences=tuple(
                 replace(
-                    sentence,
-                    clips=tuple(Clip(key_of[p], c.pause) for p, c in zip(said, sentence.clips, strict=True)),
+                    each, clips=tuple(Clip(record.digests[clip.digest], clip.pause) for clip in each.clips)
                 )
-                for sentence, said in zip(wording.sentences, phrases, strict=True)
-            ]
-            return sentences, all(key in _possible_keys(phrase) for phrase, key in key_of.items())
-    return _shared_out(sizes, wording.sentences) or in_order(keys, voice.language), False
-
-
-def in_order(keys: Sequence[str], language: str) -> list[StoredSentence]:
-    """For audio of which nothing is known."""
-    clips = tuple(Clip(key, PAUSE_BETWEEN_SENTENCES if at else 0.0) for at, key in enumerate(keys))
-    return [StoredSentence("", language, None, clips)]
-
-
-def _shared_out(sizes: Mapping[str, int], sentences: Sequence[StoredSentence]) -> list[StoredSentence]:
-    """Give each sentence the phrases that suit its length, which restores the pauses and the repetitions."""
-    keys, texts = list(sizes), list(dict.fromkeys(sentence.text for sentence in sentences))
-    if not 0 < len(texts) <= len(keys):
-        return []
-    heard = [0, *itertools.accumulate(size or 1 for size in sizes.values())]
-    written = list(itertools.accumulate(map(len, texts)))
-    keys_of, start = {}, 0
-    for at, text in enumerate(texts):
-        ends = range(start + 1, len(keys) - len(texts) + at + 2)
-        _, end = min((abs(heard[end] / heard[-1] - written[at] / written[-1]), end) for end in ends)
-        keys_of[text], start = keys[start:end], end
-    return [
-        replace(
-            sentence,
-            text="",
-            clips=tuple(
-                Clip(key, PAUSE_WITHIN_SENTENCE if at else sentence.clips[0].pause)
-                for at, key in enumerate(keys_of[sentence.text])
+                for each in sentences
             ),
         )
-        for sentence in sentences
-    ]
+
+    def _read(self, db: Connection, path: Path) -> _Record | None:
+        """Return a record, or else list it as damaged and keep all its files until the household deletes it."""
+        if record := _parsed(path):
+            return record
+        content, store = _content(path), self._store
+        is_variant = store.folder not in path.parents[:2]
+        entry_id = id_of(path.parent.name, path.stem) if is_variant else path.stem
+        folder = store.folder / DAMAGED_FOLDER / entry_id
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / path.name).write_bytes(content)
+        for each in (*path.parent.glob(f"audio/{path.stem}-*.wav"), *path.parent.glob(f"{path.stem}/")):
+            if each != store.folder / each.name:
+                shutil.move(each, folder / each.name)
+        voice, text = (_salvaged(content, name) for name in ("voice", "text"))
+        tables.put_entry(db, Entry(entry_id, "damaged", voice, text), [])
+        _LOGGER.warning("%s is damaged. It is kept in %s.", path, folder)
+        return None
 
 
-def _possible_keys(phrase: Phrase) -> Iterator[str]:
-    speaker = phrase.speaker
-    content = _BUILT_IN.get(speaker.name, speaker.content)
-    for settings, seed in itertools.product(_SOUND_SETTINGS.get(speaker.engine, ()), {phrase.seed, 0}):
-        parts = [1, speaker.engine, settings, speaker.name, content, speaker.rate]
-        parts += [phrase.text, phrase.language, phrase.emotion, seed]
-        yield hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+def _content(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        if error.errno == errno.EIO:  # a bad sector is damage, where another failure may pass
+            return b""
+        raise
+
+
+def _parsed(path: Path) -> _Record | None:
+    with suppress(ValueError, RecursionError):
+        match json.loads(_content(path)):
+            case {
+                "version": 1,
+                "text": str(text),
+                "voice": str(voice),
+                "take": int(take),
+                "phrases": dict(phrases),
+                **more,
+            }:
+                if id_of(voice, text) == path.stem and all(
+                    _DIGEST.fullmatch(str(d)) for d in phrases.values()
+                ):
+                    return _Record(text, voice, take, phrases, more.get("reading"))
+    return None
+
+
+def _salvaged(content: bytes, name: str) -> str:
+    found = re.search(rf'"{name}":\s*("(?:[^"\\]|\\.)*")', content.decode(errors="replace"))
+    with suppress(ValueError):
+        return tidy(json.loads(found[1])) if found else ""
+    return ""
+
+
+def _audio_of(record: _Record) -> StoredAudio | None:
+    """Return what a record of 1.1 says of its audio, or None if that cannot be used."""
+    reading = record.reading
+    with suppress(KeyError, TypeError, ValueError):
+        sentences = tuple(
+            StoredSentence(
+                str(each["text"]),
+                str(each["language"]),
+                each["emotion"] and str(each["emotion"]),
+                tuple(Clip(record.digests[clip["key"]], float(clip["pause"])) for clip in each["clips"]),
+            )
+            for each in reading["sentences"]
+        )
+        spellings = tuple(map(str, reading["pronunciations"]))
+        audio = StoredAudio(
+            sentences, reading["voice"], spellings, reading["romanised"], reading["is_guessed"]
+        )
+        if set(audio.digests) == set(record.digests.values()) and all(each.clips for each in sentences):
+            return audio
+    return None

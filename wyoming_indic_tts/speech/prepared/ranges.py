@@ -12,6 +12,8 @@ _VALUE = re.compile(
     r"|(?P<number>(?:(?<!\S)-)?(?![0०]\d)\d{1,5}(?:\.\d{1,2})?))(?!\d|[:.,/-]\d)",
     re.IGNORECASE,
 )
+_PERCENT = re.compile(r" ?(?:%|per ?cent|प्रतिशत|फ़?ीसदी)", re.IGNORECASE)
+_UNIT = re.compile(r" ?(?:[%°]|per ?cent|degrees?\b|प्रतिशत|फ़?ीसदी|डिग्री|minutes?\b|मिनट|बजे)", re.IGNORECASE)
 _MOST_RANGES = 4
 _TIME_STEPS = (1, 5, 15, 30, 60)
 
@@ -20,16 +22,33 @@ _Offer = tuple[str, int]
 
 
 def offer_ranges(message: str) -> str:
-    """A template of which `message` is one variant. Ranges narrow, or are left out, to keep within the limit."""
-    values = [found for found in _VALUE.finditer(message) if found["hour"] or found["number"]][:_MOST_RANGES]
+    """Return a template of which `message` is one variant. Ranges narrow, or are left out, to keep within the limit."""
+    values = [found for found in _VALUE.finditer(message) if found["hour"] or found["number"]]
+    values = ([found for found in values if not _may_be_a_name(found, values)] or values)[:_MOST_RANGES]
     offers = [
         [*(_for_time(found) if found["hour"] else _for_number(found)), (found[0], 1)] for found in values
     ]
     while math.prod(each[0][1] for each in offers) > MOST_VARIANTS:
-        max(reversed(offers), key=lambda each: each[0][1]).pop(0)
+        # A level passes through all its values, so it is narrowed last.
+        others = [
+            each for found, each in zip(values, offers, strict=True) if each[1:] and not _is_level(found)
+        ]
+        max(reversed(others or offers), key=lambda each: each[0][1]).pop(0)
     for found, each in reversed(list(zip(values, offers, strict=True))):
         message = message[: found.start()] + each[0][0] + message[found.end() :]
     return message
+
+
+def _is_level(found: re.Match[str]) -> bool:
+    return _PERCENT.match(found.string, found.end()) is not None
+
+
+def _may_be_a_name(found: re.Match[str], values: list[re.Match[str]]) -> bool:
+    """Return whether a number, as in "tank 1" or "flat 204", more likely says which thing has another value."""
+    if not found[0].isdigit() or not found.start() or _UNIT.match(found.string, found.end()):
+        return False
+    later = [each for each in values if each.start() > found.start()]
+    return len(found[0]) == 1 or any(_UNIT.match(each.string, each.end()) for each in later[:1])
 
 
 def _for_time(found: re.Match[str]) -> list[_Offer]:
@@ -42,7 +61,7 @@ def _for_time(found: re.Match[str]) -> list[_Offer]:
 
 
 def _for_number(found: re.Match[str]) -> list[_Offer]:
-    """The widest first."""
+    """Return the offers, the widest first."""
     value = Decimal(found["number"]).normalize()
     step = Decimal(10) ** -len(f"{value:f}".partition(".")[2])
     if step == Decimal("0.1") and value % Decimal("0.5") == 0:

@@ -1,132 +1,114 @@
-"""How an announcement reads today, and whether its stored audio still answers to that."""
+"""How a text reads today, and whether its stored audio still answers to that."""
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
+from ... import __version__
 from ...errors import RequestError
 from ...text.cleaning import plain_text
 from ...text.pronunciations import Pronunciations
 from ...text.romanised import in_own_script
 from ...voices.catalog import Catalog, Voice
 from ..phrases import PhraseReader
-from ..synthesizer import Synthesizer
-from .record import StoredReading, StoredSentence
-from .wording import Phrases, SpokenSentence, described, sentences_of, spoken_form
-
-Change = Literal["voice", "pronunciation", "wording"]
+from .record import Change, SpokenSentence, StoredAudio, StoredSentence, id_of
+from .wording import Phrases, described, sentences_of, spoken_form
 
 
-@dataclass(frozen=True, eq=False)
-class CurrentWording:
+@dataclass(frozen=True)
+class Wording:
     """A text as it would be spoken now."""
 
     phrases: Sequence[Phrases]  # for each of `sentences`
-    sentences: Sequence[StoredSentence]  # whose clips have no keys
+    sentences: Sequence[StoredSentence]  # whose clips have no audio
     spoken: tuple[SpokenSentence, ...]
     pronunciations: tuple[str, ...]
+    may_be_secret: bool
 
 
 class Readings:
+    """All but `emotion` may look at the disk, and belongs in a thread."""
+
     def __init__(
-        self,
-        synthesizer: Synthesizer,
-        catalog: Catalog,
-        pronunciations: Pronunciations,
-        new_reader: Callable[[Voice], PhraseReader],
+        self, catalog: Catalog, pronunciations: Pronunciations, new_reader: Callable[[Voice], PhraseReader]
     ) -> None:
-        self._synthesizer = synthesizer
-        self._catalog = catalog
+        self.catalog = catalog
         self._pronunciations = pronunciations
         self._new_reader = new_reader
-        self._listed: object = None
-        self._known: dict[tuple[str, str], CurrentWording] = {}
-
-    def pronunciations(self) -> object:
-        """The same object until the list changes."""
-        return self._pronunciations.state().in_use
-
-    def known(self) -> dict[tuple[str, str], CurrentWording]:
-        """What has been read with the present pronunciations, by voice id and text."""
-        if (listed := self.pronunciations()) is not self._listed:
-            self._listed, self._known = listed, {}
-        return self._known
+        self._listed: tuple[object, str] = (None, "")
 
     def voice(self, voice_id: str) -> Voice | None:
-        """None if it has been deleted, or its engine is off."""
+        """Return the voice of stored audio, even if its engine is off, or None if it has been deleted."""
         try:
-            voice = self._catalog.find(voice_id)
+            voice = self.catalog.find(voice_id, even_if_off=True)
         except RequestError:
             return None
         # A preset may since have been given a deleted voice's name.
         return voice if voice.base_id == voice.id else None
 
     def emotion(self, phrases: Phrases, voice: Voice) -> str | None:
-        has_emotions = self._synthesizer.provider(voice.speaker.engine).has_emotions
+        has_emotions = self.catalog.providers[voice.speaker.engine].has_emotions
         return (phrases[0].emotion or voice.emotion) if has_emotions else None
 
-    async def of(self, text: str, voice: Voice) -> CurrentWording:
-        known = self.known()
-        if (voice.base_id, text) not in known:
-            known[voice.base_id, text] = await self.read(text, voice)
-            await asyncio.sleep(0)  # reading a whole template must not hold up a request
-        return known[voice.base_id, text]
-
-    async def read(self, text: str, voice: Voice) -> CurrentWording:
-        """Unlike `of`, this remembers nothing."""
+    def read(self, text: str, voice: Voice) -> Wording:
         reader = self._new_reader(voice)
         reader.feed(text)
         reader.finish()
-        phrases = [each async for each in sentences_of(reader) if each[0].text]
-        sentences = [described(each, self.emotion(each, voice)) for each in phrases]
-        spellings = self._spellings(plain_text(text), {sentence.language for sentence in sentences})
-        return CurrentWording(phrases, sentences, spoken_form(sentences), tuple(sorted(spellings)))
 
-    def _spellings(self, plain: str, languages: Iterable[str]) -> set[str]:
+        async def collect() -> list[Phrases]:
+            return [each async for each in sentences_of(reader) if each[0].text]
+
+        phrases = asyncio.run(collect())
+        sentences = [described(each, self.emotion(each, voice)) for each in phrases]
+        spellings = self._spellings(text, {sentence.language for sentence in sentences})
+        return Wording(phrases, sentences, spoken_form(sentences), spellings, reader.may_be_secret)
+
+    def _spellings(self, text: str, languages: Iterable[str]) -> tuple[str, ...]:
         """An entry also applies to a word that was typed in Latin letters, once that is in its own script."""
         respell = self._pronunciations
-        return {
+        if not respell.entries():
+            return ()
+        plain = plain_text(text)
+        found = {
             respell.apply(written[start:end], language)
-            for language in (languages if respell.entries() else ())
+            for language in languages
             for written in {plain, in_own_script(plain, language, with_names=True)}
             for start, end in respell.spans(written, language)
         }
+        return tuple(sorted(found))
 
     def fingerprint(self, voice: Voice, languages: Iterable[str]) -> str:
-        """Changes when the household changes the voice, and with no setting or release."""
+        """Return what changes when the household changes the voice, and with no setting or release."""
         speaker = voice.speaker
         if speaker.recording or speaker.description:
             return speaker.content
-        provider = self._synthesizer.provider(speaker.engine)
+        provider = self.catalog.providers[speaker.engine]
         takes = {language: provider.take_of(speaker, language) for language in sorted(set(languages))}
         return " ".join(f"{language}={take}" for language, take in takes.items() if take)
 
-    def reading(
-        self,
-        sentences: Sequence[StoredSentence],
-        wording: CurrentWording,
-        voice: Voice,
-        is_guessed: bool = False,
-    ) -> StoredReading:
-        fingerprint = self.fingerprint(voice, (sentence.language for sentence in sentences))
-        return StoredReading(
-            tuple(sentences), fingerprint, wording.pronunciations, self._romanised(voice), is_guessed
+    def sources(self, voice: Voice, languages: Iterable[str]) -> str:
+        """Return a digest of all that `change` depends on, so that a message is read again only when it differs."""
+        in_use, listed = self._pronunciations.state().in_use, self._listed
+        if in_use is not listed[0]:
+            listed = self._listed = (in_use, id_of(*map(repr, in_use.entries.values())))
+        return id_of(__version__, self._romanised(voice), listed[1], self.fingerprint(voice, languages))
+
+    def audio_of(self, wording: Wording, voice: Voice) -> StoredAudio:
+        """Return what audio would be made from now, with clips that have no audio yet."""
+        fingerprint = self.fingerprint(voice, (sentence.language for sentence in wording.sentences))
+        return StoredAudio(
+            tuple(wording.sentences), fingerprint, wording.pronunciations, self._romanised(voice)
         )
 
-    def change(
-        self, reading: StoredReading, is_chosen: bool, wording: CurrentWording, voice: Voice
-    ) -> Change | None:
-        """Why audio that was made as `reading` says must be made again, if it must."""
-        if reading.voice != self.fingerprint(voice, (sentence.language for sentence in reading.sentences)):
+    def change(self, audio: StoredAudio, is_chosen: bool, wording: Wording, voice: Voice) -> Change | None:
+        """Return why this audio must be made again, if it must."""
+        if audio.voice != self.fingerprint(voice, audio.languages):
             return "voice"
-        if not wording.spoken or (
-            not reading.is_guessed and spoken_form(reading.sentences) == wording.spoken
-        ):
+        if not wording.spoken or (not audio.is_guessed and spoken_form(audio.sentences) == wording.spoken):
             return None
-        if reading.pronunciations != wording.pronunciations:
+        if audio.pronunciations != wording.pronunciations:
             return "pronunciation"
-        return None if is_chosen or reading.romanised != self._romanised(voice) else "wording"
+        return None if is_chosen or audio.romanised != self._romanised(voice) else "wording"
 
     def _romanised(self, voice: Voice) -> str:
-        return self._synthesizer.provider(voice.speaker.engine).settings.romanised
+        return self.catalog.providers[voice.speaker.engine].settings.romanised

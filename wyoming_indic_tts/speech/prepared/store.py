@@ -1,229 +1,296 @@
-"""A folder of announcements that were rendered ahead of time. Any process may change it.
+"""Every change to what is prepared, and its audio files. All of this blocks, and belongs in a thread."""
 
-`<id>.json` describes one, and `audio/<id>-<checksum>.wav` holds each of its phrases.
-"""
-
-import asyncio
-import errno
-import logging
-import threading
-import time
-from collections.abc import Mapping, Sequence
+import json
+import re
+import shutil
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
+from sqlite3 import Connection
 
 from ...audio.pcm import to_wav
 from ...errors import RequestError
-from ...files import PARTIAL_SUFFIX, write_file
-from .folder import FileStamp, changed_at, file_stamps, stamp_of
-from .lock import StoreLock
-from .record import Announcement, DamagedRecord, checksum, from_json, tidy, to_json
-
-_LOGGER = logging.getLogger(__name__)
+from ...files import PARTIAL_SUFFIX, Stamp, stamp_of, write_file
+from ...messages import Message
+from ...settings import Settings
+from . import tables
+from .backup import CannotStore, sizes_of
+from .database import DAMAGED_FOLDER, Database
+from .record import Entry, Line, StoredMessage, checksum, id_of
+from .tables import LISTED, column
+from .wording import message_id
 
 WAV_HEADER_BYTES = len(to_wav(b""))
-# A second change within one tick of the file system's clock would leave a folder's time stamp as it is.
-SETTLING_SECONDS = 2
+MOST_FOUND_BYTES = 500_000_000
+_OUR_FILE = re.compile(rf"[0-9a-f]{{16}}\.wav|\..*{re.escape(PARTIAL_SUFFIX)}")
+FOUND_PARTS = "part WHERE entry IN (SELECT id FROM entry WHERE kind = 'found')"
 
 
 class NotPrepared(RequestError):
     def __init__(self) -> None:
-        super().__init__("There is no such prepared announcement. It may have been removed: list them again.")
-
-
-@dataclass(frozen=True, eq=False)
-class StoreContents:
-    announcements: Mapping[str, Announcement] = field(default_factory=dict)
-    damaged: Sequence[DamagedRecord] = ()
-    audio_sizes: Mapping[str, int] = field(default_factory=dict)  # by file name, less those known to be bad
-
-    @cached_property
-    def voices(self) -> frozenset[tuple[str, tuple[str, ...]]]:
-        """Each voice id in use, with the languages that it speaks in one announcement."""
-        return frozenset(
-            (each.voice, tuple(sorted({s.language for s in each.reading.sentences})) if each.reading else ())
-            for each in self.announcements.values()
+        super().__init__(
+            Message(
+                "prepared.no-such",
+                "There is no such prepared announcement. It may have been removed: list them again.",
+            )
         )
 
 
-class Prepared:
-    def __init__(self, folder: Path, lock: StoreLock | None = None, holds_variants: bool = False) -> None:
-        """A template's variants are many, and share phrases: each is stored once, and only `sweep` deletes it."""
-        self.folder = folder
-        self.lock = lock or StoreLock(folder / "audio" / ".lock")
-        self._holds_variants = holds_variants
-        self._scanning = threading.Lock()
-        self._scanned_at: tuple[int, int] | None = None
-        self._contents = StoreContents()
-        self._records: dict[tuple[str, FileStamp], Announcement | DamagedRecord] = {}
-        self._trusted: dict[str, FileStamp] = {}
-        self._verdicts: dict[str, tuple[FileStamp, bool]] = {}  # whether each audio file is sound
-        self._holders: dict[str, dict[str, Announcement]] = {}
+def digest_of(pcm: bytes) -> str:
+    return checksum(to_wav(pcm))
 
-    def announcements(self) -> list[Announcement]:
-        return sorted(self.contents().announcements.values(), key=lambda a: (a.voice, a.text))
 
-    def find(self, announcement_id: str) -> Announcement:
-        if announcement := self.contents().announcements.get(announcement_id):
-            return announcement
-        raise NotPrepared
+class Store:
+    def __init__(self, settings: Settings) -> None:
+        self.folder = settings.prepared_dir
+        self.variants_folder = settings.variants_dir
+        self.database = Database(self.folder, self.variants_folder)
+        self.read, self.write = self.database.read, self.database.write
+        self.suspects: set[str] = set()  # digests that could not be read, until `verify` has noted that
+        self._sound: dict[Path, Stamp | None] = {}
 
-    def holders(self, key: str, message: str = "") -> list[Announcement]:
-        """Those that hold a phrase, the one whose text is `message` first."""
-        if not self._holds_variants:  # a scan for each of a template's variants would cost too much
-            self.contents()
-        said = tidy(message)
-        return sorted(self._holders.get(key, {}).values(), key=lambda a: (a.text != said, -a.take, a.id))
+    # Audio files
 
-    def contents(self) -> StoreContents:
-        """The same object until something changes."""
-        with self._scanning:
-            if (stamp := self._stamp()) != self._scanned_at:
-                with suppress(OSError):  # a passing failure must not make everything look deleted
-                    self._scan()
-                    is_settled = all(abs(time.time_ns() - each) > SETTLING_SECONDS * 1e9 for each in stamp)
-                    self._scanned_at = stamp if is_settled else None
-            return self._contents
+    def audio_dir(self, is_kept: bool) -> Path:
+        return (self.folder if is_kept else self.variants_folder) / "audio"
 
-    async def look(self) -> StoreContents:
-        """`contents`, without holding up the event loop."""
-        return self._contents if self._stamp() == self._scanned_at else await asyncio.to_thread(self.contents)
+    def file(self, digest: str, is_kept: bool) -> Path:
+        return self.audio_dir(is_kept) / f"{digest}.wav"
 
-    def read(self, announcement_id: str) -> Announcement | None:
-        """The record as it is on the disk this moment."""
+    def pcm(self, message: StoredMessage, digests: Sequence[str]) -> list[bytes] | None:
+        """Return the samples of these clips of a message, or None if one is lost or damaged."""
+        wavs = [self._wav(each, message.is_kept) for each in digests]
+        self.suspects.update(each for each, wav in zip(digests, wavs, strict=True) if not wav)
+        return [wav[WAV_HEADER_BYTES:] for wav in wavs] if all(wavs) else None
+
+    def _wav(self, digest: str, is_kept: bool) -> bytes:
+        with suppress(OSError):
+            if checksum(wav := self.file(digest, is_kept).read_bytes()) == digest:
+                return wav
+        return b""
+
+    def is_sound(self, digest: str, is_kept: bool) -> bool:
+        stamp = stamp_of(path := self.file(digest, is_kept))
+        if stamp is None or self._sound.get(path) != stamp:
+            self._sound[path] = stamp if self._wav(digest, is_kept) else None
+        return self._sound[path] is not None
+
+    def verify(self, with_variants: bool = False) -> None:
+        """Mark the messages whose audio is damaged. Variants are many, so only their absence is looked for."""
+        suspects, self.suspects = json.dumps(list(self.suspects)), set()
+
+        def look(db: Connection) -> tuple[list[str], list[tuple[str, str, bool]]]:
+            query = f"""SELECT message, digest, is_kept FROM clip WHERE is_kept = 1
+                OR (is_kept = 0 AND digest IN {LISTED}) OR message IN (SELECT id FROM message WHERE is_damaged)"""
+            clips = db.execute(query, [suspects]).fetchall()
+            if with_variants:
+                present = set(self._names(is_kept=False))
+                variants = db.execute("SELECT message, digest, is_kept FROM clip WHERE is_kept = 0")
+                clips += [each for each in variants if f"{each['digest']}.wav" not in present]
+            return column(db, "SELECT id FROM message WHERE is_damaged"), clips
+
+        marked, clips = self.read(look)
+        damaged = {message for message, digest, is_kept in clips if not self.is_sound(digest, is_kept)}
+
+        def mark(db: Connection) -> None:
+            for each in tables.messages(db, f"id IN {LISTED}", json.dumps(list(damaged ^ set(marked)))):
+                # It may have been made again since it was looked at.
+                digests = each.audio.digests if each.audio else ()
+                is_whole = all(self.is_sound(digest, each.is_kept) for digest in digests)
+                tables.put_message(db, replace(each, is_damaged=not is_whole))
+
+        if damaged != set(marked):
+            self.write(mark, backs_up=False)
+
+    def sweep(self, thoroughly: bool = False) -> None:
+        """Bring the backup up to date, and delete the files that were freed, or all that no message has."""
+
+        def sweep(db: Connection) -> None:
+            self.database.back_up(db)
+            for is_kept in (True, False):
+                names = column(db, "SELECT digest || '.wav' FROM trash WHERE is_kept = ?", is_kept)
+                # While an earlier release's records are there, their audio may have been moved ahead of them.
+                if thoroughly and not has_old_records(self.folder):
+                    names = list(filter(_OUR_FILE.fullmatch, self._names(is_kept)))
+                query = f"""SELECT value FROM json_each(?) WHERE NOT EXISTS
+                    (SELECT 1 FROM clip WHERE is_kept = {is_kept:d} AND digest = substr(value, 1, 16))"""
+                for name in column(db, query, json.dumps(names)):
+                    (path := self.audio_dir(is_kept) / name).unlink(missing_ok=True)
+                    self._sound.pop(path, None)
+            db.execute("DELETE FROM trash WHERE true")
+            for scratch in self.folder.glob(f".*{PARTIAL_SUFFIX}"):
+                scratch.unlink()
+            for folder in self.folder.glob(f"{DAMAGED_FOLDER}/*"):
+                if not tables.entries(db, "id = ?", folder.name) and not has_old_records(self.folder):
+                    shutil.rmtree(folder, ignore_errors=True)
+
+        if self.database.path.exists():
+            self.write(sweep, backs_up=False)
+
+    def _names(self, is_kept: bool) -> list[str]:
+        folder = self.audio_dir(is_kept)
+        return [path.name for path in folder.iterdir()] if folder.is_dir() else []
+
+    # Entries
+
+    def add(self, db: Connection, entry: Entry) -> str:
+        """Add an entry of the household's, and return its id or that of the one with the same messages."""
+        lines = tables.lines_of(entry)
+        ids = tables.message_ids(lines)
+        known = tables.entries(db, "id = ? AND kind != 'damaged'", entry.id) or tables.entries(
+            db, "kind = ? AND voice = ? AND content = ?", entry.kind, entry.voice, id_of(*ids)
+        )
+        if known and not entry.expansion:
+            # Typed again with a chime or a preset, it keeps its audio, and Listen has the new delivery.
+            if not entry.preset and "<" not in entry.text:
+                return known[0].id
+            ids = column(db, "SELECT message FROM part WHERE entry = ? ORDER BY position", known[0].id)
+        entry = replace(entry, id=known[0].id) if known else entry
+        tables.put_entry(db, entry, lines, ids)
+        db.execute(
+            "DELETE FROM entry WHERE kind = 'damaged' AND voice = ? AND text = ?", [entry.voice, entry.text]
+        )
+        if entry.kind == "announcement":
+            self.keep(db, tables.messages(db, "id = ?", ids[0])[0])
+        tables.drop_unused(db)
+        return entry.id
+
+    def keep(self, db: Connection, message: StoredMessage) -> StoredMessage:
+        """Move a message, with its audio, to where backups take it."""
+        if not message.is_kept:
+            digests = message.audio.digests if message.audio else []
+            wavs = {each: self._wav(each, is_kept=False) for each in digests}
+            self.put(db, replace(message, is_kept=True), {each: wav for each, wav in wavs.items() if wav})
+        return replace(message, is_kept=True)
+
+    def put(self, db: Connection, message: StoredMessage, wavs: Mapping[str, bytes]) -> None:
+        for digest, wav in wavs.items():
+            if not self._wav(digest, message.is_kept):
+                write_file(self.file(digest, message.is_kept), wav)
+        tables.put_message(db, message)
+        digests = message.audio.digests if message.audio else ()
+        tables.put_clips(db, message, sizes_of(self.audio_dir(message.is_kept), digests))
+
+    def remove(self, entry_ids: Collection[str], voices: Collection[str] = ()) -> None:
+        """Delete entries, and whatever else is in these voices. A message that another entry has stays."""
+        listed = json.dumps(list(entry_ids))
+
+        def remove(db: Connection) -> None:
+            db.execute(f"DELETE FROM entry WHERE id IN {LISTED}", [listed])
+            if voices:
+                db.execute(f"DELETE FROM part WHERE voice IN {LISTED}", [json.dumps(list(voices))])
+                db.execute("UPDATE entry SET changes = random()")
+            # Found speech is not backed up, so it cannot be all that holds a chosen take.
+            for each in tables.messages(
+                db,
+                """is_kept AND rank IS NOT NULL AND NOT EXISTS (SELECT 1 FROM part JOIN entry ON entry.id = entry
+                WHERE message = message.id AND kind != 'found')""",
+            ):
+                self.put(db, StoredMessage(each.id, each.voice, each.text), {})
+                tables.raise_revision(db)
+            if column(db, "SELECT 1 FROM message WHERE rank IS NULL AND audio IS NOT NULL LIMIT 1"):
+                tables.raise_revision(db)
+            tables.drop_unused(db)
+
         try:
-            record = from_json(_readable_part(self.folder / f"{announcement_id}.json"), announcement_id)
-        except FileNotFoundError:
-            return None
-        if isinstance(record, DamagedRecord):
-            self._trusted, self._scanned_at = {}, None
-            return None
-        return record
+            self.write(remove)
+        except CannotStore:
+            # On a full disk, the change needs the room of the variants that it is about to delete.
+            query = f"""SELECT digest FROM clip JOIN part USING (message) WHERE is_kept = 0
+                GROUP BY digest HAVING min(entry IN {LISTED})"""
+            for digest in self.read(lambda db: column(db, query, listed)):
+                self.file(digest, is_kept=False).unlink(missing_ok=True)
+            self.write(remove)
+        self.sweep()
 
-    def audio_names(self, announcement: Announcement) -> dict[str, str]:
-        prefix = "" if self._holds_variants else f"{announcement.id}-"
-        return {key: f"{prefix}{digest}.wav" for key, digest in announcement.phrases.items()}
+    def follow(self, found: Sequence[tuple[Entry, Sequence[Line]]]) -> None:
+        """Replace all that was found in the home. What is still wanted keeps its audio."""
 
-    def is_whole(self, announcement: Announcement, contents: StoreContents) -> bool:
-        return all(name in contents.audio_sizes for name in self.audio_names(announcement).values())
+        def follow(db: Connection) -> None:
+            db.execute("DELETE FROM entry WHERE kind = 'found'")
+            for entry, lines in found:
+                tables.put_entry(db, entry, lines)
+            _trim_found(db)
 
-    def audio(self, announcement: Announcement, key: str) -> bytes | None:
-        """None if it is lost or damaged."""
-        if (name := self.audio_names(announcement).get(key)) is None:
-            return None
-        path = self.folder / "audio" / name
-        try:
-            stamp, wav = stamp_of(path.stat()), _readable_part(path)
-        except OSError:
-            return None
-        is_sound = checksum(wav) == announcement.phrases[key]
-        self._verdicts[name] = (stamp, is_sound)
-        if is_sound != (name in self._contents.audio_sizes):
-            self._trusted.pop(name, None)
-            self._scanned_at = None
-        return wav[WAV_HEADER_BYTES:] if is_sound else None
+        if found or self.read(lambda db: column(db, "SELECT 1 FROM entry WHERE kind = 'found' LIMIT 1")):
+            self.write(follow, backs_up=False)
 
-    def verify(self, only: str | None = None) -> None:
-        """Check the audio that has changed since it was last read, so that `contents` shows any damage."""
-        for announcement in [a for a in self.contents().announcements.values() if only in (None, a.id)]:
-            for key, name in self.audio_names(announcement).items():
-                with suppress(OSError):
-                    if self._verdicts.get(name, (None,))[0] != stamp_of(
-                        (self.folder / "audio" / name).stat()
-                    ):
-                        self.audio(announcement, key)
+    # Messages
+
+    def ask_for_take(self, entry_id: str, position: int | None) -> str:
+        """Note that another take is wanted, so that a restart goes on with it. Return the message's id."""
+
+        def ask(db: Connection) -> str:
+            entry, line, message = part_of(db, entry_id, position)
+            if entry.kind == "found":  # as an announcement, it outlasts the automation that it came from
+                self.add(db, Entry(id_of(line.voice, line.text), "announcement", line.voice, line.text))
+                (message,) = tables.messages(db, "id = ?", message_id(line.voice, line.text))
+            tables.put_message(db, replace(self.keep(db, message), wants_take=True))
+            return message.id
+
+        return self.write(ask)
+
+    def give_up_take(self, wanted: StoredMessage) -> None:
+        def give_up(db: Connection) -> None:
+            for each in tables.messages(db, "id = ? AND take = ?", wanted.id, wanted.take):
+                tables.put_message(db, replace(each, wants_take=False))
+
+        self.write(give_up)
 
     def save(
-        self, wanted: Announcement, audio: Mapping[str, bytes], only_if_unchanged: bool = False
-    ) -> Announcement:
-        """Store `wanted` with this audio; its former audio stays whole until the new is."""
-        wavs = {key: to_wav(pcm) for key, pcm in audio.items()}
-        saved = replace(wanted, phrases={key: checksum(wav) for key, wav in wavs.items()})
-        names = self.audio_names(saved)
-        with self.lock.held():
-            if only_if_unchanged and self.read(wanted.id) != wanted:
-                return wanted
-            for key, name in names.items():
-                if self.audio(saved, key) is None:
-                    write_file(self.folder / "audio" / name, wavs[key])
-            self.describe(saved)
-            if not self._holds_variants:
-                self._delete_audio(f"{saved.id}-*.wav", keep=set(names.values()))
-        for key in saved.phrases:
-            self._holders[key] = {**self._holders.get(key, {}), saved.id: saved}
-        return saved
+        self, former: StoredMessage, made: StoredMessage, pcm: Mapping[str, bytes], checked: str
+    ) -> bool:
+        """Store new audio, unless the message was deleted or made by somebody else since it was `former`."""
 
-    def describe(self, announcement: Announcement) -> None:
-        """Write the record alone."""
-        with self.lock.held():
-            write_file(self.folder / f"{announcement.id}.json", to_json(announcement))
+        def save(db: Connection) -> bool:
+            now = tables.messages(db, "id = ? AND take = ?", former.id, former.take)
+            if not now or now[0].audio != former.audio:
+                return False
+            wants_take = now[0].wants_take and not former.wants_take
+            saved = replace(made, is_kept=now[0].is_kept, wants_take=wants_take)
+            self.put(db, saved, {digest: to_wav(samples) for digest, samples in pcm.items()})
+            db.execute("UPDATE message SET checked = ? WHERE id = ?", [checked, saved.id])
+            # Home Assistant may hold the same words from the engine, which a first take does not improve on.
+            if made.audio and (former.audio.digests != made.audio.digests if former.audio else made.take):
+                tables.raise_revision(db)
+            if not saved.is_kept:
+                _trim_found(db)
+            return True
 
-    def remove(self, announcement: Announcement | DamagedRecord) -> None:
-        with self.lock.held():
-            (self.folder / f"{announcement.id}.json").unlink(missing_ok=True)
-            self.sweep()
-
-    def sweep(self) -> None:
-        """Delete the audio that no record has, such as that left by a power cut."""
-        with self.lock.held():
-            with self._scanning:
-                self._trusted = {}
-                self._scan()
-                contents = self._contents
-            keep = {
-                name for each in contents.announcements.values() for name in self.audio_names(each).values()
-            }
-            # A damaged record may yet be restored from a backup.
-            damaged = {record.id for record in contents.damaged}
-            keep |= {name for name in contents.audio_sizes if name.partition("-")[0] in damaged}
-            for pattern in ("*.wav", f".*{PARTIAL_SUFFIX}"):
-                self._delete_audio(pattern, keep)
-
-    def _delete_audio(self, pattern: str, keep: set[str]) -> None:
-        for path in (self.folder / "audio").glob(pattern):
-            if path.name not in keep:
-                path.unlink(missing_ok=True)
-
-    def _stamp(self) -> tuple[int, int]:
-        return changed_at(self.folder), changed_at(self.folder / "audio")
-
-    def _scan(self) -> None:
-        stamps = file_stamps(self.folder, ".json", self._trusted)
-        audio = file_stamps(self.folder / "audio", ".wav", self._trusted)
-        if self._holds_variants:
-            self._trusted = stamps | audio
-        records = {found: self._records.get(found) or self._parse(found[0]) for found in stamps.items()}
-        sizes = {
-            name: stamp[0] for name, stamp in audio.items() if self._verdicts.get(name) != (stamp, False)
-        }
-        if records.keys() == self._records.keys() and sizes == self._contents.audio_sizes:
-            return
-        announcements = {each.id: each for each in records.values() if isinstance(each, Announcement)}
-        holders: dict[str, dict[str, Announcement]] = {}
-        for announcement in announcements.values():
-            for key in announcement.phrases:
-                holders.setdefault(key, {})[announcement.id] = announcement
-        damaged = [each for each in records.values() if isinstance(each, DamagedRecord)]
-        self._records, self._holders = records, holders
-        self._contents = StoreContents(announcements, damaged, sizes)
-
-    def _parse(self, name: str) -> Announcement | DamagedRecord:
-        path = self.folder / name
-        try:
-            record = from_json(_readable_part(path), path.stem)
-        except (FileNotFoundError, PermissionError):
-            record = DamagedRecord(path.stem)
-        if isinstance(record, DamagedRecord) and path.exists():
-            _LOGGER.warning("Skipping %s: it is damaged, edited or from a newer version.", path)
-        return record
+        return self.write(save, backs_up=made.take > 0)
 
 
-def _readable_part(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        if error.errno == errno.EIO:  # a bad sector is damage, where another failure may pass
-            return b""
-        raise
+def part_of(db: Connection, entry_id: str, position: int | None) -> tuple[Entry, Line, StoredMessage]:
+    """Return an announcement, or the variant with this number, with its message."""
+    found = tables.entries(db, "id = ? AND kind != 'damaged'", entry_id)
+    if not found or (position is None and found[0].kind != "announcement"):
+        raise NotPrepared
+    query = "SELECT message, voice, text FROM part WHERE entry = ? AND position = ?"
+    if not (part := db.execute(query, [entry_id, float(position or 0)]).fetchone()):
+        raise RequestError(
+            Message("prepared.no-variant", "This template has no variant {number}.", number=position)
+        )
+    return found[0], Line(part["voice"], part["text"]), tables.messages(db, "id = ?", part["message"])[0]
+
+
+def old_records(folder: Path) -> list[Path]:
+    """Return the files in which releases up to 1.1 described announcements and templates."""
+    return sorted(path for pattern in ("[!.]*.json", "templates/[!.]*.json") for path in folder.glob(pattern))
+
+
+def has_old_records(folder: Path) -> bool:
+    return bool(old_records(folder))
+
+
+def _trim_found(db: Connection) -> None:
+    """Leave out the found sentences that come after those which fill their share of the disk."""
+    found = f"message WHERE id IN (SELECT message FROM {FOUND_PARTS}) AND NOT is_kept"
+    if column(db, f"SELECT total(size) FROM {found}")[0] >= MOST_FOUND_BYTES:
+        query = (
+            f"SELECT id FROM (SELECT id, sum(size) OVER (ORDER BY rank, id) - size AS before FROM {found})"
+        )
+        surplus = json.dumps(column(db, f"{query} WHERE before >= ?", MOST_FOUND_BYTES))
+        db.execute(f"DELETE FROM {FOUND_PARTS} AND message IN {LISTED}", [surplus])
+        db.execute("UPDATE entry SET changes = random() WHERE kind = 'found'")
+    tables.drop_unused(db)

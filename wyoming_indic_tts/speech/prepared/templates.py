@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 from ...errors import RequestError
+from ...messages import Message
 from .jinja import has_jinja, without_jinja
-from .record import tidy
+from .wording import tidy
 
 MOST_VARIANTS = 2000
 MOST_CHARACTERS = 1_000_000  # of all the variants together
@@ -21,21 +22,31 @@ _UNPAIRED = re.compile(r"\{[^}]*(?:\||\d\.\.)|(?:\||\.\.\d)[^{]*\}")
 _NUMBER = re.compile(r"[-+]?\d{1,12}(?:\.\d{1,6})?")
 _TIME = re.compile(r"(?P<hour>\d{1,2}):(?P<minute>\d\d)\s*(?P<half>[ap]m)?", re.IGNORECASE)
 _TIME_STEP = re.compile(r"(?:(?P<hours>\d{1,2}):)?(?P<minutes>\d{1,4})")
-_FORMS = "Write {a|b}, {0..100}, {0..100..5} or {06:00..22:00..30}."
+_FORMS = "{a|b}, {0..100}, {0..100..5}, {06:00..22:00..30}"
 
 
 def variants_of(text: str) -> list[str] | None:
-    """Every message that a template stands for, or None if `text` is no template."""
+    """Return every message that a template stands for, or None if `text` is no template."""
     if has_jinja(text):
         raise RequestError(
-            "This is a Home Assistant (Jinja) template, whose values are not known here. "
-            f"List the values instead, such as: {without_jinja(text)}"
+            Message(
+                "template.jinja",
+                "This is a Home Assistant (Jinja) template, and Home Assistant is not connected. "
+                "Connect it, or list the values instead, such as: {example}",
+                example=without_jinja(text),
+            )
         )
     # Texts and fields alternate.
     pieces = _FIELD.split(text)
     is_field = [index % 2 == 1 and bool(_MEANT_AS_FIELD.search(piece)) for index, piece in enumerate(pieces)]
     if _UNPAIRED.search(" ".join(pieces[::2])) or (any(is_field) and re.search("[{}]", "".join(pieces[::2]))):
-        raise RequestError(f"A brace has no partner, or one pair is inside another. {_FORMS}")
+        raise RequestError(
+            Message(
+                "template.braces",
+                "A brace has no partner, or one pair is inside another. Write one of these forms: {forms}",
+                forms=_FORMS,
+            )
+        )
     if not any(is_field):
         return None
     fields = [
@@ -44,28 +55,46 @@ def variants_of(text: str) -> list[str] | None:
     ]
     count = math.prod(size for size, _ in fields)
     if count > MOST_VARIANTS:
-        shown = f"{count:,}" if count < 10**12 else "far too many"
-        raise RequestError(
-            f"This template has {shown} variants, and the limit is {MOST_VARIANTS:,}. "
-            "Use larger steps or smaller ranges, or split it into one template for each sentence."
-        )
+        raise too_many(count)
     choices: list[Sequence[str]] = [list(values) for _, values in fields]
     if count * sum(max(map(len, values)) for values in choices) > MOST_CHARACTERS:
         raise RequestError(
-            f"The variants of this template have over {MOST_CHARACTERS:,} characters together. "
-            "Prepare the sentences that never change by themselves."
+            Message(
+                "template.too-long",
+                "The variants of this template have over {limit:,} characters together. "
+                "Prepare the sentences that never change by themselves.",
+                limit=MOST_CHARACTERS,
+            )
         )
     variants = (tidy("".join(parts)) for parts in itertools.product(*choices))
     return list(dict.fromkeys(filter(None, variants)))
 
 
+def too_many(count: int) -> RequestError:
+    return RequestError(
+        Message(
+            "template.too-many",
+            "This template has {count} variants, and the limit is {limit:,}. "
+            "Use larger steps or smaller ranges, or split it into one template for each sentence.",
+            count=f"{count:,}" if count < 10**12 else Message("template.countless", "far too many"),
+            limit=MOST_VARIANTS,
+        )
+    )
+
+
 def _field(field: str) -> tuple[int, Iterable[str]]:
-    """How many values a field has, and the values, which are made only once that is known to be few."""
+    """Return how many values a field has, and the values, which are made only once that is known to be few."""
     if "|" in field:
         values = list(dict.fromkeys(value.strip() for value in field.split("|")))
         if not any(re.search(r"\d\.\.[-+]?\d", value) for value in values):
             return len(values), values
-        raise RequestError(f"{{{field[:60]}}} mixes a list and a range. Give each a template of its own.")
+        raise RequestError(
+            Message(
+                "template.mixed",
+                "{field} mixes a list and a range. Give each a template of its own.",
+                field=f"{{{field[:60]}}}",
+            )
+        )
     first, last, step, *surplus = [*(part.strip() for part in field.split("..")), "", ""]
     if not any(surplus):
         if _NUMBER.fullmatch(first) and _NUMBER.fullmatch(last) and _NUMBER.fullmatch(step or "1"):
@@ -73,7 +102,14 @@ def _field(field: str) -> tuple[int, Iterable[str]]:
         start, end, gap = _TIME.fullmatch(first), _TIME.fullmatch(last), _TIME_STEP.fullmatch(step or "1")
         if start and end and gap and bool(start["half"]) == bool(end["half"]):
             return _times(start, end, int(gap["hours"] or 0) * 60 + int(gap["minutes"]))
-    raise RequestError(f"{{{field[:60]}}} is not a list or a range. {_FORMS}")
+    raise RequestError(
+        Message(
+            "template.field",
+            "{field} is not a list or a range. Write one of these forms: {forms}",
+            field=f"{{{field[:60]}}}",
+            forms=_FORMS,
+        )
+    )
 
 
 def _numbers(first: str, last: str, step: str) -> tuple[int, Iterable[str]]:
@@ -103,7 +139,13 @@ def _times(first: re.Match[str], last: re.Match[str], step: int) -> tuple[int, I
 def _minutes(time: re.Match[str]) -> int:
     hour, minute = int(time["hour"]), int(time["minute"])
     if minute > 59 or hour * 60 + minute > MINUTES_A_DAY or (time["half"] and not 1 <= hour <= 12):
-        raise RequestError(f"{time[0]} is not a time of day. Write one such as 06:30 or 6:30 PM.")
+        raise RequestError(
+            Message(
+                "template.time",
+                "{time} is not a time of day. Write one such as 06:30 or 6:30 PM.",
+                time=time[0],
+            )
+        )
     if time["half"]:
         hour = hour % 12 + (12 if time["half"].lower() == "pm" else 0)
     return hour * 60 + minute
@@ -111,5 +153,11 @@ def _minutes(time: re.Match[str]) -> int:
 
 def _checked(step: Decimal) -> Decimal:
     if not step:
-        raise RequestError(f"The step of a range cannot be 0. {_FORMS}")
+        raise RequestError(
+            Message(
+                "template.step",
+                "The step of a range cannot be 0. Write one of these forms: {forms}",
+                forms=_FORMS,
+            )
+        )
     return step
