@@ -2,14 +2,14 @@
 
 import re
 import shutil
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import numpy as np
 import psutil
 import pytest
 import yaml
 
-from tests.support.addon import CLEAR_CACHE, MANIFEST, mock_supervisor, start_addon
+from tests.support.addon import MANIFEST, mock_supervisor, start_addon
 from tests.support.home_assistant import SATELLITE, home_assistant  # noqa: F401
 from tests.support.paths import ROOT
 from tests.support.server import Server, wait_for
@@ -76,19 +76,20 @@ def test_the_litert_back_end_speaks_in_every_form(core, twins_dir):
         assert_every_form_is_spoken(core, server, "hi-mio-female")
 
 
-def test_a_mistyped_voice_is_said_by_the_standby(core, server):
+@pytest.mark.parametrize("wrong", ["hi-mio-femal", "nobody"])
+def test_a_wrong_id_is_said_by_the_default_speaker(core, server, wrong):
+    said = server.say(TEXT, "hi-mio-female")
     with core.connected(server.port) as entity:
-        clip = core.speak(entity, TEXT, "hi", voice="hi-mio-femal", **UNCONVERTED)
-        core.speak(entity, "The door is open.", "en-US", voice="en-espeak").assert_audible()
-    assert_ends_with(clip.assert_audible(), server.say(TEXT, "hi-espeak"))
+        clip = core.speak(entity, TEXT, "hi", voice=wrong, **UNCONVERTED)
+    assert_ends_with(clip.assert_audible(), said)
 
 
-def test_a_voice_of_no_language_fails_with_our_reason_in_home_assistants_log(core, server):
+def test_words_that_give_no_speech_fail_with_our_reason_and_are_not_cached(core, server):
     with core.connected(server.port) as entity:
-        clip = core.speak(entity, TEXT, "hi", cache=True, voice="nobody")
+        clip = core.speak(entity, f"<think>{TEXT}", "hi", cache=True)
         assert core.cached_clips() == []
     assert clip.status == 500
-    assert "No voice is called" in " ".join(clip.complaints)
+    assert "can be spoken" in " ".join(clip.complaints)
 
 
 def test_the_manuals_examples_work_as_printed(core, server):
@@ -106,9 +107,11 @@ def test_the_manuals_examples_work_as_printed(core, server):
 
 
 def test_without_models_the_standby_speaks_and_the_add_on_later_clears_its_clip(core, tiny_twins, tmp_path):
-    with mock_supervisor() as supervisor, start_addon(tmp_path, supervisor, standby="espeak") as server:
+    with ExitStack() as stack:
+        supervisor = stack.enter_context(mock_supervisor())
         supervisor.core = core.call("rest_api")
-        wait_for(lambda: supervisor.bodies("/discovery"))
+        server = stack.enter_context(start_addon(tmp_path, supervisor, standby="espeak", max_wait="off"))
+        wait_for(lambda: supervisor.discoveries)
         # The announced host name is the container's, which only the Supervisor's network resolves.
         found = {"uri": f"tcp://127.0.0.1:{server.port}"}
         entity = core.call("add_discovered", config=found, name=MANIFEST["name"])
@@ -122,7 +125,7 @@ def test_without_models_the_standby_speaks_and_the_add_on_later_clears_its_clip(
             wait_for(core.cached_clips)
 
             shutil.copytree(tiny_twins, tmp_path, dirs_exist_ok=True)
-            wait_for(lambda: supervisor.bodies(CLEAR_CACHE))
+            wait_for(lambda: supervisor.clears)
             assert core.cached_clips() == []
             real = core.speak(entity, TEXT, "hi", True, voice="hi-mio-female", **UNCONVERTED)
             assert_ends_with(real.assert_audible(), server.say(TEXT, "hi-mio-female"))

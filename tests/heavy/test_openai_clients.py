@@ -1,4 +1,4 @@
-"""The OpenAI-compatible routes, as the official client and wyoming_openai use them."""
+"""The OpenAI-compatible routes, as the official client, wyoming_openai and LiveKit use them."""
 
 import json
 import socket
@@ -31,6 +31,18 @@ for caller, voice in ((client, "hi-nobody"), (client.with_options(api_key="wrong
         errors.append([type(error).__name__, error.code, error.param])
 print(json.dumps(errors))
 """
+LIVEKIT = """
+import asyncio, sys
+from livekit.plugins import openai
+
+async def main(url, key, text):
+    speaker = openai.TTS(base_url=url, api_key=key)
+    frame = await speaker.synthesize(text).collect()
+    await speaker.aclose()
+    sys.stdout.buffer.write(frame.to_wav_bytes())
+
+asyncio.run(main(*sys.argv[1:]))
+"""
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +74,12 @@ def test_the_official_client_gets_every_format_and_understands_the_errors(server
     for form in ("mp3", "opus", "aac", "flac", "wav"):
         clip = Clip((tmp_path / f"speech.{form}").read_bytes()).assert_audible()
         assert clip.seconds == pytest.approx(said.seconds, abs=0.1)
+
+
+def test_livekits_plugin_gets_speech_with_its_default_settings(server):
+    command = [tool("openai-clients") / "livekit/bin/python", "-P", "-c", LIVEKIT, server.url, KEY, TEXT]
+    clip = Clip(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout).assert_audible()
+    assert clip.seconds == pytest.approx(server.say(TEXT).seconds, abs=0.15)
 
 
 def test_wyoming_openai_passes_the_speech_on(server):
