@@ -1,4 +1,7 @@
-"""The figures of docs/romanised.md, on text that neither the model nor the table was made from. `-s` prints them."""
+"""The figures of docs/internals/romanised.md, on text that the model and the table were not made from.
+
+`-s` prints them.
+"""
 
 import json
 from difflib import SequenceMatcher

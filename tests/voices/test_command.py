@@ -28,6 +28,7 @@ def listed(data_dir):
     return {row["id"] for row in rows}
 
 
+@pytest.mark.heavy
 def test_a_recording_is_cloned_for_both_engines(twins_dir, note):
     done = run_command(
         twins_dir, "voices", "add", "दादी", "--language", "hi", "--audio", note, "--transcript", WORDS
@@ -150,6 +151,7 @@ def test_mistakes_get_a_plain_reason(run, arguments, reason):
     assert status == 2 and reason in said
 
 
+@pytest.mark.heavy
 def test_a_voice_deleted_while_it_is_being_designed_leaves_nothing(twins_dir):
     settings, library = Settings(data_dir=twins_dir, local_files_only=True), Library(twins_dir / "voices")
     speaker = library.add_designed("Nani", "hi", "female").speakers()[-1]

@@ -1,4 +1,4 @@
-"""The page's routes for voices, sounds and pronunciations, on a real server with the scripted engine."""
+"""The page's routes for voices and sounds, on a real server with the scripted engine."""
 
 import json
 import urllib.error
@@ -15,7 +15,7 @@ from wyoming_indic_tts.audio.pcm import SAMPLE_RATE
 
 BOUNDARY = "a-line-that-no-test-recording-holds"
 DINNER, DOOR = "Dinner is ready now.", "Someone is at the door."
-RINGING = '<audio src="Gong.wav"/> The gate is open.'
+RINGING = '<audio src="Gong.wav"/> The lift is here.'
 
 
 class Page(ScriptedServer):
@@ -76,6 +76,7 @@ def page(tmp_path_factory):
     assert "Traceback" not in page.log
 
 
+@pytest.mark.heavy
 def test_a_voice_from_trial_to_delete(tmp_path):
     with Page(tmp_path) as page:
         page.record("Asha", transcript=WORDS, rate=0.9)
