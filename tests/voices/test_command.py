@@ -38,6 +38,18 @@ def test_a_recording_is_cloned_for_both_engines(twins_dir, note):
     assert len([path for path in twins_dir.glob("voices/दादी/derived/**/[!.]*") if path.is_file()]) == 2
 
 
+@pytest.mark.heavy
+def test_a_designed_voices_quick_speaker_speaks_with_omnivoice_off_and_pruned(twins_dir):
+    assert (
+        run_command(twins_dir, "voices", "add", "Nani", "--language", "hi", "--describe", "female").returncode
+        == 0
+    )
+    assert "OmniVoice" in run_command(twins_dir, "prune", "--yes", "--engine", "indic-mio").stdout
+    options = ("--voice", "hi-mio-nani", "--engine", "indic-mio", "--standby", "off")
+    done = run_command(twins_dir, "say", "बत्ती चालू है", "-o", twins_dir / "said.wav", *options)
+    assert done.returncode == 0 and (twins_dir / "said.wav").stat().st_size > 1000, done.stderr
+
+
 def test_without_models_a_voice_is_kept_and_can_be_replaced_and_removed(tmp_path, note):
     adding = ("voices", "add", "Nani", "--language", "bn")
     done = run_command(tmp_path, *adding, "--describe", "female, elderly", "--rate", "0.9")

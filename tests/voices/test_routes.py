@@ -1,4 +1,4 @@
-"""The page's routes for voices and sounds, on a real server with the scripted engine."""
+"""The page's routes for voices, sounds and pronunciations, on a real server with the scripted engine."""
 
 import json
 import urllib.error
@@ -46,7 +46,13 @@ class Page(ScriptedServer):
         )
 
     def prepare(self, text, voice):
-        self("announcements/prepare", text=text, voice=voice)
+        made = self("announcements/prepare", text=text, voice=voice)["id"]
+        wait_for(
+            lambda: (
+                (made, "ready")
+                in [(row["id"], row["state"]) for row in self("announcements")["announcements"]]
+            )
+        )
 
     def effects(self, action, **fields):
         return {
@@ -59,7 +65,9 @@ class Page(ScriptedServer):
 
     def speech_files(self):
         return {
-            path for pattern in ("cache/*.pcm", "prepared/**/[!.]*.*") for path in self.data_dir.glob(pattern)
+            path
+            for pattern in ("cache/*.pcm", "prepared/audio/*.wav")
+            for path in self.data_dir.glob(pattern)
         }
 
 
@@ -206,7 +214,7 @@ def test_one_pronunciation_is_changed_on_the_server(page):
     assert page("pronunciations/add", written="Rao", spoken="राव")["replaced"] == "रओ"
     assert refusal(page, "pronunciations/add", written="Rao", spoken="", language="ml")[0] == 400
     listed = page("pronunciations/remove", written="mi", language=None)
-    assert listed["entries"] == [{"written": "Rao", "spoken": "राव", "language": None}]
+    assert listed["entries"] == [{"written": "Rao", "spoken": "राव", "language": None, "except": []}]
     assert [(each["line"], each["text"]) for each in listed["faultyLines"]] == [(2, "faulty")]
 
     file.write_bytes(file.read_bytes() + b"\xff")
