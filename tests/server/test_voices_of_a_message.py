@@ -40,11 +40,12 @@ def test_the_log_says_which_id_was_meant_and_an_id_cannot_write_a_line_of_it(ser
     assert "\nERROR made up" not in server.log
 
 
+@pytest.mark.heavy
 def test_with_no_voice_the_words_tell_apart_the_languages_of_one_script(tmp_path):
     marathi, hindi = "पाण्याची टाकी 75% भरली आहे.", "पानी की टंकी 75% भर गई है।"
     with ScriptedServer(tmp_path, SCRIPTED_ALL_LANGUAGES="1") as server:
         in_marathi = server.say(marathi, "mr-mio-female").pcm
-        assert server.say(marathi).pcm == server.say(marathi, "nobody").pcm == in_marathi
+        assert server.say(marathi).pcm == server.say(marathi, "en_US-amy-low").pcm == in_marathi
         assert server.stream(["<chime/>", marathi]).pcm.endswith(in_marathi)
         assert server.say(marathi, "hi-mio-female").pcm != in_marathi
         assert server.say(hindi).pcm == server.say(hindi, "hi-mio-female").pcm

@@ -54,7 +54,6 @@ class Announcer:
         self.prepared = PreparedSpeech(
             settings, self.synthesizer, self.setup, self.catalog, self.pronunciations, self.new_reader
         )
-        self.renderer = self.prepared.renderer
         self.services = Services(
             settings, self.synthesizer, self.setup, self.prepared, self.sounds, self.standbys
         )

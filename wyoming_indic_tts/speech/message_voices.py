@@ -55,7 +55,7 @@ class MessageVoices:
             voice = catalog.find(name, None, language, even_if_off=True)
         except RequestError as error:
             named_language = error.language if isinstance(error, UnknownVoice) else None
-            voices = cls(catalog, _default_near(catalog, named_language), follows_text=not named_language)
+            voices = cls(catalog, _default_near(catalog, named_language), follows_text=True)
             if asked := name or language:
                 voices._note(UnknownId(asked), str(error))
             return voices

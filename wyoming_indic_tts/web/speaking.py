@@ -11,7 +11,6 @@ from ..audio.pcm import open_ended_wav_header, to_wav
 from ..engines.base import Provider
 from ..errors import PlainError, RequestError
 from ..messages import Message
-from ..settings import LONGEST_TEXT
 from ..speech.announcer import Announcer
 from ..speech.clients import UNREAD_SECONDS
 from ..speech.message_voices import MessageVoices, UnknownId
@@ -130,10 +129,15 @@ class SpeakingRoutes:
     async def _speech(self, request: web.Request) -> web.StreamResponse:
         form = await Form.of(request)
         voice = self._announcer.catalog.find(form.text("voice"), even_if_off=True)
+        return await self.speak(request, form.text("text"), voice)
+
+    async def speak(self, request: web.Request, text: str, voice: Voice) -> web.StreamResponse:
+        """Reply with a message's audio. The request's form may have `wait`, and a `ticket` for its progress."""
+        form = await Form.of(request)
         # Someone who is trying a voice would rather wait for it than hear the standby, unless it is absent.
         waits = form.flag("wait") or self._announcer.is_ready(voice)
         speech = self._announcer.begin(voice, waits_for_voice=waits, priority=Priority.PAGE)
-        speech.reader.feed(form.text("text"))
+        speech.reader.feed(text)
         speech.reader.finish()
         ticket, pcm = form.text("ticket", ""), bytearray()
         self._under_way[ticket] = speech
@@ -184,16 +188,3 @@ class SpeakingRoutes:
 def _name_standby(response: web.StreamResponse, speech: Request) -> None:
     if speech.standby_reason:
         response.headers["X-Standby-Reason"] = message_header(speech.standby_reason)
-
-
-def message_of(form: Form, announcer: Announcer) -> tuple[str, Voice]:
-    text = form.text("text")
-    if len(text) > LONGEST_TEXT:
-        raise RequestError(
-            Message(
-                "request.text_too_long",
-                "The text is longer than the limit of {limit:,} characters.",
-                limit=LONGEST_TEXT,
-            )
-        )
-    return text, announcer.catalog.find(form.text("voice"))
