@@ -60,10 +60,8 @@ def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def write_file(path: Path, content: bytes | str, durable: bool = True, private: bool = False) -> None:
-    """A private file can be read by its owner alone."""
+def write_file(path: Path, content: bytes | str, durable: bool = True) -> None:
     with replacing(path, durable) as scratch:
-        scratch.touch(0o600 if private else 0o666)
         scratch.write_bytes(content.encode() if isinstance(content, str) else content)
 
 

@@ -2,8 +2,9 @@ import hashlib
 import os
 import random
 
-from wyoming_indic_tts.models.download import Download
+from wyoming_indic_tts.models.download import RECORDS_FOLDER, Download
 from wyoming_indic_tts.models.files import ModelFile, Repository
+from wyoming_indic_tts.models.records import hash_file, write_record
 from wyoming_indic_tts.models.requirements import next_steps
 from wyoming_indic_tts.progress import unreported
 from wyoming_indic_tts.settings import Settings
@@ -25,6 +26,16 @@ SERVED = {
 
 def download(data_dir, *files, **settings):
     return Download("engine", "the model", files, Settings(data_dir, threads=1, **settings))
+
+
+def mark_as_downloaded(data_dir):
+    """Record every file among the models as this program's own download."""
+    for path in sorted((data_dir / "models").glob("*/*/**/*")):
+        if path.is_file() and not path.name.startswith("."):
+            relative = path.relative_to(data_dir / "models")
+            products = {"/".join(relative.parts[2:]): hash_file(path)}
+            record = {"products": products, "fetched": True, "proof": "hash"}
+            write_record(data_dir / "built" / RECORDS_FOLDER / f"{relative}.json", record)
 
 
 def meet(requirement, progress=unreported):

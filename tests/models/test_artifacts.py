@@ -8,7 +8,6 @@ import pytest
 
 from tests.models.support import CONTENT, WEIGHTS, download, meet, zero
 from wyoming_indic_tts.errors import ModelError
-from wyoming_indic_tts.files import sha256_of
 from wyoming_indic_tts.models.artifacts import RECORD_FILE, Artifact, SpeakerFile
 from wyoming_indic_tts.models.files import DamagedFile, damaged
 from wyoming_indic_tts.models.requirements import verified
@@ -84,17 +83,11 @@ def test_other_weights_are_built_again_and_a_failure_leaves_the_old_build(hub, t
     assert meet(graph).product.read_bytes().startswith(b"rehto")
 
 
-@pytest.mark.parametrize(("is_harmed", "state"), [(False, "absent"), (True, "damaged")])
-def test_a_build_of_the_first_release_is_checked_for_damage_and_made_again(hub, tmp_path, is_harmed, state):
+def test_a_build_whose_record_is_of_another_version_is_made_again(hub, tmp_path):
     graph = meet(Reversed(tmp_path))
-    products = {"weights.bin": {"size": len(CONTENT), "sha256": sha256_of(graph.product)}}
-    record = {"version": 1, "builder": "0" * 64, "sources": [], "products": products}
-    (graph.folder / RECORD_FILE).write_text(json.dumps(record))
-    if is_harmed:
-        zero(graph.product)
-    assert graph.state() == "unchecked"
-    graph.verify()
-    assert graph.state() == state and meet(graph).builds == 2
+    record = json.loads((graph.folder / RECORD_FILE).read_text())
+    (graph.folder / RECORD_FILE).write_text(json.dumps(record | {"version": 1}))
+    assert graph.state() == "absent" and meet(graph).builds == 2
 
 
 @pytest.mark.parametrize("gone", [".", "derived"], ids=["deleted", "replaced"])

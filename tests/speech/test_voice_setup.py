@@ -1,7 +1,9 @@
 """Setting up in real worker processes, against a loopback hub."""
 
 import asyncio
+import logging
 import signal
+import threading
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
@@ -15,10 +17,13 @@ from tests.support.echo_engine import ECHO_SITE, EchoProvider
 from tests.support.server import Server, has_ended, run_command, wait_for
 from wyoming_indic_tts import engines
 from wyoming_indic_tts.errors import ModelError
+from wyoming_indic_tts.models import machine
 from wyoming_indic_tts.progress import unreported
 from wyoming_indic_tts.settings import Settings
 from wyoming_indic_tts.speech import setup_task, voice_setup
+from wyoming_indic_tts.speech.workers import messages
 from wyoming_indic_tts.speech.workers.pool import Pool
+from wyoming_indic_tts.speech.workers.process import Worker
 
 ONLY_ECHO = ("--engine", "echo")
 
@@ -60,9 +65,9 @@ def builds(provider):
 
 async def test_asking_starts_nothing_and_each_state_is_told_as_it_comes(echo, monkeypatch):
     async with setting_up(echo) as (setup, until):
-        assert setup.status(*echo.voice) == "The download of Echo's weights is not finished."
+        assert setup.status(*echo.voice) == "The download of Echo's weights has not begun."
         await asyncio.sleep(0)
-        assert (await until("absent")).download_bytes == len(CONTENT) and len(asyncio.all_tasks()) == 1
+        assert (await until("optional")).download_bytes == len(CONTENT) and len(asyncio.all_tasks()) == 1
         echo.hub.stalls_at = len(CONTENT) // 2
         setup.retry(echo)
         assert setup.engine_status(echo).state == "contacting"
@@ -183,3 +188,107 @@ def test_sigterm_ends_the_server_while_another_process_holds_a_lock(echo, tmp_pa
         server.process.send_signal(signal.SIGTERM)
         assert server.process.wait(60) == 0 and "Traceback" not in server.log
         wait_for(lambda: has_ended(worker))
+
+
+async def test_a_request_that_hangs_after_another_file_has_arrived_is_not_told_as_building(echo, monkeypatch):
+    asked, may_answer = threading.Event(), threading.Event()
+
+    def hang():
+        asked.set()
+        may_answer.wait(90)
+        yield 503
+
+    echo.hub.answers = [None, hang()]  # the status is awaited
+    monkeypatch.setenv("ECHO_HAS_TWO_FILES", "1")
+    echo = EchoProvider(echo.settings)
+    async with setting_up(echo) as (setup, until):
+        setup.start(echo, echo.speakers()[0], "hi")
+        await asyncio.to_thread(asked.wait, 90)
+        monkeypatch.setattr(setup_task, "STALLED_SECONDS", 0)
+        assert "Nothing of Echo's weights has arrived" in (await until("stalled")).detail
+        may_answer.set()
+
+
+async def test_no_download_is_offered_under_local_files_only(echo):
+    echo = EchoProvider(replace(echo.settings, local_files_only=True))
+    async with setting_up(echo) as (setup, until):
+        unused = setup.engine_status(echo)
+        setup.start(echo, echo.speakers()[0], "hi")
+        wanted = await until("failed")
+    assert unused.state == "optional" and "Copy it from owner/pinned" in wanted.detail
+    assert [(s.can_start, s.download_bytes, s.retry_in) for s in (unused, wanted)] == [(False, 0, None)] * 2
+
+
+@pytest.mark.parametrize("is_built", [False, True])
+async def test_too_little_memory_is_said_once_and_nothing_is_fetched_or_started(
+    echo, monkeypatch, caplog, is_built
+):
+    if is_built:
+        meet(echo.graph)
+    echo.hub.requests.clear()
+    monkeypatch.setattr(EchoProvider, "is_large", True)
+    monkeypatch.setattr(EchoProvider, "memory_needed", lambda _: 1_260_000_000)
+    monkeypatch.setattr(machine, "available_memory", lambda: 10**9)
+    async with setting_up(echo) as (setup, until):
+        for _ in range(3):
+            setup.start(*echo.voice)
+        assert "Echo needs 1.3 GB of memory and only 1.0 GB is free" in (setup.status(*echo.voice) or "")
+        with pytest.raises(ModelError, match="of memory"):
+            await setup.provide(*echo.voice)
+        assert setup.engine_status(echo).state == "no-memory" and "eSpeak NG says" in setup.outlook()[0]
+        assert caplog.text.count("too little free memory") == 1
+        assert not echo.hub.requests and len(asyncio.all_tasks()) == 1
+        monkeypatch.setattr(machine, "available_memory", lambda: 2 * 10**9)
+        setup.start(*echo.voice)
+        await until("ready")
+        assert setup.status(*echo.voice) is None and setup.outlook() == []
+
+
+@pytest.mark.parametrize(
+    ("speed", "words"), [(0.5, "faster than speech"), (2.5, "needs 2.5 s for each second")]
+)
+async def test_what_the_machine_will_do_is_logged_once_it_is_measured(
+    echo, monkeypatch, caplog, speed, words
+):
+    caplog.set_level(logging.INFO)
+    meet(echo.graph)
+    monkeypatch.setattr(EchoProvider, "is_large", True)
+    monkeypatch.setattr(machine, "cpu_name", lambda: "QEMU Virtual CPU version 2.5+")
+    monkeypatch.setattr(machine, "cpu_features", lambda: frozenset({"sse4_2"}))
+    async with setting_up(echo) as (setup, _):
+        setup.start(*echo.voice)
+        assert setup.outlook() == []
+        setup._pool.speeds["echo"] = speed
+        for _ in range(3):
+            setup.start(*echo.voice)
+        assert caplog.text.count(words) == caplog.text.count("Proxmox") == 1 and len(setup.outlook()) == 2
+        monkeypatch.setattr(machine, "cpu_name", lambda: "Intel(R) Celeron(R) N5105")
+        assert len(setup.outlook()) == 1
+
+
+@pytest.mark.parametrize("by", ["server", "download"])
+async def test_a_damaged_source_of_a_built_graph_is_fetched_again_while_the_voice_speaks(echo, by):
+    echo = EchoProvider(replace(echo.settings, engines=("echo",)))
+    (source,), path = meet(echo.graph).needs, WEIGHTS.path(echo.settings.models_dir)
+    zero(path)
+    source.verify()
+    if by == "download":
+        done = await asyncio.to_thread(
+            run_command, echo.settings.data_dir, "download", *ONLY_ECHO, online=True
+        )
+        assert done.returncode == 0, done.stderr
+    else:
+        async with setting_up(echo) as (setup, _):
+            setup.on_damage.append(pytest.fail)
+            setup.start(echo, echo.speakers()[0], "hi")
+            assert setup.status(echo, echo.speakers()[0], "hi") is None
+            await asyncio.to_thread(wait_for, source.is_ready)
+    assert path.read_bytes() == CONTENT and builds(echo) == 1
+
+
+async def test_a_worker_is_given_no_key_or_token(echo, monkeypatch):
+    sent = []
+    monkeypatch.setattr(Worker, "send", lambda _, message: sent.append(messages.encode(message)))
+    settings = replace(echo.settings, http_key="a secret", home_assistant_token="a secret")
+    await (await Worker.start(echo, settings)).stop()
+    assert sent and b"a secret" not in b"".join(sent)

@@ -10,6 +10,7 @@ from wyoming_indic_tts.audio.pcm import read_sound
 from wyoming_indic_tts.engines.base import Provider, Speaker
 from wyoming_indic_tts.models.artifacts import Artifact, SpeakerFile
 from wyoming_indic_tts.models.download import Download
+from wyoming_indic_tts.models.files import ModelFile
 from wyoming_indic_tts.models.requirements import GaveUp
 
 ECHO_SITE = {"PYTHONPATH": os.pathsep.join([str(ROOT / "tests/support/echo_site"), str(ROOT)])}
@@ -34,7 +35,8 @@ class EchoProvider(Provider):
 
     def __init__(self, settings):
         super().__init__(settings)
-        weights = Download(self.name, "Echo's weights", [WEIGHTS], settings)
+        first = [ModelFile(PINNED, "unwanted.bin", 1)] if "ECHO_HAS_TWO_FILES" in os.environ else []
+        weights = Download(self.name, "Echo's weights", [*first, WEIGHTS], settings)
         self.graph = Artifact(
             self.name, "Echo's graph", settings.built_dir / "echo/graph", [weights], 1, self._build
         )

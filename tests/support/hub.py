@@ -23,10 +23,11 @@ class Hub(ThreadingHTTPServer):
         self.head = "a" * 40
         self.lost_commits = set()
         self.refuses = False
-        self.answers = []  # a status and its headers for each of the next requests for a file
+        self.answers = []  # None, or a status, its headers and a body, for each of the next requests for a file
         self.breaks_every = None  # bytes
         self.knows_ranges = True
         self.corrupts = False
+        self.tells_hashes = True
         self.requests = []
         self.sent = 0  # bytes of files
         self.flowing = threading.Event()  # while it is clear, files stall
@@ -60,17 +61,19 @@ class _Handler(BaseHTTPRequestHandler):
                 self._list("/".join(parts[2:4]), parts[5] if len(parts) > 5 else hub.head)
             elif parts[0] == "storage":
                 self._send(hub.folder.joinpath(*parts[1:]))
-            elif hub.answers:
-                self._answer(*hub.answers.pop(0))
+            elif hub.answers and (answer := hub.answers.pop(0)):
+                self._answer(*answer)
             else:
                 self._redirect([*parts[:2], *parts[4:]], parts[3])
 
     def _answer(self, status, headers=None, body=b""):
+        """A body may be an iterator of chunks."""
         self.send_response(status)
-        for name, value in ({"Content-Length": len(body)} | (headers or {})).items():
+        length = {"Content-Length": len(body)} if isinstance(body, bytes) else {}
+        for name, value in (length | (headers or {})).items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.writelines([body] if isinstance(body, bytes) else body)
 
     def _list(self, repository, revision):
         folder = self.server.folder / repository
@@ -82,8 +85,12 @@ class _Handler(BaseHTTPRequestHandler):
         path = self.server.folder.joinpath(*parts)
         if not path.is_file() or revision in self.server.lost_commits:
             return self._answer(404)
-        tag = _hash(path, path.stat().st_mtime_ns)
-        return self._answer(302, {"Location": "/".join(["/storage", *parts]), "X-Linked-ETag": f'"{tag}"'})
+        told = {
+            "X-Linked-ETag": f'"{_hash(path, path.stat().st_mtime_ns)}"',
+            "X-Linked-Size": path.stat().st_size,
+        }
+        location = {"Location": "/".join(["/storage", *parts])}
+        return self._answer(302, location | (told if self.server.tells_hashes else {}))
 
     def _send(self, path):
         hub, size = self.server, path.stat().st_size

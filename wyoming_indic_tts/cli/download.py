@@ -24,6 +24,7 @@ async def _download(settings: Settings) -> int:
                 try:
                     for speaker, language in _wanted(provider, announcer):
                         await announcer.wait_until_ready(speaker, language)
+                    await announcer.setup.repair(provider)
                     progress.close()
                     print(f"{provider.title} is {'ready' if provider.speakers() else 'not installed'}.")
                 except PlainError as error:

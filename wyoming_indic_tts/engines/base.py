@@ -11,7 +11,7 @@ from ..messages import Message
 from ..models.artifacts import SpeakerFile
 from ..models.download import Download
 from ..models.files import ModelFile, Repository
-from ..models.requirements import Installation, Requirement, next_steps, verified, with_needs
+from ..models.requirements import Installation, Requirement, next_steps, unmet, verified, with_needs
 from ..progress import Progress
 from ..settings import Settings
 from .phrase import Phrase, Speaker
@@ -51,7 +51,6 @@ class Provider(ABC):
     speaker_prefix: ClassVar[str]  # the first word of its speakers' names
     credit: ClassVar[tuple[str, str]]  # the name and address of those who made the model
     repositories: ClassVar[Sequence[Repository]] = ()  # all that it may download from
-    kept_in_built: ClassVar[Sequence[str]] = ()  # names in its folder of built/ that `prune` must leave
 
     is_large: ClassVar[bool] = False  # it needs the whole CPU, and takes turns with the other large engines
     has_emotions: ClassVar[bool] = False
@@ -155,12 +154,20 @@ class Provider(ABC):
         """A sentence saying what `provide` has yet to do, or None."""
         return next((step.lack() for step in next_steps(self.requirements(speaker, language))), None)
 
+    def damaged_downloads(self) -> list[Requirement]:
+        """The damaged files that can be fetched again, with those that no voice needs until it is built anew."""
+        found = with_needs([*self.engine_requirements(), *self.voice_requirements()])
+        return [r for r in found if isinstance(r, Download) and r.state() == "damaged" and not r.is_forbidden]
+
     def provide(self, speaker: Speaker, language: str, progress: Progress, key: str | None = None) -> None:
         """Meet this voice's requirements, or take one step with the one that has `key`."""
-        while steps := [s for s in next_steps(self.requirements(speaker, language)) if key in (None, s.key)]:
-            steps[0].advance(progress)
-            if key:
-                return
+        if key is None:
+            while steps := next_steps(self.requirements(speaker, language)):
+                steps[0].advance(progress)
+            return
+        steps = [*next_steps(self.requirements(speaker, language)), *self.damaged_downloads()]
+        if step := next((each for each in steps if each.key == key), None):
+            step.advance(progress)
 
     def notes(self) -> Sequence[str]:
         """What a household will notice of how it runs on this machine."""
@@ -183,8 +190,12 @@ class Provider(ABC):
         """Resident bytes once loaded, roughly."""
         return 0
 
+    def peak_memory(self) -> int:
+        """The most that it takes at any time from now until it speaks, known before anything is downloaded."""
+        return max([self.memory_needed(), *(r.memory_needed() for r in unmet(self.engine_requirements()))])
+
     def load(self) -> Engine:
-        """The engine, from files that have just been verified. It builds nothing."""
+        """The engine, from files that are known to be sound. It builds nothing."""
         with verified(self.engine_requirements()):
             return self.open_engine()
 

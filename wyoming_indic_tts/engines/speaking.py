@@ -9,10 +9,6 @@ from .phrase import Phrase
 if TYPE_CHECKING:
     from ..audio.pcm import Samples
 
-# Streamed chunks grow with the audio so far, as the time in hand does. Faster growth would use that time up,
-# and so delay the start. The server times a stream's start by this too.
-CHUNK_GROWTH = 1.25
-
 
 class Cancellation(Protocol):
     def is_set(self) -> bool: ...
@@ -76,7 +72,7 @@ class BatchingEngine(Protocol):
     """What an `Engine` offers besides, if several phrases can share its steps."""
 
     def calibrate(self) -> None:
-        """Measure what `forecast` needs."""
+        """Measure what the last two methods need."""
 
     def begin(self, utterance: Utterance) -> None:
         """Take it on, without a model step, or raise a `PlainError`."""
@@ -87,5 +83,8 @@ class BatchingEngine(Protocol):
     def forget(self, utterance: Utterance) -> None:
         """Free what an utterance holds, whether or not it is over."""
 
-    def forecast(self, utterances: Sequence[Utterance]) -> Forecast | None:
-        """None if they can only run one at a time."""
+    def most_together(self, utterances: Sequence[Utterance]) -> int:
+        """How many, from the first on, fit in one batch."""
+
+    def marginal_cost(self) -> float:
+        """What one more phrase adds to a step, as a share of a step for one."""

@@ -10,10 +10,15 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..errors import PlainError
-from ..models.hub import REVISION_FILE
+from ..files import PARTIAL_SUFFIX
+from ..messages import Message
+from ..models.artifacts import RECORD_FILE
+from ..models.download import fetched_files
+from ..models.hub import REVISION_FILE, STAGING_FOLDER
 from ..models.requirements import with_needs
 from ..settings import Settings
 from . import ENGINE_NAMES, engines_in_use, provider_for
+from .base import Provider
 
 
 @dataclass(frozen=True)
@@ -24,34 +29,63 @@ class DiskItem:
 
 
 def disk_usage(settings: Settings) -> list[DiskItem]:
-    folders = {
-        "Downloaded models": settings.models_dir,
-        "Graphs built from them": settings.built_dir,
-        "Cached speech": settings.cache_dir,
-        "Voices": settings.voices_dir,
-        "Prepared announcements": settings.prepared_dir,
-        "Variants and found messages": settings.variants_dir,
-        "Sounds": settings.sounds_dir,
-    }
-    return [_item(title, [folder]) for title, folder in folders.items()]
+    folders = (
+        *(settings.models_dir, settings.built_dir, settings.cache_dir, settings.voices_dir),
+        *(settings.prepared_dir, settings.variants_dir, settings.sounds_dir),
+    )
+    return [_item(folder.name, [folder]) for folder in folders]
 
 
 def unused(settings: Settings) -> list[DiskItem]:
-    """Only what an engine downloads or builds is ever listed, and so all of it can be had again."""
+    """Only what this program downloaded or built is ever listed, and so all of it can be had again."""
     items = []
+    for provider, kept in _paths_in_use(settings):
+        for repository in provider.repositories:
+            unfinished = _files_in(repository.folder(settings.models_dir) / STAGING_FOLDER)
+            if files := [f for f in (*fetched_files(repository, settings), *unfinished) if f not in kept]:
+                title = Message(
+                    "disk.downloaded",
+                    "{engine}'s files from {repository}",
+                    engine=provider.title,
+                    repository=repository.name,
+                )
+                items.append(_item(title, files))
+        for path in sorted((settings.built_dir / provider.name).glob("*")):
+            if path not in kept and _is_a_build(path):
+                title = Message(
+                    "disk.built", "{engine}'s built {name}", engine=provider.title, name=path.name.lstrip(".")
+                )
+                items.append(_item(title, [path]))
+    return items
+
+
+def unused_but_not_ours(settings: Settings) -> list[Path]:
+    """The unused files among the models that were put there, or changed, by somebody else."""
+    listed = {path for item in unused(settings) for path in item.paths}
+    return [
+        file
+        for provider, kept in _paths_in_use(settings)
+        for repository in provider.repositories
+        for file in _files_in(repository.folder(settings.models_dir))
+        if file not in kept and file not in listed and file.name not in (".lock", REVISION_FILE)
+    ]
+
+
+def _paths_in_use(settings: Settings) -> Iterator[tuple[Provider, set[Path]]]:
     for name in ENGINE_NAMES:
         provider = provider_for(name, settings)
-        used = [*provider.engine_requirements(), *provider.voice_requirements()]
-        used = with_needs(used) if name in engines_in_use(settings) else []
-        kept = {path for requirement in used for path in requirement.paths()}
-        for repository in provider.repositories:
-            files = [f for f in _files_in(repository.folder(settings.models_dir)) if f not in kept]
-            if files := [file for file in files if file.name not in (".lock", REVISION_FILE)]:
-                items.append(_item(f"{provider.title}'s files from {repository.name}", files))
-        for path in sorted((settings.built_dir / name).glob("*")):
-            if path not in kept and path.suffix != ".lock" and path.name not in provider.kept_in_built:
-                items.append(_item(f"{provider.title}'s built {path.name.lstrip('.')}", [path]))
-    return items
+        # A small engine's voices can be asked for whenever it is installed.
+        is_used = name in engines_in_use(settings) or not (provider.is_large or provider.installation_hint())
+        used = (
+            with_needs([*provider.engine_requirements(), *provider.voice_requirements()]) if is_used else []
+        )
+        yield provider, {path for requirement in used for path in requirement.paths()}
+
+
+def _is_a_build(path: Path) -> bool:
+    return (path / RECORD_FILE).is_file() or (
+        path.is_dir() and path.suffix in (PARTIAL_SUFFIX, ".unfinished")
+    )
 
 
 def prune(settings: Settings) -> list[DiskItem]:
@@ -68,7 +102,12 @@ def prune(settings: Settings) -> list[DiskItem]:
                 deleted.append(item)
         except OSError as error:
             raise PlainError(
-                f"{item.title} cannot be deleted ({error.strerror}). Check the data folder's permissions."
+                Message(
+                    "disk.cannot_delete",
+                    "{title} cannot be deleted ({detail}). Check the data folder's permissions.",
+                    title=item.title,
+                    detail=error.strerror,
+                )
             ) from error
     return deleted
 

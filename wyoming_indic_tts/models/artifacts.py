@@ -6,6 +6,7 @@ import logging
 import os
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +14,16 @@ from filelock import FileLock
 
 from ..errors import ModelError
 from ..files import PARTIAL_SUFFIX, write_file
+from ..messages import Message
 from ..progress import Progress
-from .machine import require_disk, require_memory
-from .records import Record, hashes_in, look_unchanged, read_record, stamp_of, write_record
+from .machine import require_disk
+from .records import Record, hashes_in, look_unchanged, read_record, rehash, write_record
 from .requirements import Requirement, State
 
 _LOGGER = logging.getLogger(__name__)
 
 RECORD_FILE = "built.json"
-# What a build measured, as JSON. `doctor` and the page show its "summary", as a warning if "warning" is true.
+# What a build measured, as JSON.
 Details = dict[str, Any]
 
 
@@ -77,25 +79,31 @@ class Artifact(Requirement):
         return "ready"
 
     def absence(self) -> str:
-        return f"The build of {self.title} is not finished."
+        return Message("setup.not_built", "The build of {title} is not finished.", title=self.title)
 
-    def verify(self) -> None:
+    def verify(self, trust_recent: bool = False) -> None:
         for need in self.needs:
             if need.state() == "unchecked":
                 need.verify()
         record = read_record(self._record)
         if record is None or record.get("damaged"):
             return
-        found = _stamps(self.folder, list(record["products"]))
-        is_sound = hashes_in(found) == hashes_in(record["products"])
-        if is_sound and look_unchanged(self.folder, record["products"]):
+        products = record["products"]
+        found = rehash(self.folder, list(products), products, trust_recent)
+        if found == products:
             return
-        with self._lock():
+        is_sound = hashes_in(found) == hashes_in(products)
+        # Noting only the time of the check is not worth failing on a read-only folder.
+        with suppress(*[OSError] if is_sound and look_unchanged(self.folder, products) else []), self._lock():
             # Another process may have built it again meanwhile.
-            if read_record(self._record) == record:
+            latest = read_record(self._record)
+            if latest and not latest.get("damaged") and _dates_in(latest) == _dates_in(record):
                 if not is_sound:
                     _LOGGER.warning("Damage was found in %s, which will be built again.", self.title)
                 write_record(self._record, record | ({"products": found} if is_sound else {"damaged": True}))
+
+    def memory_needed(self) -> int:
+        return int(self._room()[1])
 
     def make(self, progress: Progress) -> None:
         with self._lock():
@@ -103,9 +111,7 @@ class Artifact(Requirement):
                 return
             shutil.rmtree(self._scratch, ignore_errors=True)
             self._clear_if_useless()
-            disk, memory = self._room()
-            require_disk(self.folder.parent, int(disk), f"Building {self.title}")
-            require_memory(int(memory), f"Building {self.title}")
+            require_disk(self.folder.parent, int(self._room()[0]), self.making)
             _LOGGER.info("Building %s", self.title)
             self._scratch.mkdir()
             try:
@@ -116,9 +122,8 @@ class Artifact(Requirement):
                     with (self._scratch / name).open("rb") as product:
                         os.fsync(product.fileno())
                 record = {"build": self._version, "inputs": inputs, "details": details}
-                write_record(
-                    self._scratch / RECORD_FILE, record | {"products": _stamps(self._scratch, names)}
-                )
+                products = rehash(self._scratch, names, {}, trust_recent=False)
+                write_record(self._scratch / RECORD_FILE, record | {"products": products})
                 self._record.unlink(missing_ok=True)
                 shutil.rmtree(self.folder, ignore_errors=True)
                 self._scratch.rename(self.folder)
@@ -175,7 +180,7 @@ class SpeakerFile(Requirement):
         return "ready" if self._is_sound(self.path) else "absent"
 
     def absence(self) -> str:
-        return f"{self.heading} is not made yet."
+        return Message("setup.not_made", "{title} is not made yet.", title=self.heading)
 
     def make(self, progress: Progress) -> None:
         self._lock.parent.mkdir(parents=True, exist_ok=True)
@@ -187,15 +192,21 @@ class SpeakerFile(Requirement):
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             content = self._derive(progress)
             if not self.path.parent.is_dir():
-                raise ModelError(f"The voice was deleted or replaced while {self.title} was being made.")
+                raise ModelError(
+                    Message(
+                        "setup.voice_gone",
+                        "The voice was deleted or replaced while {title} was being made.",
+                        title=self.title,
+                    )
+                )
             write_file(self.path, content)
 
     def paths(self) -> Sequence[Path]:
         return (self.path,)
 
 
-def _stamps(folder: Path, names: Sequence[str]) -> dict[str, Record]:
-    return {name: stamp_of(folder / name) for name in names if (folder / name).is_file()}
+def _dates_in(record: Record) -> dict[str, int]:
+    return {name: entry["modified"] for name, entry in record["products"].items()}
 
 
 def _digest(value: object) -> str:

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import ModelError
+from ..messages import Message
+
+SIZE_LEEWAY = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -21,9 +24,14 @@ class Repository:
 class ModelFile:
     repository: Repository
     name: str  # the path within the repository
-    size: int  # bytes, roughly: for the check on free space where the hub does not say
+    size: int  # bytes: close where `sha256` is pinned, and otherwise a guess
     sha256: str | None = None
     sidecars: bool = False  # also fetch every listed file whose name begins with this one's
+
+    @property
+    def most_bytes(self) -> int:
+        """A transfer that is longer than this is not this file."""
+        return self.size + (min(self.size, SIZE_LEEWAY) if self.sha256 else 3 * self.size + SIZE_LEEWAY)
 
     def path(self, models_dir: Path) -> Path:
         return self.repository.folder(models_dir) / self.name
@@ -46,6 +54,13 @@ class DamagedFile(ModelError):
 
 def damaged(path: Path, detail: object) -> DamagedFile:
     reason = str(detail).strip().partition("\n")[0][:200].replace(f"{path.parent}/", "")
-    error = DamagedFile(f"{path.parent.name}/{path.name} is damaged ({reason}).")
+    error = DamagedFile(
+        Message(
+            "model.damaged",
+            "{name} is damaged ({detail}).",
+            name=f"{path.parent.name}/{path.name}",
+            detail=reason,
+        )
+    )
     error.path = path
     return error

@@ -3,18 +3,21 @@
 import json
 import logging
 import os
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..errors import ModelError
 from ..files import write_file
+from ..messages import Message
 from ..progress import Progress
+from . import formats
 from .files import ModelFile, Repository
-from .records import Record, stamp_of
-from .transfer import SILENT_SECONDS, TransferFailed, failure, receive
+from .records import Record, hash_file
+from .requirements import checking
+from .transfer import SILENT_SECONDS, Transfer, TransferFailed, failure, wrong_content
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -22,8 +25,14 @@ REVISION_FILE = "revision.json"
 # Files grow here, under their commit, and outlive any failure.
 STAGING_FOLDER = ".incoming"
 
-# For each file, the stamps of it and its sidecars, by their names within the repository.
-Received = dict[ModelFile, dict[str, Record]]
+
+@dataclass(frozen=True)
+class Fetched:
+    products: dict[str, Record]  # the file and its sidecars, by their names within the repository
+    is_hash_known: bool  # otherwise it is only known to load
+
+
+Received = dict[ModelFile, Fetched]
 
 
 def fetch(files: Sequence[ModelFile], models_dir: Path, progress: Progress) -> Received:
@@ -75,13 +84,11 @@ def _fetch_at(
         beside = [
             name for name in listing if file.sidecars and name != file.name and name.startswith(file.name)
         ]
-        # The graph lands last, so that its presence vouches for its sidecars.
-        parts = (*(replace(file, name=name, sha256=None) for name in beside), file)
-        received[file] = {part.name: _receive(part, revision, staging, progress) for part in parts}
-    for file, stamps in received.items():
-        for old in file.parts(models_dir):
-            old.unlink(missing_ok=True)
-        for name in stamps:
+        received[file] = _receive_with(beside, file, revision, staging, progress)
+    for file, fetched in received.items():
+        # The graph goes first and lands last, so that its presence vouches for its sidecars.
+        file.path(models_dir).unlink(missing_ok=True)
+        for name in fetched.products:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (staging / name).replace(folder / name)
     if repository.revision is None:
@@ -95,42 +102,98 @@ def _list(repository: Repository, revision: str | None) -> tuple[str, list[str]]
     from huggingface_hub import HfApi
 
     with _asking_for(repository.name):
-        info = HfApi().model_info(repository.name, revision=revision, timeout=SILENT_SECONDS)
+        try:
+            info = HfApi().model_info(repository.name, revision=revision, timeout=SILENT_SECONDS)
+        except (json.JSONDecodeError, KeyError, TypeError, AttributeError) as error:
+            raise wrong_content(repository.name) from error
     names = [sibling.rfilename for sibling in info.siblings or ()]
     commit = revision or str(info.sha)
-    if not commit.isalnum():
-        raise failure(None, repository.name)
+    if not re.fullmatch("[0-9a-f]{40}", commit):
+        raise wrong_content(repository.name)
     return commit, [name for name in names if ".." not in Path(name).parts]
 
 
-def _receive(file: ModelFile, revision: str, staging: Path, progress: Progress) -> Record:
+def _receive_with(
+    sidecars: list[str], file: ModelFile, revision: str, staging: Path, progress: Progress
+) -> Fetched:
+    """Have a file and its sidecars in `staging`, proved by their hashes or else by loading the file."""
+    products, unproved = {}, []
+    for part in (*(replace(file, name=name, sha256=None) for name in sidecars), file):
+        products[part.name], is_hash_known = _receive(
+            part, revision, staging, progress, is_alone=not sidecars
+        )
+        if not is_hash_known:
+            unproved.append(staging / part.name)
+    if sidecars and unproved and not formats.loads(staging / file.name, file.name):
+        for path in unproved:
+            path.unlink()
+        raise wrong_content(f"{file.repository.name}/{file.name}")
+    return Fetched(products, is_hash_known=not unproved)
+
+
+def _receive(
+    file: ModelFile, revision: str, staging: Path, progress: Progress, is_alone: bool
+) -> tuple[Record, bool]:
+    """Return its entry, and whether its hash was known beforehand."""
     from huggingface_hub import hf_hub_url
 
     what, partial = f"{file.repository.name}/{file.name}", staging / file.name
 
     def report(held: int, size: int | None) -> None:
-        progress(f"Downloading {what}", held, size or max(file.size, held + 1))
-
-    with _asking_for(what):
-        told = receive(hf_hub_url(file.repository.name, file.name, revision=revision), partial, what, report)
-    progress(f"Checking {what}", 0, 1)
-    with partial.open("rb") as written:
-        os.fsync(written.fileno())
-    stamp = stamp_of(partial)
-    if (expected := file.sha256 or told) and stamp["sha256"] != expected:
-        partial.unlink()
-        raise ModelError(
-            f"{what} arrived damaged: its SHA-256 is not the expected one. "
-            "If this repeats, check any proxy or mirror between this machine and Hugging Face."
+        progress(
+            Message("task.downloading", "Downloading {what}", what=what),
+            held,
+            size or max(file.size, held + 1),
         )
-    return stamp
+
+    progress(asking(what), 0, 1)
+    transfer = Transfer(
+        hf_hub_url(file.repository.name, file.name, revision=revision), partial, what, file.most_bytes, report
+    )
+    try:
+        with _asking_for(what):
+            arrival = transfer.receive()
+        progress(checking(what), 0, 1)
+        with arrival.path.open("rb") as written:
+            os.fsync(written.fileno())
+        entry, expected = hash_file(arrival.path), file.sha256 or arrival.sha256
+        if expected:
+            is_proved = entry["sha256"] == expected
+        elif is_alone:
+            is_proved = formats.loads(arrival.path, file.name)
+        else:  # a graph is loaded with its sidecars, and until then a shorter reply displaces nothing
+            is_proved = entry["size"] >= partial.stat().st_size
+        if not is_proved:
+            arrival.path.unlink()
+            raise wrong_content(what)
+        arrival.path.replace(partial)
+    finally:
+        transfer.second_copy.unlink(missing_ok=True)
+    return entry, expected is not None
+
+
+def asking(what: str) -> Message:
+    return Message("task.asking", "Asking Hugging Face for {what}", what=what)
 
 
 @contextmanager
 def _asking_for(what: str) -> Iterator[None]:
     import httpx2
+    from huggingface_hub import get_session
     from huggingface_hub.errors import OfflineModeIsEnabled
 
+    try:
+        get_session()
+    except (ImportError, ValueError, httpx2.InvalidURL) as error:
+        # The cause is left out, since it quotes the proxy's address with any password in it.
+        raise TransferFailed(
+            Message(
+                "download.proxy",
+                "The proxy that ALL_PROXY or HTTPS_PROXY names cannot be used to download {what}. "
+                "Give an http://, https:// or socks5:// address; the last needs the package socksio.",
+                what=what,
+            )
+        ) from error
     try:
         yield
     except (httpx2.HTTPError, httpx2.InvalidURL, OfflineModeIsEnabled, ValueError) as error:

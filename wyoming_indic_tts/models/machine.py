@@ -63,15 +63,24 @@ def require_supported_machine() -> None:
     if kind is None or struct.calcsize("P") < 8:
         bits = struct.calcsize("P") * 8
         raise ModelError(
-            f"This is a {bits}-bit Python on {platform.machine() or 'an unknown machine'}, "
-            "but the speech runtimes need a 64-bit system on x86-64 or arm64."
+            Message(
+                "machine.not_64_bit",
+                "This is a {bits}-bit Python on {machine}, "
+                "but the speech runtimes need a 64-bit system on x86-64 or arm64.",
+                bits=bits,
+                machine=platform.machine() or "an unknown machine",
+            )
         )
     features = cpu_features()
     lacking = [feature for feature in NEEDED_FEATURES[kind] if feature not in features]
     if CPUINFO.exists() and lacking:
         raise ModelError(
-            f"This CPU lacks {', '.join(lacking)}, which the speech runtimes need: "
-            "use a newer machine or, in a virtual one, set the CPU type to 'host'."
+            Message(
+                "machine.old_cpu",
+                "This CPU lacks {features}, which the speech runtimes need: "
+                "use a newer machine or, in a virtual one, set the CPU type to 'host'.",
+                features=", ".join(lacking),
+            )
         )
 
 
@@ -103,19 +112,31 @@ def size_in_words(size: int) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{math.ceil(size / 1e6)} MB"
 
 
+def lack_of_memory(purpose: str, needed: int, available: int, remedy: str = "") -> Message:
+    return Message(
+        "machine.memory",
+        "{purpose} needs {needed} of memory and only {free} is free. {remedy}",
+        purpose=purpose,
+        needed=size_in_words(needed),
+        free=size_in_words(max(available, 0)),
+        remedy=remedy
+        or Message("machine.memory_remedy", "Stop other programs or raise the container's memory limit."),
+    )
+
+
 def require_memory(needed: int, purpose: str, remedy: str = "") -> None:
-    available = available_memory()
-    if available < needed:
-        raise ModelError(
-            f"{purpose} needs {size_in_words(needed)} of memory and only {size_in_words(available)} is free. "
-            + (remedy or "Stop other programs or raise the container's memory limit.")
-        )
+    if needed and (available := available_memory()) < needed:
+        raise ModelError(lack_of_memory(purpose, needed, available, remedy))
 
 
 def require_disk(folder: Path, needed: int, purpose: str) -> None:
-    free = free_disk(folder)
-    if free < needed:
+    if (free := free_disk(folder)) < needed:
         raise ModelError(
-            f"{purpose} needs {size_in_words(needed)} of disk and only {size_in_words(free)} is free. "
-            "Free some space on the data folder's disk."
+            Message(
+                "machine.disk",
+                "{purpose} needs {needed} of disk and only {free} is free. Free some space on the data folder's disk.",
+                purpose=purpose,
+                needed=size_in_words(needed),
+                free=size_in_words(free),
+            )
         )

@@ -8,8 +8,10 @@ from typing import Literal
 
 from ..errors import ModelError
 from ..files import is_disk_full
+from ..messages import Message
 from ..progress import Progress
 from .files import DamagedFile
+from .machine import require_memory
 
 # "unchecked": its files have other sizes or dates than were recorded, as after a copy, or after damage.
 State = Literal["ready", "absent", "unchecked", "damaged"]
@@ -30,7 +32,15 @@ class Requirement(ABC):
 
     @property
     def heading(self) -> str:
-        return self.title[0].upper() + self.title[1:]
+        """The title at the start of a sentence."""
+        title = self.title
+        if isinstance(title, Message):
+            return type(title)(title.code, title.template[0].upper() + title.template[1:], **title.values)
+        return title[0].upper() + title[1:]
+
+    @property
+    def making(self) -> Message:
+        return Message("setup.making", "Building {title}", title=self.title)
 
     @abstractmethod
     def state(self) -> State:
@@ -44,11 +54,18 @@ class Requirement(ABC):
     def absence(self) -> str:
         """The sentence that says that it is not there."""
 
-    def verify(self) -> None:  # noqa: B027
-        """Read every byte, and record what was found, so that `state` tells it."""
+    def verify(self, trust_recent: bool = False) -> None:  # noqa: B027
+        """Read every byte, and record what was found, so that `state` tells it.
 
-    def condemn(self, path: Path) -> None:  # noqa: B027
+        With `trust_recent`, a file that was read lately and has not been touched since is left out.
+        """
+
+    def mark_damaged(self, path: Path) -> None:  # noqa: B027
         """Record that `path` is damaged, if it is one of these files and replacing it could help."""
+
+    def memory_needed(self) -> int:
+        """The bytes that making it takes."""
+        return 0
 
     def fingerprint(self) -> str | None:
         """A digest of its content, where that is known without reading it."""
@@ -65,27 +82,52 @@ class Requirement(ABC):
         """A sentence saying what is wrong with it."""
         state = self.state()
         if state == "damaged":
-            return f"Damage was found in {self.title}."
-        return f"A change to {self.title} is not checked yet." if state == "unchecked" else self.absence()
+            return Message("setup.damaged", "Damage was found in {title}.", title=self.title)
+        if state == "unchecked":
+            return Message("setup.unchecked", "A change to {title} is not checked yet.", title=self.title)
+        return self.absence()
 
     def advance(self, progress: Progress) -> None:
         """Take one step: check it or make it. Finding that one of its needs is damaged is a step too."""
         try:
             state = self.state()
             if state == "unchecked":
-                progress(f"Checking {self.title}", 0, 1)
+                progress(checking(self.title), 0, 1)
                 self.verify()
             elif state != "ready":
+                # First, since checking its needs may read gigabytes.
+                require_memory(self.memory_needed(), self.making)
                 with verified(self.needs):
                     self.make(progress)
         except DamagedFile:
             if all(need.is_ready() for need in self.needs):
                 raise
         except OSError as error:
-            remedy = "Free some space on its disk." if is_disk_full(error) else "Check its permissions."
-            raise ModelError(
-                f"The data folder cannot be used for {self.title} ({error.strerror or error}). {remedy}"
-            ) from error
+            raise _unusable_folder(self.title, error) from error
+
+
+def checking(title: str) -> Message:
+    return Message("task.checking", "Checking {title}", title=title)
+
+
+def _unusable_folder(title: str, error: OSError) -> ModelError:
+    if is_disk_full(error):
+        return ModelError(
+            Message(
+                "setup.disk_full",
+                "The data folder cannot be used for {title} ({detail}). Free some space on its disk.",
+                title=title,
+                detail=error.strerror,
+            )
+        )
+    return ModelError(
+        Message(
+            "setup.folder_unusable",
+            "The data folder cannot be used for {title} ({detail}). Check its permissions.",
+            title=title,
+            detail=error.strerror or str(error),
+        )
+    )
 
 
 class Installation(Requirement):
@@ -137,7 +179,7 @@ def _remaining(requirements: Iterable[Requirement]) -> Iterator[tuple[Requiremen
 def verified(requirements: Sequence[Requirement]) -> Iterator[None]:
     """Enter only if these files are sound, and have any that then fails to load replaced."""
     for requirement in requirements:
-        requirement.verify()
+        requirement.verify(trust_recent=True)
     for step in next_steps(requirements):
         raise (DamagedFile if step.state() == "damaged" else ModelError)(step.lack())
     try:
@@ -145,6 +187,7 @@ def verified(requirements: Sequence[Requirement]) -> Iterator[None]:
     except DamagedFile as error:
         for requirement in with_needs(requirements):
             with suppress(OSError):
-                if error.path:
-                    requirement.condemn(error.path)
+                if error.path and any(map(error.path.is_relative_to, requirement.paths())):
+                    requirement.verify()  # it may have decayed since it was last read
+                    requirement.mark_damaged(error.path)
         raise

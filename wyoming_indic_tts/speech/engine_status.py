@@ -6,11 +6,24 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..engines.base import Provider
+from ..messages import Message
 from ..models.download import Download
-from ..models.requirements import unmet
+from ..models.hub import asking
+from ..models.requirements import Requirement, unmet
 from .setup_task import SetupTask
 
-EngineState = Literal["absent", "contacting", "downloading", "stalled", "building", "ready", "failed"]
+EngineState = Literal[
+    "absent",  # not installed
+    "optional",  # not set up, and nothing has asked for it
+    "no-memory",
+    "contacting",
+    "downloading",
+    "stalled",
+    "checking",
+    "building",
+    "ready",
+    "failed",
+]
 
 
 @dataclass(frozen=True)
@@ -28,14 +41,27 @@ class EngineStatus:
     measurements: tuple[str, ...] = ()
 
 
-def engine_status(provider: Provider, tasks: Sequence[SetupTask]) -> EngineStatus:
+def engine_status(
+    provider: Provider, tasks: Sequence[SetupTask], shortage: str | None, is_asked_for: bool
+) -> EngineStatus:
+    """`shortage` says that it does not fit in memory, which matters only if a voice of it `is_asked_for`."""
+    name, title = provider.name, provider.title
     if hint := provider.installation_hint():
-        return EngineStatus(provider.name, provider.title, "absent", hint, can_start=False)
-    requirements = provider.engine_requirements()
-    lacking = unmet(requirements)
-    running = next((task for task in tasks if task.is_running), None)
+        is_chosen = name in (*provider.settings.engines, provider.settings.standby)
+        return EngineStatus(
+            name, title, "absent" if is_chosen or is_asked_for else "optional", hint, can_start=False
+        )
+    lacking = _lacking(provider)
+    if shortage and (is_asked_for or lacking):
+        return EngineStatus(
+            name, title, "no-memory" if is_asked_for else "optional", shortage, can_start=False
+        )
+    # A stalled download is told even while something else is being built.
+    running = max((task for task in tasks if task.is_running), key=lambda task: task.is_stalled, default=None)
     waiting = [task for task in tasks if task.is_wanted()]
     failed = next((task for task in waiting if task.problem), None)
+    downloads = {r.key: r for r in (*lacking, *(t.requirement for t in waiting)) if isinstance(r, Download)}
+    forbidden = next((download for download in downloads.values() if download.is_forbidden), None)
     state: EngineState
     if running:
         state, detail = _activity(running)
@@ -43,35 +69,74 @@ def engine_status(provider: Provider, tasks: Sequence[SetupTask]) -> EngineStatu
         state, detail = "failed", failed.problem or ""
     elif queued := next((task for task in waiting if task.is_persisting), None):
         state, detail = _activity(queued)
+    elif lacking and lacking[0].state() == "damaged":
+        state, detail = "failed", forbidden.prohibition() if forbidden else lacking[0].lack()
     elif lacking:
-        state, detail = "failed" if lacking[0].state() == "damaged" else "absent", lacking[0].lack()
-    elif not requirements and (own := provider.voice_requirements()) and not any(r.is_ready() for r in own):
-        state, detail = "absent", f"None of {provider.title}'s voices is downloaded yet."
+        state, detail = "optional", _not_in_use(title, forbidden)
     else:
-        state, detail = "ready", f"{provider.title} is ready."
+        state, detail = "ready", Message("engine.ready", "{engine} is ready.", engine=title)
     step = running.step if running else None
-    downloads = {r.key: r for r in (*lacking, *(t.requirement for t in waiting)) if isinstance(r, Download)}
     return EngineStatus(
-        provider.name,
-        provider.title,
+        name,
+        title,
         state,
         detail,
         step.done if step else 0,
         step.total if step else 0,
-        sum(download.bytes_to_fetch() for download in downloads.values()),
-        max(0.0, failed.retry_at - time.monotonic()) if failed and failed.retry_at else None,
+        0 if forbidden else sum(download.bytes_to_fetch() for download in downloads.values()),
+        max(0.0, failed.retry_at - time.monotonic())
+        if failed and failed.retry_at and not forbidden
+        else None,
+        can_start=not forbidden,
         notes=tuple(provider.notes()),
         measurements=tuple(provider.measurements()),
     )
 
 
+def _lacking(provider: Provider) -> list[Requirement]:
+    """An engine with no files of its own, but only its voices', lacks one voice until it has any."""
+    if requirements := provider.engine_requirements():
+        return unmet(requirements)
+    voices = provider.voice_requirements()
+    return [] if any(voice.is_ready() for voice in voices) else unmet(voices[:1])
+
+
+def _not_in_use(title: str, forbidden: Download | None) -> Message:
+    if forbidden:
+        return Message(
+            "engine.optional_offline",
+            "Nothing uses {engine} now. To use it, copy its models in, since downloads are turned off.",
+            engine=title,
+        )
+    return Message(
+        "engine.optional",
+        "Nothing uses {engine} now. It is set up when one of its voices is first asked for.",
+        engine=title,
+    )
+
+
 def _activity(task: SetupTask) -> tuple[EngineState, str]:
     requirement, step = task.requirement, task.step
-    is_checking = requirement.state() == "unchecked" or (step and step.task.startswith("Checking"))
-    if not isinstance(requirement, Download) or is_checking:
-        return "building", f"{step.task}." if step else f"Setting up {requirement.title}."
+    doing = (
+        _sentence(step.task)
+        if step
+        else Message("engine.setting_up", "Setting up {title}.", title=requirement.title)
+    )
+    if task.is_checking or requirement.state() == "unchecked":
+        return "checking", doing
+    if not isinstance(requirement, Download):
+        return "building", doing
+    if requirement.is_forbidden:
+        return "failed", requirement.prohibition()
     if task.is_stalled:
-        return "stalled", f"Nothing of {requirement.title} has arrived for {task.seconds_still():.0f} s."
-    if step is None:
-        return "contacting", f"Asking Hugging Face for {requirement.title}."
-    return "downloading", f"{step.task}."
+        return "stalled", Message(
+            "engine.stalled",
+            "Nothing of {title} has arrived for {seconds:.0f} s. Check this machine's internet connection.",
+            title=requirement.title,
+            seconds=task.seconds_still(),
+        )
+    return ("contacting", _sentence(asking(requirement.title))) if task.is_asking else ("downloading", doing)
+
+
+def _sentence(task: str) -> Message:
+    return Message("engine.task", "{task}.", task=task)

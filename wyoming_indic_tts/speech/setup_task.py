@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from ..engines.base import Provider, Speaker
+from ..messages import Message
 from ..models.download import Download
 from ..models.requirements import Requirement, next_steps
 from .workers.messages import Step
@@ -18,8 +19,11 @@ class WantedVoice(NamedTuple):
     provider: Provider
     speaker: Speaker
     language: str
+    is_repair: bool = False  # what is wanted is its engine's damaged files, which the voice can speak without
 
     def next_steps(self) -> list[Requirement]:
+        if self.is_repair:
+            return self.provider.damaged_downloads()
         return next_steps(self.provider.requirements(self.speaker, self.language))
 
 
@@ -51,11 +55,24 @@ class SetupTask:
 
     @property
     def is_stalled(self) -> bool:
-        return self.is_running and self._is_downloading and self.seconds_still() > STALLED_SECONDS
+        is_receiving = self.is_running and self._is_downloading and not self.is_checking
+        return is_receiving and self.seconds_still() > STALLED_SECONDS
+
+    @property
+    def is_checking(self) -> bool:
+        return self._is_at("task.checking")
+
+    @property
+    def is_asking(self) -> bool:
+        return self.step is None or self._is_at("task.asking")
+
+    def _is_at(self, code: str) -> bool:
+        task = self.step and self.step.task
+        return isinstance(task, Message) and task.code == code
 
     def voice_in_need(self) -> WantedVoice | None:
         key = self.requirement.key
-        return next((v for v in self.voices if any(step.key == key for step in v.next_steps())), None)
+        return next((v for v in list(self.voices) if any(step.key == key for step in v.next_steps())), None)
 
     def is_wanted(self) -> bool:
         return self.voice_in_need() is not None

@@ -8,15 +8,17 @@ import socket
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from ...engines import provider_for
 from ...errors import EngineError, ModelError, PlainError
 from ...files import is_disk_full
+from ...messages import Message
 from . import messages as m
 from .scheduler import Scheduler
+from .throttle import Throttle
 
 _LOGGER = logging.getLogger("wyoming_indic_tts.speech.workers.child")
 
@@ -31,6 +33,7 @@ class _Parent(logging.Handler):
         self._incoming: BinaryIO = link.makefile("rb")
         self._sending = threading.Lock()
         self._last_report = 0.0
+        self._task = ""
 
     def receive(self) -> m.Message:
         try:
@@ -54,7 +57,8 @@ class _Parent(logging.Handler):
             self.send(message)
 
     def progress(self, task: str, done: int, total: int) -> None:
-        (self.report if 0 < done < total else self.send)(m.Step(task, done, total))
+        is_new, self._task = task != self._task, task
+        (self.report if 0 < done < total and not is_new else self.send)(m.Step(task, done, total))
 
     def emit(self, record: logging.LogRecord) -> None:
         self.send(m.Log(record.name, record.levelno, self.format(record)))
@@ -72,16 +76,16 @@ class _Child:
         self._provider = provider_for(engine, configuration.settings)
         self._scheduler: Scheduler | None = None
         self._inbox: queue.SimpleQueue[m.Message] = queue.SimpleQueue()
+        self._throttle = Throttle(configuration.settings.threads)
 
     def serve(self) -> None:
         threading.Thread(target=self._listen, daemon=True).start()
         is_busy = False
         while True:
-            if is_busy and self._inbox.empty():
-                assert self._scheduler is not None
-                if is_busy := self._scheduler.step():
-                    self._parent.report(m.Alive())
-            elif isinstance(message := self._inbox.get(), m.Instruction):
+            message = self._next_message(is_busy)
+            if message is None:
+                is_busy = self._step()
+            elif isinstance(message, m.Instruction):
                 assert self._scheduler is not None
                 self._scheduler.obey(message)
                 is_busy = True
@@ -91,6 +95,26 @@ class _Child:
                     self._parent.send(m.Done())
                 except Exception as error:
                     self._parent.send(m.Done(self._in_plain_words(error)))
+
+    def _next_message(self, is_busy: bool) -> m.Message | None:
+        """None means that it is time for a model step. A message ends a rest at once."""
+        if not is_busy:
+            return self._inbox.get()
+        assert self._scheduler is not None
+        while self._inbox.empty() and self._scheduler.is_idle_work and (seconds := self._throttle.rest()):
+            self._scheduler.pause()
+            self._parent.report(m.Alive())
+            with suppress(queue.Empty):
+                return self._inbox.get(timeout=seconds)
+        return None if self._inbox.empty() else self._inbox.get()
+
+    def _step(self) -> bool:
+        assert self._scheduler is not None
+        with self._throttle.working() if self._scheduler.is_idle_work else nullcontext():
+            is_busy = self._scheduler.step()
+        if is_busy:
+            self._parent.report(m.Alive())
+        return is_busy
 
     def _listen(self) -> None:
         while True:
@@ -115,16 +139,35 @@ class _Child:
         if isinstance(error, PlainError):
             return error
         if isinstance(error, MemoryError):
-            return ModelError(f"{title} ran out of memory. Stop other programs or raise the memory limit.")
+            return ModelError(
+                Message(
+                    "worker.out_of_memory",
+                    "{engine} ran out of memory. Stop other programs or raise the memory limit.",
+                    engine=title,
+                )
+            )
         if is_disk_full(error):
-            return ModelError("The disk that holds the data folder is full. Free some space.")
+            return ModelError(
+                Message("worker.disk_full", "The disk that holds the data folder is full. Free some space.")
+            )
         if isinstance(error, OSError) and error.strerror:
             return ModelError(
-                f"{title} cannot use {error.filename or 'its files'}: {error.strerror}. "
-                "Check that the data folder is whole and writable."
+                Message(
+                    "worker.files",
+                    "{engine} cannot use {path}: {detail}. Check that the data folder is whole and writable.",
+                    engine=title,
+                    path=str(error.filename or "its files"),
+                    detail=error.strerror,
+                )
             )
         _LOGGER.error("%s failed unexpectedly", title, exc_info=error)
-        return EngineError(f"{title} failed unexpectedly. See the log, and run the checks.")
+        return EngineError(
+            Message(
+                "worker.unexpected",
+                "{engine} failed unexpectedly. See the log, and run the checks.",
+                engine=title,
+            )
+        )
 
 
 def main() -> None:

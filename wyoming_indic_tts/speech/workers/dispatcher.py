@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 
 from ...engines.base import Provider
 from ...errors import EngineError, PlainError
+from ...messages import Message
 from . import messages as m
 from .pool import Pool
 from .process import Worker, WorkerStopped
@@ -25,15 +26,16 @@ class Dispatcher:
         self._on_end = on_end
         self._worker: Worker | None = None
         self._wanted: Mapping[Synthesis, m.Need] = {}
+        self._is_idle_work = False
         self._held: dict[int, Synthesis] = {}
         self._cancelled: set[int] = set()
         self._plan = m.Plan(())
         self._running: list[Synthesis] = []
         self.task = asyncio.create_task(self._run(provider, pool))
 
-    def follow(self, wanted: Mapping[Synthesis, m.Need]) -> None:
+    def follow(self, wanted: Mapping[Synthesis, m.Need], is_idle_work: bool = False) -> None:
         """Work on these, the most pressing first. Any other is paused, or cancelled if it is over."""
-        self._wanted = wanted
+        self._wanted, self._is_idle_work = wanted, is_idle_work
         if not (worker := self._worker):
             return
         numbers = {synthesis: number for number, synthesis in self._held.items()}
@@ -49,7 +51,7 @@ class Dispatcher:
                     self._held[number] = synthesis
                     worker.send(m.Speak(number, synthesis.phrase))
                 turns.append((numbers[synthesis], need))
-        if (plan := m.Plan(tuple(turns))) != self._plan:
+        if (plan := m.Plan(tuple(turns), is_idle_work)) != self._plan:
             self._plan = plan
             worker.send(plan)
 
@@ -69,14 +71,18 @@ class Dispatcher:
             self._blame(error)
         except Exception:
             _LOGGER.exception("A phrase failed unexpectedly")
-            self._blame(EngineError("A phrase failed unexpectedly. See the server's log."))
+            self._blame(
+                EngineError(
+                    Message("worker.phrase_failed", "A phrase failed unexpectedly. See the server's log.")
+                )
+            )
         for synthesis in self._held.values():
             synthesis.restart()
 
     async def _serve(self, worker: Worker) -> None:
         self._worker = worker
         try:
-            self.follow(self._wanted)
+            self.follow(self._wanted, self._is_idle_work)
             while self._held:
                 self._handle(await worker.receive(self._should_be_working))
         finally:
@@ -96,7 +102,7 @@ class Dispatcher:
                 self._running = [self._held[number] for number in numbers]
                 for synthesis in self._running:
                     need = self._wanted.get(synthesis)
-                    synthesis.resume(len(numbers), bool(need and need.may_stream and need.is_first))
+                    synthesis.resume(len(numbers), bool(need and need.chunks_from == 0 and need.is_first))
             case m.Chunk(number, samples):
                 self._settle(self._held[number], lambda synthesis: synthesis.add_chunk(samples))
             case m.ChunksWithdrawn(number):

@@ -6,14 +6,17 @@ comes last. The worker then chooses how many phrases from the top of this order 
 """
 
 import asyncio
+import math
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
 
 from ...errors import EngineError
+from ...messages import Message
 from . import messages as m
 from .dispatcher import Dispatcher
-from .job import Job, Rank
+from .job import LAST_MOMENT_SECONDS, Job, Rank
 from .pool import Pool
 from .priority import Priority
 from .synthesis import Synthesis
@@ -21,6 +24,8 @@ from .synthesis import Synthesis
 USUAL_BATCH = 8
 # Enough to fill a batch, and to refill it without waiting for the next plan.
 LONGEST_PLAN = 2 * USUAL_BATCH
+# A take's length is only guessed, and a gap costs more than chunks do.
+TIME_MARGIN = 1.15
 
 
 class Lane:
@@ -32,6 +37,7 @@ class Lane:
         self._dispatchers: dict[str, Dispatcher] = {}
         self._replanning: asyncio.Handle | None = None
         self._is_closed = False
+        pool.foreground.on_change.append(self._replan_soon)
 
     @property
     def jobs(self) -> list[Job]:
@@ -42,14 +48,17 @@ class Lane:
         return next((s for s in self._jobs if (s.key, s.is_stored) == (key, is_stored)), None)
 
     def seconds_until_sound(self, job: Job) -> float:
+        return self._seconds_until(job, job.stream, self._in_order())
+
+    def _seconds_until(self, job: Job, streamed: bool, order: list[Synthesis]) -> float:
         own, rank = job.synthesis, job.rank_once_awaited
         if own.is_over:
             return 0.0
         rank = min(rank, self._rank(own))
-        alone = seconds = own.seconds_left(job.stream)
+        alone = seconds = own.seconds_left(streamed)
         dispatcher = self._dispatchers.get(own.provider.name)
         marginal_cost = dispatcher.marginal_cost if dispatcher else 1.0
-        before = takewhile(lambda other: self._rank(other) < rank, self._in_order())
+        before = takewhile(lambda other: self._rank(other) < rank, order)
         for place, other in enumerate(before, 1):
             left = other.seconds_left()
             if marginal_cost < 1 and other.provider is own.provider and self._rank(other)[:2] == rank[:2]:
@@ -75,7 +84,7 @@ class Lane:
         finally:
             jobs.remove(job)
             if not jobs and self._jobs.pop(synthesis, None) is not None:
-                synthesis.fail(EngineError("Nobody wants this phrase any more."))
+                synthesis.fail(EngineError(Message("worker.unwanted", "Nobody wants this phrase any more.")))
             self._replan_soon()
 
     def open(self) -> None:
@@ -83,12 +92,15 @@ class Lane:
 
     async def close(self) -> None:
         self._is_closed = True
+        self._pool.foreground.note(self, False)
         tasks = [dispatcher.task for dispatcher in self._dispatchers.values()]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
         while self._jobs:
-            self._jobs.popitem()[0].fail(EngineError("The server is shutting down."))
+            self._jobs.popitem()[0].fail(
+                EngineError(Message("worker.shutting_down", "The server is shutting down."))
+            )
 
     def _rank(self, synthesis: Synthesis) -> Rank:
         return min(job.rank for job in self._jobs[synthesis])
@@ -96,19 +108,32 @@ class Lane:
     def _in_order(self) -> list[Synthesis]:
         return sorted(self._jobs, key=self._rank)
 
-    def _need(self, synthesis: Synthesis) -> m.Need:
+    def _need(self, synthesis: Synthesis, order: list[Synthesis]) -> m.Need:
         jobs = self._jobs[synthesis]
         first = min(jobs, key=lambda job: job.rank)
         return m.Need(
             is_awaited=first.is_awaited,
-            needed_at=first.needed_at,
-            may_stream=synthesis.can_stream and any(job.stream and job.is_awaited for job in jobs),
+            is_wanted_whole=first.is_wanted_whole or first.priority > Priority.LIVE,
+            chunks_from=min(self._chunks_from(job, order) for job in jobs),
+            is_first=first.is_awaited and first.needed_at is None,
             is_playing=any(job.is_playing for job in jobs),
             must_run_alone=synthesis.must_run_alone,
         )
 
+    def _chunks_from(self, job: Job, order: list[Synthesis]) -> float:
+        """Chunks cost time and are inexact, so a phrase that should be whole when it is needed starts without."""
+        if not (job.stream and job.is_awaited and job.synthesis.can_stream):
+            return math.inf
+        if job.needed_at is None:
+            return 0
+        seconds = self._seconds_until(job, False, order)
+        is_in_time = 0 < TIME_MARGIN * seconds < job.needed_at - time.monotonic()
+        return job.needed_at - LAST_MOMENT_SECONDS if is_in_time else 0
+
     def _ended(self, synthesis: Synthesis) -> None:
         del self._jobs[synthesis]
+        if speed := synthesis.engine_speed:
+            self._pool.speeds[synthesis.provider.name] = speed
         self._on_end(synthesis)
         self._replan_soon()
 
@@ -121,7 +146,13 @@ class Lane:
         self._replanning = None
         if self._is_closed:
             return
-        order = self._in_order()
+        order, foreground = self._in_order(), self._pool.foreground
+        priority, is_large = (
+            (self._rank(order[0])[0], order[0].provider.is_large) if order else (Priority.IDLE, False)
+        )
+        foreground.note(self, not is_large and priority <= Priority.LIVE)
+        if is_large and priority == Priority.IDLE and foreground.is_busy:
+            order = []
         self._dispatchers = {name: d for name, d in self._dispatchers.items() if not d.task.done()}
         chosen = order[0].provider.name if order else None
         for name, dispatcher in self._dispatchers.items():
@@ -139,4 +170,5 @@ class Lane:
             self._dispatchers[provider.name] = dispatcher = Dispatcher(provider, self._pool, self._ended)
             dispatcher.task.add_done_callback(self._replan_soon)
         wanted = [s for s in order if s.provider is provider and self._rank(s)[0] == priority]
-        self._dispatchers[provider.name].follow({s: self._need(s) for s in wanted[:LONGEST_PLAN]})
+        needs = {s: self._need(s, order) for s in wanted[:LONGEST_PLAN]}
+        self._dispatchers[provider.name].follow(needs, is_idle_work=priority == Priority.IDLE)

@@ -1,5 +1,6 @@
 """What passes between this program and its own child processes, over a private socket pair."""
 
+import math
 import pickle
 import struct
 from dataclasses import dataclass
@@ -37,15 +38,12 @@ class Need:
     """How a phrase is wanted."""
 
     is_awaited: bool = True  # otherwise it is work ahead
-    needed_at: float | None = None  # by `time.monotonic()`, which processes share
-    may_stream: bool = False
+    is_wanted_whole: bool = False  # nobody hears its message before all of it is made
+    # By `time.monotonic()`, which processes share: from then on its listener cannot wait for the whole phrase.
+    chunks_from: float = math.inf
+    is_first: bool = False  # its listener has heard nothing yet
     is_playing: bool = False
     must_run_alone: bool = False
-
-    @property
-    def is_first(self) -> bool:
-        """Whether its listener has heard nothing yet."""
-        return self.is_awaited and self.needed_at is None
 
 
 @dataclass(frozen=True)
@@ -53,6 +51,7 @@ class Plan:
     """The phrases to work on, the most pressing first. All others are paused."""
 
     turns: tuple[tuple[int, Need], ...]
+    is_idle_work: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ class Running:
     """The phrases that have the CPU from now on."""
 
     numbers: tuple[int, ...]
-    marginal_cost: float  # as in `Forecast`
+    marginal_cost: float  # what one more phrase adds to a step, as a share of a step for one
 
 
 @dataclass(frozen=True)

@@ -74,5 +74,8 @@ class OneAtATime:
         if speaking := self._speaking.pop(utterance, None):
             speaking.cancel()
 
-    def forecast(self, utterances: Sequence[Utterance]) -> None:
-        return None
+    def most_together(self, utterances: Sequence[Utterance]) -> int:
+        return 1
+
+    def marginal_cost(self) -> float:
+        return 1.0

@@ -6,11 +6,13 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
 from ...engines.base import Provider
-from ...errors import PlainError
+from ...errors import ModelError, PlainError
+from ...messages import Message
 from ...models import machine
 from ...settings import Settings
 from . import messages as m
-from .process import Worker
+from .priority import Foreground
+from .process import Worker, memory_of_large_workers
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -27,9 +29,21 @@ class Pool:
         self._failed_loads: dict[str, tuple[float, PlainError]] = {}
         self._in_use: dict[str, Callable[[], bool]] = {}
         self._last_used: dict[str, float] = {}
+        self.speeds: dict[str, float] = {}  # each engine's latest real-time factor
+        self.foreground = Foreground()
 
     def is_loaded(self, engine: str) -> bool:
-        return engine in self._workers and self._workers[engine][1].is_alive
+        entry = self._workers.get(engine)
+        return entry is not None and entry[1].is_alive
+
+    def shortage(self, provider: Provider) -> Message | None:
+        """Why a large engine does not fit in memory, even in place of the others, if it does not."""
+        if not provider.is_large or self.is_loaded(provider.name):
+            return None
+        needed, room = provider.peak_memory(), machine.available_memory()
+        if room < needed:
+            room += memory_of_large_workers()
+        return machine.lack_of_memory(provider.title, needed, room) if room < needed else None
 
     @contextmanager
     def using(self, provider: Provider, is_paused: Callable[[], bool]) -> Iterator[None]:
@@ -48,6 +62,8 @@ class Pool:
         until, failure = self._failed_loads.get(provider.name, (0.0, None))
         if failure and time.monotonic() < until:
             raise failure.with_traceback(None)
+        if shortage := self.shortage(provider):
+            raise ModelError(shortage)
         await self.make_room(provider)
         began = time.monotonic()
         worker = await Worker.start(provider, self._settings)
@@ -63,7 +79,7 @@ class Pool:
         self._workers[provider.name] = (provider, worker)
         return worker
 
-    def forgive(self, engine: str) -> None:
+    def allow_loading(self, engine: str) -> None:
         """Let an engine whose files have just been mended try again at once."""
         self._failed_loads.pop(engine, None)
 
@@ -71,7 +87,7 @@ class Pool:
         for provider, _ in list(self._workers.values()):
             is_paused = self._in_use.get(provider.name, lambda: True)
             can_go = provider.is_large and provider.name != newcomer.name and is_paused()
-            if can_go and newcomer.is_large and machine.available_memory() < newcomer.memory_needed():
+            if can_go and newcomer.is_large and machine.available_memory() < newcomer.peak_memory():
                 _LOGGER.info(
                     "Unloading %s: %s does not fit beside it in memory", provider.title, newcomer.title
                 )

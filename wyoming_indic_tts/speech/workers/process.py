@@ -15,6 +15,7 @@ import psutil
 
 from ...engines.base import Provider
 from ...errors import EngineError
+from ...messages import Message
 from ...models.machine import engine_environment
 from ...settings import Settings
 from . import messages as m
@@ -26,6 +27,8 @@ STALLED_SECONDS = 10
 # One that is busy is given far longer, since a single OmniVoice pass can take a minute on a small board.
 SPEECHLESS_SECONDS = 240
 WATCH_SECONDS = 1
+
+_large_workers: set[int] = set()  # by process id
 
 
 class WorkerLost(EngineError):
@@ -76,8 +79,15 @@ class Worker:
                 )
         except OSError as error:
             raise EngineError(
-                f"No process could be started for {provider.title} ({error.strerror}). Stop other programs."
+                Message(
+                    "worker.not_started",
+                    "No process could be started for {engine} ({detail}). Stop other programs.",
+                    engine=provider.title,
+                    detail=error.strerror,
+                )
             ) from error
+        if provider.is_large:
+            _large_workers.add(process.pid)
         worker = cls(provider.title, process, *await asyncio.open_unix_connection(sock=ours))
         worker.send(m.Configure(replace(settings, http_key=None, home_assistant_token=None)))
         return worker
@@ -127,6 +137,7 @@ class Worker:
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._writer.close()
         await self._process.wait()
+        _large_workers.discard(self._process.pid)
         await asyncio.wait([self._output_reader])
 
     async def _read_output(self) -> None:
@@ -157,11 +168,17 @@ class Worker:
         except TimeoutError:
             await self.stop()
             raise WorkerLost(
-                f"{self._title} hung and was stopped. If this repeats, run the checks."
+                Message(
+                    "worker.hung",
+                    "{engine} hung and was stopped. If this repeats, run the checks.",
+                    engine=self._title,
+                )
             ) from None
         except (asyncio.IncompleteReadError, ConnectionError):
             if self._was_stopped:
-                raise WorkerStopped(f"{self._title} was unloaded.") from None
+                raise WorkerStopped(
+                    Message("worker.unloaded", "{engine} was unloaded.", engine=self._title)
+                ) from None
             await self.stop()
             raise WorkerLost(self._exit_message()) from None
 
@@ -171,16 +188,31 @@ class Worker:
             return process.cpu_times(), process.memory_info().rss
         return None
 
-    def _exit_message(self) -> str:
+    def _exit_message(self) -> Message:
         if self._process.returncode == -signal.SIGKILL:
-            return (
-                f"The process running {self._title} was killed, most often for lack of memory. "
-                "If this repeats, run the checks for settings that fit this machine."
+            return Message(
+                "worker.killed",
+                "The process running {engine} was killed, most often for lack of memory. "
+                "If this repeats, run the checks for settings that fit this machine.",
+                engine=self._title,
             )
         _LOGGER.error("%s last printed: %s", self._title, self._last_output.decode(errors="replace").strip())
-        return (
-            f"The process running {self._title} crashed (status {self._process.returncode}). Run the checks."
+        return Message(
+            "worker.crashed",
+            "The process running {engine} crashed (status {status}). Run the checks.",
+            engine=self._title,
+            status=self._process.returncode,
         )
+
+
+def memory_of_large_workers() -> int:
+    """The bytes that would be free again once those that load, build or speak had ended."""
+    total = 0
+    for pid in list(_large_workers):
+        with suppress(psutil.Error):
+            memory = psutil.Process(pid).memory_info()
+            total += memory.rss - getattr(memory, "shared", 0)  # mapped files count as free already
+    return total
 
 
 @asynccontextmanager

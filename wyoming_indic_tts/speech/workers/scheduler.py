@@ -6,10 +6,10 @@ from collections.abc import Callable
 from ...engines.speaking import BatchingEngine, Engine, Utterance
 from ...errors import PlainError
 from . import messages as m
-from .batching import batch_size, finishing_times
+from .batching import batch_size
 from .one_at_a_time import OneAtATime
 
-# The batch is chosen whenever the plan changes, and this often besides, as the forecast does.
+# The batch is chosen whenever the plan changes, and this often besides, as the phrases grow and time passes.
 STEPS_BETWEEN_CHOICES = 8
 
 
@@ -26,6 +26,8 @@ class Scheduler:
         self._batch: dict[int, Utterance] = {}
         self._steps_until_choice = 0
         self._withdrawn: set[int] = set()
+        self._is_paused = False
+        self.is_idle_work = False
 
     def obey(self, instruction: m.Instruction) -> None:
         self._steps_until_choice = 0
@@ -37,10 +39,17 @@ class Scheduler:
                 except Exception as error:
                     utterance.error = error
                 self._report(number, utterance)
-            case m.Plan(turns):
+            case m.Plan(turns, is_idle_work):
+                self.is_idle_work = is_idle_work
                 self._plan = {number: need for number, need in turns if number in self._utterances}
             case m.Cancel(number) if number in self._utterances:
                 self._end(m.Ended(number))
+
+    def pause(self) -> None:
+        """Tell the server that no step follows at once, so that a rest does not count as slowness."""
+        if self._batch and not self._is_paused:
+            self._is_paused, self._steps_until_choice = True, 0
+            self._send(m.Running((), self._engine.marginal_cost()))
 
     def step(self) -> bool:
         """Do one model step, or return False if the plan holds nothing."""
@@ -61,15 +70,13 @@ class Scheduler:
     def _choose(self) -> None:
         planned = {number: self._utterances[number] for number in self._plan}
         needs, now = list(self._plan.values()), time.monotonic()
-        forecast = self._engine.forecast(list(planned.values())) if planned else None
-        size = batch_size(needs, forecast, len(self._batch), now) if forecast else 1
-        batch = dict(list(planned.items())[:size])
-        times = finishing_times(forecast, size) if forecast else [float("inf")] * size
-        for utterance, need, seconds in zip(batch.values(), needs, times, strict=False):
-            # Chunks cost time and are inexact, so a phrase that will be whole when it is needed has none.
-            utterance.wants_chunks |= need.may_stream and now + seconds > (need.needed_at or now)
-        if batch.keys() != self._batch.keys():
-            self._send(m.Running(tuple(batch), forecast.marginal_cost if forecast else 1.0))
+        most = self._engine.most_together(list(planned.values())) if planned else 0
+        batch = dict(list(planned.items())[: batch_size(needs, most, len(self._batch))])
+        for utterance, need in zip(batch.values(), needs, strict=False):
+            utterance.wants_chunks |= now >= need.chunks_from
+        if batch.keys() != self._batch.keys() or self._is_paused:
+            self._send(m.Running(tuple(batch), self._engine.marginal_cost()))
+        self._is_paused = False
         self._batch, self._steps_until_choice = batch, STEPS_BETWEEN_CHOICES
 
     def _report(self, number: int, utterance: Utterance) -> None:

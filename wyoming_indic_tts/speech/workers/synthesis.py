@@ -11,6 +11,7 @@ from ...audio.shaping import PhraseShaper
 from ...audio.speech_check import is_silent
 from ...engines.base import Phrase, Provider
 from ...errors import EngineError, PlainError
+from ...messages import Message
 from .pacing import Arrival, Pace
 
 
@@ -42,6 +43,11 @@ class Synthesis:
     @property
     def can_stream(self) -> bool:
         return bool(self._takes_chunks and self.provider.capabilities.streams)
+
+    @property
+    def engine_speed(self) -> float | None:
+        """Its engine's real-time factor over the latest phrases."""
+        return self._pace.real_time_factor
 
     def seconds_left(self, streamed: bool = False) -> float:
         """The likely computing time, alone, until it is complete or, if `streamed`, can start to play."""
@@ -99,7 +105,15 @@ class Synthesis:
         if self.is_over or not self._is_finite(audio):
             return
         if is_silent(audio):
-            self.fail(self._bad_audio("only silence"))
+            self.fail(
+                EngineError(
+                    Message(
+                        "worker.silence",
+                        "{engine} produced only silence. Run the checks.",
+                        engine=self.provider.title,
+                    )
+                )
+            )
             return
         if not self._has_shared_steps:
             whole = [(self._elapsed(), len(audio) / SAMPLE_RATE)]
@@ -136,8 +150,13 @@ class Synthesis:
 
     def _is_finite(self, samples: Samples) -> bool:
         if not np.isfinite(samples).all():
-            self.fail(self._bad_audio("audio that is not a number"))
+            self.fail(
+                EngineError(
+                    Message(
+                        "worker.not_a_number",
+                        "{engine} produced audio that is not a number. Run the checks.",
+                        engine=self.provider.title,
+                    )
+                )
+            )
         return self.error is None
-
-    def _bad_audio(self, what: str) -> EngineError:
-        return EngineError(f"{self.provider.title} produced {what}. Run the checks.")
