@@ -156,3 +156,12 @@ async def test_a_line_in_home_assistants_language_is_a_template_that_is_backed_u
         assert await home.add(found("", "The tank is 50% full.", text=TANK.text)) == entry_id
         await home.settle()
         assert await home.say("The tank is 50% full.") and len(list(data.rglob("*.wav"))) == 1
+
+
+async def test_a_sentence_in_a_span_is_made_in_the_spans_voice(data):
+    text = '<happy><voice name="mio-male">Take your pill.</voice></happy>'
+    async with home_in(data) as home:
+        await home.prepared.follow([found("Pill", text), FoundMessage("Refused", "", "", ())])
+        await home.settle()
+        assert await home.say(text) == await home.say("<happy>Take your pill.", "en-mio-male")
+        assert await summary(home) == [("Pill", "ready", 1, 1), ("Refused", "live", 0, 0)]

@@ -38,7 +38,7 @@ def refusal(server, route, **fields):
         ask(server, route, **fields)
     with raised.value as reply:
         assert reply.code == 400
-        return json.load(reply)["error"]
+        return json.load(reply)["error"]["logged"]
 
 
 def row_of(server, record_id):

@@ -2,19 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cache
 
 from ...errors import PlainError, RequestError
 from ...messages import Message
+from ...settings import DEFAULT_LANGUAGE
 from ...text.reader import hide_secrets
 from ...voices.catalog import Voice
 from ..synthesizer import Synthesizer
 from .found import FoundMessage
 from .reading import Readings, Wording
 from .record import Entry, Kind, Line, id_of
-from .render import able_voice, checked_wording
+from .render import able_voice, checked_wording, voice_problem
 from .templates import MOST_VARIANTS, too_many, variants_of
 from .wording import message_id, tidy
 
@@ -38,24 +39,25 @@ class Entries:
             entries.append(_entry("announcement" if variants is None else "template", piece, speaker))
         return entries
 
-    def _by_voice(self, text: str, voice: Voice) -> Iterator[tuple[str, Voice]]:
-        pieces, opened, has_spoken = _VOICE_TAG.split(text), [""], False
+    def _by_voice(self, text: str, voice: Voice) -> list[tuple[str, Voice]]:
+        """Cut a text where a `<voice>` span begins or ends, since stored audio belongs to one voice."""
+        pieces, opened, spoken = _VOICE_TAG.split(text), [""], []
         for tag, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True) if len(pieces) > 1 else ():
             opened = (opened[:-1] or [""]) if tag.startswith("</") else [*opened, tag]
             if phrases := self._readings.read(opened[-1] + piece, voice).phrases:
-                has_spoken = True
-                yield piece.strip(), phrases[0][0].voice or voice
-        if not has_spoken:
-            yield text, voice
+                spoken.append((piece.strip(), phrases[0][0].voice or voice))
+        # A single span keeps the tags around it, such as a chime or an emotion.
+        return (
+            spoken if len(spoken) > 1 else [(tidy("".join(pieces[::2])), spoken[0][1] if spoken else voice)]
+        )
 
     def _expanded(self, message: FoundMessage, voice: Voice) -> Entry:
         if len(message.sentences) > MOST_VARIANTS:
             raise too_many(len(message.sentences))
-        find = cache(lambda voice_id: self._readings.catalog.find(voice_id, even_if_off=True))
         sentences = sorted(message.sentences, key=lambda each: each.rank)
-        pairs = list(dict.fromkeys((find(each.voice_id).base_id, tidy(each.text)) for each in sentences))
-        longest = max(pairs, key=lambda pair: len(pair[1]), default=(voice.id, ""))
-        self._check(longest[1], find(longest[0]))
+        pieces = [piece for each in sentences for piece in self._by_voice(tidy(each.text), voice)]
+        self._check(*max(pieces, key=lambda piece: len(piece[0]), default=("", voice)))
+        pairs = list(dict.fromkeys((speaker.base_id, text) for text, speaker in pieces))
         return _entry("template", tidy(message.text), voice, pairs)
 
     def _check(self, text: str, voice: Voice) -> None:
@@ -78,44 +80,54 @@ class Entries:
         self, messages: Sequence[FoundMessage], known: Collection[str]
     ) -> list[tuple[Entry, list[Line]]]:
         """Return each message with the sentences that are to be stored. Those in `known` need no second check."""
-        find, ranks, found = cache(self._found_voice), dict[str, int](), []
-        seen = Counter[object]()
-        secret = Message("prepared.secret", "It may hold a code or a password, so that part is never stored.")
-
-        @cache
-        def checked(voice_id: str, text: str) -> tuple[str, Line] | str | None:
-            """Return a sentence's message id and line, or why it is left out."""
-            voice = find(voice_id)
-            # A voice that is missing may come back, and then its audio is still there.
-            line = Line(voice.base_id if voice else voice_id, tidy(text))
-            if (own_id := message_id(line.voice, line.text)) in known:
-                return own_id, line
-            try:
-                wording = self._sayable(line.text, able_voice(voice, voice_id))
-            except PlainError as error:
-                return str(error)
-            return secret if wording.may_be_secret else (own_id, line) if wording.sentences else None
-
+        find = cache(self._found_voice)
+        checked = cache(lambda voice_id, text: self._checked(tidy(text), find(voice_id), voice_id, known))
+        ranks: dict[str, int] = {}
         for each in sorted((s for message in messages for s in message.sentences), key=lambda s: s.rank):
-            if len(ranks) < MOST_FOUND_SENTENCES and isinstance(
-                pair := checked(each.voice_id, each.text), tuple
-            ):
-                ranks.setdefault(pair[0], len(ranks))
+            for own_id in checked(each.voice_id, each.text)[0]:
+                if len(ranks) < MOST_FOUND_SENTENCES:
+                    ranks.setdefault(own_id, len(ranks))
+        found, seen = [], Counter[object]()
         for message in dict.fromkeys(messages):
             results = [checked(each.voice_id, each.text) for each in message.sentences]
-            pairs = dict(each for each in results if isinstance(each, tuple))
-            lines = [line._replace(rank=ranks[own_id]) for own_id, line in pairs.items() if own_id in ranks]
-            reason = message.reason or next((each for each in results if isinstance(each, str)), None)
+            wanted = {own_id: line for lines, _ in results for own_id, line in lines.items()}
+            lines = [line._replace(rank=ranks[own_id]) for own_id, line in wanted.items() if own_id in ranks]
+            reason = message.reason or next((problem for _, problem in results if problem), None)
             voice = find(message.voice_id)
-            text = hide_secrets(tidy(message.text), voice.language if voice else "en")
-            named = (message.source, text, voice.id if voice else message.voice_id)
+            text = hide_secrets(tidy(message.text), voice.language if voice else DEFAULT_LANGUAGE)
+            source, voice_id = message.source, voice.id if voice else message.voice_id
             # Two actions of one automation can have the same words, with other values.
-            seen[named] += 1
-            entry = Entry(
-                id_of(*named, seen[named]), "found", named[2], text, None, None, named[0], reason, len(pairs)
-            )
+            seen[source, text, voice_id] += 1
+            entry_id = id_of(source, text, voice_id, seen[source, text, voice_id])
+            entry = Entry(entry_id, "found", voice_id, text, source=source, reason=reason, wanted=len(wanted))
             found.append((entry, lines))
         return found
+
+    def _checked(
+        self, sentence: str, voice: Voice | None, voice_id: str, known: Collection[str]
+    ) -> tuple[dict[str, Line], str | None]:
+        """Return the lines of a found sentence by their message ids, or else why it is left out."""
+        if voice is None:  # it may come back, and then its audio is still there
+            own_id = message_id(voice_id, sentence)
+            return {own_id: Line(voice_id, sentence)} if own_id in known else {}, voice_problem(
+                None, voice_id
+            )
+        lines = {}
+        try:
+            for text, speaker in self._by_voice(sentence, voice):
+                if (own_id := message_id(speaker.base_id, text)) not in known:
+                    wording = self._sayable(text, able_voice(speaker, speaker.id))
+                    if wording.may_be_secret:
+                        return {}, Message(
+                            "prepared.secret",
+                            "It may hold a code or a password, so that part is never stored.",
+                        )
+                    if not wording.sentences:
+                        continue
+                lines[own_id] = Line(speaker.base_id, text)
+        except PlainError as error:
+            return {}, str(error)
+        return lines, None
 
     def _found_voice(self, voice_id: str) -> Voice | None:
         with suppress(RequestError):
