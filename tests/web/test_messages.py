@@ -1,7 +1,9 @@
 """Every message of the server that the page can show has a household's words, in each of its languages."""
 
 import ast
+import errno
 import json
+import os
 import re
 import tomllib
 from dataclasses import dataclass
@@ -15,7 +17,7 @@ from tests.support.paths import ROOT
 from wyoming_indic_tts.errors import RequestError
 from wyoming_indic_tts.messages import Message
 from wyoming_indic_tts.web.forms import json_response, message_header
-from wyoming_indic_tts.web.wording import BLANK, PAGE_LANGUAGES, WORDING_FILES
+from wyoming_indic_tts.web.wording import BLANK, PAGE_LANGUAGES, WORDING_FILES, worded
 
 PACKAGE = ROOT / "wyoming_indic_tts"
 NEVER_ON_THE_PAGE = {"addon", "cli", "openai_api", "server", "serve.py", "__main__.py", "messages.py"}
@@ -191,6 +193,12 @@ def test_a_message_is_translated_wherever_it_is_in_a_reply():
     assert message["en"] == "“{cause}”, 1.3: Make a recording, or choose a file."
     assert message["hi"] == "“{cause}”, 1.3: रिकॉर्ड करें, या कोई फ़ाइल चुनें।"
     assert (message["code"], message["logged"], typed) == ("test.unworded", outer, "typed")
+
+
+def test_languages_speakers_and_the_systems_errors_are_translated_inside_a_message():
+    values = {"language": "ta", "speaker": "Female", "cause": os.strerror(errno.ENOSPC), "name": "Female"}
+    message = Message("test.unworded", "{language}, {speaker}, {cause}, {name}", **values)
+    assert worded(message, "hi") == "तमिल, महिला, डिस्क भर गई है, Female"
 
 
 def test_a_message_in_a_header_is_short_enough_for_a_proxy():

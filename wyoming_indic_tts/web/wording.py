@@ -13,7 +13,9 @@ WORDING_FILES = sorted(Path(__file__).with_name("messages").glob("*.toml"))
 _WORDING: dict[str, dict[str, str]] = {
     code: entry for file in WORDING_FILES for code, entry in tomllib.loads(file.read_text("utf-8")).items()
 }
-NAMES: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_name("names.toml").read_text("utf-8"))
+_VALUES = tomllib.loads(Path(__file__).with_name("names.toml").read_text("utf-8"))
+NAMES: dict[str, dict[str, str]] = _VALUES["names"]
+_CAUSES: dict[str, dict[str, str]] = _VALUES["causes"]
 PAGE_LANGUAGES = sorted(file.stem for file in Path(__file__).with_name("static").glob("words/*.json"))
 
 
@@ -29,7 +31,7 @@ def worded(message: Message, language: str) -> str:
         text = format(value, formats.get(name, ""))
         if name == "language" and text in LANGUAGES:
             text = LANGUAGES[text].name
-        return NAMES.get(language, {}).get(text, text) if name in ("language", "speaker") else text
+        return (NAMES if name in ("language", "speaker") else _CAUSES).get(language, {}).get(text, text)
 
     entry = _WORDING.get(message.code, {})
     if wording := entry.get(language) or entry.get("en"):

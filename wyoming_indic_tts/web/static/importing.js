@@ -29,6 +29,7 @@ onSubmit(form, async () => {
   const { result } = await thenClear(form, ["list"], () => ask(`announcements/import?${query}`, file));
   showFileName();
   showRefused(result.refused);
+  dispatchEvent(new Event("imported"));
   const skipped = result.refusedCount && t("pronunciations.skipped", { count: count(result.refusedCount) });
   if (!result.added) throw new Error(skipped);
   return [t("import.added", { count: count(result.added) }), skipped].filter(Boolean).join(" ");

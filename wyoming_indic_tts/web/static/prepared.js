@@ -13,6 +13,9 @@ import { refreshVariants, showVariants } from "./variants.js";
 import { t } from "./words.js";
 
 const askForList = askerFor("announcements");
+// A large home's list is work for a small server, so it is asked for less often.
+const MS_A_FOUND_MESSAGE = 10;
+let freshUntil = 0;
 
 function deleteButton({ id, text }, title) {
   const remove = async () => {
@@ -63,6 +66,7 @@ function draw({ damaged, template, announcement }) {
 
 async function refreshList() {
   const { announcements, templates, damaged, found, foundSecondsLeft } = await askForList();
+  freshUntil = Date.now() + MS_A_FOUND_MESSAGE * found.length;
   const items = [
     ...damaged.map((each) => ({ damaged: each })),
     ...templates.map((template) => ({ template })),
@@ -75,7 +79,9 @@ async function refreshList() {
 }
 
 export async function refresh() {
-  await Promise.all([refreshList(), refreshHistory(refreshList)]);
+  await Promise.all([Date.now() < freshUntil ? refreshVariants() : refreshList(), refreshHistory(refreshList)]);
 }
 
-export const open = () => Promise.all([refresh(), offerImportVoices()]);
+export const open = () => Promise.all([refreshList(), refreshHistory(refreshList), offerImportVoices()]);
+
+addEventListener("imported", () => (freshUntil = 0));

@@ -72,7 +72,7 @@ record.addEventListener("click", async () => {
   stop = () => {}; // a second click while the browser asks must not open the microphone twice
   await start().catch((error) => {
     stop = null;
-    report(t("record.no-permission", { reason: error.message }), "bad");
+    report(error.name === "NotAllowedError" ? t("record.no-permission") : t("record.no-microphone"), "bad");
   });
 });
 addEventListener("hashchange", () => stop?.());

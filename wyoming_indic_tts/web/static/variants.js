@@ -38,8 +38,9 @@ export async function showVariants({ id, text }) {
   card.scrollIntoView({ block: "start" });
 }
 
+/** With the present list of `templates`, the variants of one that has gone are closed. */
 export async function refreshVariants(templates) {
-  if (templates.some(({ id }) => id === shownId)) await refresh();
+  if (templates ? templates.some(({ id }) => id === shownId) : shownId) await refresh();
   else close();
 }
 
