@@ -19,6 +19,7 @@ from ..speech.upkeep.home_assistant_cache import HomeAssistantCache
 from .disk import DiskRoutes
 from .forms import ConflictError, error_response, json_response
 from .guard import RESPONSE_HEADERS, Guard
+from .importing import ImportRoutes
 from .own_voices import OwnVoiceRoutes
 from .prepared import PreparedRoutes
 from .pronunciations import PronunciationRoutes
@@ -44,7 +45,8 @@ async def serving_page(
     host, port = address.hostname or "", address.port
     routes = [
         *SpeakingRoutes(announcer).routes(),
-        *PreparedRoutes(announcer).routes(),
+        *PreparedRoutes(announcer, home_assistant).routes(),
+        *ImportRoutes(announcer, home_assistant).routes(),
         *OwnVoiceRoutes(announcer).routes(),
         *SoundRoutes(announcer).routes(),
         *PronunciationRoutes(announcer).routes(),

@@ -72,7 +72,7 @@ class StatusRoutes:
         return {
             **self._announcer.status(),
             "engines": [self._engine_status(provider) for provider in self._providers.values()],
-            "machine": [],
+            "machine": self._announcer.setup.outlook(),
             "attention": [section for section, found in damage.items() if found],
         }
 

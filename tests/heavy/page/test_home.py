@@ -36,7 +36,7 @@ def test_found_messages_are_counted_explained_heard_and_retaken(home, server, on
     user.sees(user.word("home.connected"))
     door, news = user.row("<b>घंटी</b>", "#found"), user.row("समाचार", "#found")
     expect(door).to_contain_text(user.word("found.ready", done=1, total=1))
-    expect(news).to_contain_text(user.word("found-state.live"))
+    expect(news).to_contain_text(user.word("found.partly"))
     expect(news).to_contain_text(user.word("found.sentences-ready", done=1, total=1))
 
     server.begin_test()

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.web.browser import DISK_IS_FULL, PHONE, serving
+from tests.web.serving import ScriptedPageServer
 from wyoming_indic_tts.files import write_file
 
 VOICE = "en-mio-female"
@@ -67,23 +68,25 @@ def test_the_old_audio_plays_while_a_pronunciation_renews_it(server, visit):
     assert user.hears(user.button("Listen", row).click) != before
 
 
-def test_a_voice_with_one_take_a_failure_and_a_damaged_record_are_told(server, visit):
+def test_a_voice_with_one_take_and_a_failure_are_told(server, visit):
     user = visit(server.url)
     row = prepare(user, "Dinner is ready.", speaker="espeak")
     user.button("Another take", row).click()
     expect(row).to_contain_text("there is no other take")
     expect(row).to_contain_text("Take 1")
 
-    [announcement] = server.get("announcements")["announcements"]
-    write_file(server.data_dir / "prepared" / f"{announcement['id']}.json", "{")
-    damaged = user.row("This announcement cannot be read")
-    user.button("Delete", damaged).click()
-    user.answer("Delete")
-    user.sees("None yet")
-
     row = prepare(user, "This is poison.", speaker="mio-female")
     expect(row.locator(".notice.bad")).to_be_visible()
     state_of(row).not_to_have_text("Ready")
+
+
+def test_a_damaged_record_is_told_and_can_be_deleted(tmp_path, visit):
+    write_file(tmp_path / "prepared" / "0123456789abcdef.json", "{")
+    with ScriptedPageServer(tmp_path) as server:
+        user = visit(f"{server.url}#prepared")
+        user.button("Delete", user.row("This announcement cannot be read")).click()
+        user.answer("Delete")
+        user.sees("None yet")
 
 
 def test_a_template_is_one_row_with_its_progress_and_its_variants(server, visit):

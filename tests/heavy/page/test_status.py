@@ -8,6 +8,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from tests.models.support import mark_as_downloaded
 from tests.support import hub as stand_in
 from tests.web.browser import PHONE
 from tests.web.serving import PageServer, ScriptedPageServer
@@ -80,6 +81,7 @@ def test_messages_go_when_their_cause_goes(tmp_path, visit):
 
 
 def test_a_failing_engine_its_checks_and_freeing_unused_models(twins_dir, tmp_path, visit):
+    mark_as_downloaded(twins_dir)
     broken, program = tmp_path / "broken", tmp_path / "espeak-ng"
     program.write_text(f'#!/bin/sh\n[ ! -e "{broken}" ] && exec "{shutil.which("espeak-ng")}" "$@"\n')
     program.chmod(0o755)

@@ -202,7 +202,7 @@ def test_a_preset_with_the_households_own_chime(server, visit):
 
     user.go("Sounds")
     user.button("Delete", user.row("ghanti")).click()
-    expect(user.dialog).to_contain_text("These presets use it: Slow.")
+    expect(user.dialog).to_contain_text("These presets use it:Slow")
     user.answer("Delete")
     user.is_told("Deleted ghanti")
 

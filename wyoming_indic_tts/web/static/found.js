@@ -27,15 +27,16 @@ export function showConnection({ home, played_at_once }) {
 }
 
 function drawMessage(message) {
-  const { id, text, voice, ready, total, state, reason, problem } = message;
+  const { id, text, voice, ready, total, state, reason, waiting, problem } = message;
   const figures = t("found.sentences-ready", { done: count(ready), total: count(total) });
   const listen = () => play("announcements/audio", { id, variant: 0 }, text, voice);
   return row(
-    utterance(text, voice.split("-")[0]),
-    actions(voice && code(voice), tag(t(`found-state.${state}`), MESSAGE_TONES[state])),
+    text && utterance(text, voice.split("-")[0]),
+    actions(voice && code(voice), state === "ready" && reason ? tag(t("found.partly")) : tag(t(`found-state.${state}`), MESSAGE_TONES[state])),
     reason && hint(reason),
+    waiting && hint(t("prepared.waiting")),
     problem && notice(problem, "bad"),
-    (total > 1 || (total > 0 && state === "live")) && hint(figures),
+    (total > 1 || (total > 0 && reason)) && hint(figures),
     total > 0 &&
       actions(
         total === 1 && ready === 1 && playButton(t("common.listen"), `listen ${id}`, listen),
@@ -44,8 +45,9 @@ function drawMessage(message) {
   );
 }
 
+/** A message of which only a part can be known is never counted as ready. */
 function tally(messages) {
-  const known = messages.filter(({ state }) => state !== "live");
+  const known = messages.filter(({ state, reason }) => state !== "live" && !reason);
   return { done: known.filter(({ state }) => state === "ready").length, total: known.length, live: messages.length - known.length };
 }
 
@@ -70,24 +72,25 @@ function drawGroup(source, open) {
   return row(details);
 }
 
-function drawSummary({ done, total, live, secondsLeft }) {
+function drawSummary({ done, total, live, foundReady, foundTotal, foundSecondsLeft }) {
   const figures = [
     total && t("found.summary", { done: count(done), total: count(total) }),
-    done < total && secondsLeft && t("template.time-left", { time: duration(Math.ceil(secondsLeft)) }),
+    foundSecondsLeft && t("template.time-left", { time: duration(Math.ceil(foundSecondsLeft)) }),
     live && t("found.summary-live", { count: count(live) }),
   ];
   const text = figures.filter(Boolean).join(" ");
-  return done < total ? progress(text, done, total) : element("p", {}, text);
+  // The bar goes by sentences, of which one message can have hundreds.
+  return foundReady < foundTotal ? progress(text, foundReady, foundTotal) : element("p", {}, text);
 }
 
-export function showFound(found, secondsLeft) {
+export function showFound({ found, foundReady, foundTotal, foundSecondsLeft }) {
   const bySource = new Map();
   for (const message of found) {
     const source = String(message.source);
     if (!bySource.has(source)) bySource.set(source, []);
     bySource.get(source).push(message);
   }
-  drawEach(byId("found-summary"), found.length ? [{ ...tally(found), secondsLeft }] : [], drawSummary);
+  drawEach(byId("found-summary"), found.length ? [{ ...tally(found), foundReady, foundTotal, foundSecondsLeft }] : [], drawSummary);
   drawEach(byId("found"), [...bySource.keys()], (source) => drawGroup(source, found.length <= MOST_SHOWN_UNASKED), t("found.none"));
   for (const [source, group] of groups) {
     if (bySource.has(source)) fillGroup(Object.assign(group, { messages: bySource.get(source) }));

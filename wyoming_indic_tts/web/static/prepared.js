@@ -65,7 +65,8 @@ function draw({ damaged, template, announcement }) {
 }
 
 async function refreshList() {
-  const { announcements, templates, damaged, found, foundSecondsLeft } = await askForList();
+  const listing = await askForList();
+  const { announcements, templates, damaged, found } = listing;
   freshUntil = Date.now() + MS_A_FOUND_MESSAGE * found.length;
   const items = [
     ...damaged.map((each) => ({ damaged: each })),
@@ -73,7 +74,7 @@ async function refreshList() {
     ...announcements.map((announcement) => ({ announcement })),
   ];
   drawEach(byId("announcements"), items, draw, t("prepared.none"));
-  showFound(found, foundSecondsLeft);
+  showFound(listing);
   playNewTake(announcements);
   await refreshVariants([...templates, ...found]);
 }
