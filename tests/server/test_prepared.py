@@ -10,6 +10,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.support.home_assistant_fake import FakeHomeAssistant, speak
 from tests.support.scripted import ScriptedServer, scripted_environment
 from tests.support.server import run_command, wait_for
 from tests.voices.recordings import recording
@@ -68,6 +69,7 @@ def page(page_server):
     return page_server.begin_test()
 
 
+@pytest.mark.heavy
 def test_prepare_beside_a_server_then_no_model_and_no_cache_are_needed(tmp_path):
     code = "The gate code is 4921, your OTP"
     (tmp_path / "gate-is-open").touch()
@@ -90,6 +92,7 @@ def test_prepare_beside_a_server_then_no_model_and_no_cache_are_needed(tmp_path)
         assert done.returncode == 1 and "refused the download" in done.stderr
 
 
+@pytest.mark.heavy
 def test_a_voice_replaced_beside_a_server_has_its_announcements_rendered_again(page):
     def record(accent):
         (page.data_dir / "clip.wav").write_bytes(recording(accent))
@@ -160,3 +163,33 @@ def test_the_server_stops_while_another_process_holds_the_lock(tmp_path):
             urllib.request.urlopen(f"{page}api/announcements/prepare", fields, timeout=1)
         server.process.send_signal(signal.SIGTERM)
         assert server.process.wait(20) == 0
+
+
+@pytest.mark.heavy
+def test_home_assistants_messages_and_typed_lines_are_prepared_and_outlast_a_kill(tmp_path):
+    meal = "{{ states('input_select.meal') }}"
+    (tmp_path / "gate-is-open").touch()
+    with FakeHomeAssistant() as home:
+        home.set_state("input_select.meal", "lunch", options=["lunch", "dinner"])
+        home.automate("Gas", speak("<urgent>Gas is leaking! Open the windows."))
+        connection = ("--home-assistant-url", home.url, "--home-assistant-token", home.token)
+        assert "(2 variants)" in prepare(tmp_path, f"Time for {meal}.", options=connection).stdout
+        with ScriptedServer(tmp_path, *PAGE, *connection) as server:
+            wait_for(lambda: ask(server)["foundReady"] == 2)
+            assert ask(server, "/count", text=f"No {meal} today.")["variants"] == 2
+            when_ready(server, "/prepare", text=f"No {meal} today.", voice="en-mio-female")
+            heard = listen(server, ask(server)["found"][0]["id"], variant=1)
+            server.process.kill()
+    (row,) = json.loads(command(tmp_path, "prepared", "list", "--json").stdout)["found"]
+    assert {
+        "source": "Gas",
+        "voice": "en-mio-female",
+        "ready": 2,
+        "total": 2,
+        "state": "ready",
+    }.items() <= row.items()
+    (tmp_path / "models-are-absent").touch()
+    with ScriptedServer(tmp_path, *connection) as server:
+        assert server.say("Open the windows.").pcm == heard
+        assert server.stream("Time for dinner. No lunch today. Gas is leaking!").is_audible
+        assert not server.stood_in()

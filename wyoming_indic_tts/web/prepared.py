@@ -16,8 +16,8 @@ from ..speech.prepared.jinja import has_jinja
 from ..speech.prepared.ranges import offer_ranges
 from ..speech.prepared.templates import variants_of
 from ..speech.prepared.wording import tidy
-from ..speech.workers.priority import Priority
 from .forms import Form, json_response, wav_response
+from .speaking import SpeakingRoutes
 
 
 class PreparedRoutes:
@@ -63,9 +63,7 @@ class PreparedRoutes:
         form = await Form.of(request)
         text, voice, pcm = await self._prepared.sample(form.text("id"), form.whole_number("variant"))
         if voice:
-            return wav_response(
-                to_wav((await self._announcer.render(text, voice, priority=Priority.PAGE)).pcm)
-            )
+            return await SpeakingRoutes(self._announcer).speak(request, text, voice)
         return wav_response(to_wav(pcm + silent_pcm(TAIL_SECONDS)))
 
     async def _variants(self, request: web.Request) -> web.Response:

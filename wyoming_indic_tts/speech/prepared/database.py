@@ -9,7 +9,6 @@ import secrets
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing, suppress
-from functools import cache
 from pathlib import Path
 from sqlite3 import Connection
 from typing import TypeVar
@@ -41,6 +40,9 @@ class Database:
         self.needs_backup = False  # one of its two files is missing or damaged
         self._in_step: object = None
 
+    def exists(self) -> bool:
+        return self.path.exists() or any(self._stamps())
+
     def read(self, query: Callable[[Connection], _Result]) -> _Result:
         return self._run(query, writes=False, backs_up=False)
 
@@ -53,7 +55,9 @@ class Database:
             if (verdict := tables.column(db, "PRAGMA quick_check")) != ["ok"]:
                 raise tables.UnreadableRow(verdict[0])
 
-        self.read(check)
+        # As a change, since one that waited for this long read to end would hold up every other read.
+        if self.exists():
+            self.write(check, backs_up=False)
 
     def back_up(self, db: Connection) -> None:
         """Write the backup before the index commits. After a kill in between, the index follows the backup."""
@@ -80,7 +84,7 @@ class Database:
             raise _explained(error) from error
 
     def _transaction(self, work: Callable[[Connection], _Result], writes: bool, backs_up: bool) -> _Result:
-        is_unused = not (writes or self.path.exists() or any(self._stamps()))
+        is_unused = not (writes or self.exists())
         with closing(self._connect(is_unused, WRITE_WAIT_SECONDS if writes else READ_WAIT_SECONDS)) as db:
             db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
             if not is_unused and not self._is_in_step(db):
@@ -92,7 +96,8 @@ class Database:
             if db.total_changes != before:
                 db.execute("UPDATE note SET changes = random()")
             note = db.execute("SELECT changes, revision, identity FROM note").fetchone()
-            db.commit()
+            if writes:  # a read stays open, so that it cannot put its numbers over those of a later change
+                db.commit()
             self.changes, self.revision, self.identity = note
             return result
 
@@ -103,7 +108,7 @@ class Database:
         db = sqlite3.connect(":memory:" if is_unused else self.path, wait, isolation_level=None)
         db.row_factory = sqlite3.Row
         if is_unused:
-            db.deserialize(_empty_index())
+            _create(db)
         # Spilling a large change to the file would lock out those who only read.
         db.executescript("PRAGMA foreign_keys = ON; PRAGMA cache_spill = OFF; PRAGMA secure_delete = ON")
         return db
@@ -147,6 +152,7 @@ class Database:
             if tables.column(db, "SELECT name FROM sqlite_master"):
                 raise tables.UnreadableRow("it is of another release")  # not on the page
             _create(db)
+            db.execute("UPDATE note SET identity = random()")
         if backup := next(filter(None, backups), None):
             backup.restore(db, self._folder / "audio")
             db.execute("UPDATE note SET backup = ?", [backup.checksum])
@@ -175,13 +181,6 @@ class Database:
 def _create(db: Connection) -> None:
     for statement in tables.SCHEMA:
         db.execute(statement)
-
-
-@cache
-def _empty_index() -> bytes:
-    with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
-        _create(db)
-        return db.serialize()
 
 
 def _is_damage(error: sqlite3.DatabaseError) -> bool:

@@ -54,7 +54,7 @@ class PreparedSpeech:
         self._settings = settings
         self.store = Store(settings)
         self.readings = Readings(catalog, pronunciations, new_reader)
-        self.renderer = renderer = Renderer(self.store, self.readings, synthesizer, setup)
+        renderer = Renderer(self.store, self.readings, synthesizer, setup)
         self._entries = Entries(self.readings, synthesizer)
         self._playback = Playback(self.store, self.readings)
         self.upkeep = upkeep.Upkeep(self.store, self.readings, renderer)

@@ -134,7 +134,7 @@ class Listing:
         query = "SELECT * FROM entry ORDER BY iif(kind = 'found', rowid, voice), text"
         for row in db.execute(query).fetchall():
             entry = tables.entry_of(row)
-            named = {"id": entry.id, "text": entry.text, "voice": entry.voice}
+            named: Json = {"id": entry.id, "text": entry.text, "voice": entry.voice}
             if entry.kind == "damaged":
                 rows["damaged"].append(
                     {name: each or None for name, each in named.items()} | {"why": "unreadable"}

@@ -166,6 +166,8 @@ class Playback:
         self, message: _Message, voice: Voice, text: str, written: str
     ) -> list[tuple[StoredMessage, int, bool]]:
         """Return what may say the next sentence, with how many come before it there, and whether by its text."""
+        if not self._store.database.exists():
+            return []
         # Thousands may share one sentence, so those around it help to find the one that is meant.
         wanted = dict.fromkeys(
             each.spoken[0] for each in (message.waiting[0], message.waiting[-1]) if each.spoken

@@ -67,7 +67,8 @@ class StoredAudio:
             StoredSentence(**each | {"clips": tuple(Clip(**clip) for clip in each["clips"])})
             for each in fields["sentences"]
         )
-        return cls(**fields | {"sentences": sentences, "pronunciations": tuple(fields["pronunciations"])})
+        fields.update(sentences=sentences, pronunciations=tuple(fields["pronunciations"]))
+        return cls(**fields)
 
 
 @dataclass(frozen=True)

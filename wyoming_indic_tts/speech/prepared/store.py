@@ -125,7 +125,7 @@ class Store:
                 if not tables.entries(db, "id = ?", folder.name) and not has_old_records(self.folder):
                     shutil.rmtree(folder, ignore_errors=True)
 
-        if self.database.path.exists():
+        if self.database.exists():
             self.write(sweep, backs_up=False)
 
     def _names(self, is_kept: bool) -> list[str]:

@@ -20,7 +20,7 @@ ANNOUNCEMENT_RANK = -1
 
 SCHEMA = (
     "CREATE TABLE note (changes, revision, identity, backup)",
-    "INSERT INTO note VALUES (0, 0, random(), '')",
+    "INSERT INTO note VALUES (0, 0, 0, '')",
     """CREATE TABLE entry (
         id TEXT PRIMARY KEY, kind, voice, text, preset, expansion, source, reason, wanted, content, changes)""",
     "CREATE INDEX entry_kind ON entry (kind, voice, content)",
@@ -97,7 +97,7 @@ def put_message(db: Connection, message: StoredMessage) -> None:
     db.execute(
         f"""INSERT INTO message ({", ".join(row)}, checked, rank)
         VALUES (:{", :".join(row)}, '', (SELECT min(rank) FROM part WHERE message = :id))
-        ON CONFLICT DO UPDATE SET {", ".join(f"{name} = :{name}" for name in row)}""",
+        ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = :{name}" for name in row)}""",
         row,
     )
     db.execute(
