@@ -5,6 +5,8 @@ import signal
 import socket
 from contextlib import ExitStack, closing
 
+import pytest
+
 from tests.openai_api.test_routes import call, send
 from tests.support.scripted import ScriptedServer
 
@@ -12,6 +14,7 @@ HTTP = ("--http-uri", "http://127.0.0.1:0")
 POST = b"POST /v1/audio/speech HTTP/1.1\r\nHost: localhost\r\n"
 
 
+@pytest.mark.heavy
 def test_past_the_limit_of_connections_the_longest_idle_one_goes_and_never_a_busy_one(tmp_path):
     limits = {"openai_api.connections.MOST_CONNECTIONS": 3}
     with ScriptedServer(tmp_path, *HTTP, limits=limits) as server, ExitStack() as stack:
@@ -35,6 +38,7 @@ def is_closed(connection):
         return True
 
 
+@pytest.mark.heavy
 def test_a_request_that_is_waiting_when_the_server_stops_is_told_so(tmp_path):
     with ScriptedServer(tmp_path, *HTTP) as server, closing(send(server, input="Last gate")) as waiting:
         server.wait_for_engine("Last gate")

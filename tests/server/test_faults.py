@@ -97,6 +97,7 @@ def test_an_engine_that_does_not_fit_replaces_the_other(server):
         (server.data_dir / "memory-is-short").unlink()
 
 
+@pytest.mark.heavy
 def test_an_engine_unloaded_for_the_designing_of_a_voice_is_not_warmed_up_beside_it(server):
     server.say("Loaded before the design")
     switches = [server.data_dir / name for name in ("memory-is-short", "omni-is-undesigned")]
@@ -134,6 +135,7 @@ def test_a_disk_that_cannot_be_written_costs_the_cache_and_not_the_speech(tmp_pa
     assert server.log.count("Speech is not being cached") == 1 and server.stood_in() == []
 
 
+@pytest.mark.heavy
 def test_sigterm_ends_open_requests_with_an_error_and_leaves_no_process(tmp_path):
     with (
         ScriptedServer(tmp_path) as server,
@@ -153,6 +155,7 @@ def test_sigterm_ends_open_requests_with_an_error_and_leaves_no_process(tmp_path
     assert "Traceback" not in server.log
 
 
+@pytest.mark.heavy
 def test_workers_do_not_outlive_a_killed_server(tmp_path):
     with ScriptedServer(tmp_path) as server, server.client() as client:
         client.ask("Orphan gate")

@@ -211,6 +211,7 @@ def test_a_unix_socket_and_the_text_in_the_debug_log(tmp_path):
     assert not (tmp_path / "tts").exists()
 
 
+@pytest.mark.heavy
 def test_standard_input_and_output_even_as_files(tmp_path):
     with (tmp_path / "in").open("wb") as requests:
         write_event(Event("synthesize", {"text": "नमस्ते"}), requests)

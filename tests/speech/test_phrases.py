@@ -1,6 +1,8 @@
 import asyncio
 import sys
 
+import pytest
+
 from wyoming_indic_tts.settings import Settings
 from wyoming_indic_tts.speech.announcer import Announcer
 
@@ -31,6 +33,7 @@ def calls_to_first_and_last_line(text, tmp_path):
     return marks[0], marks[-1]
 
 
+@pytest.mark.heavy
 def test_ten_times_the_text_is_at_most_eleven_times_the_work_and_starts_as_soon(tmp_path):
     calls_to_first_and_last_line(PARAGRAPH, tmp_path)
     first, total = calls_to_first_and_last_line(PARAGRAPH, tmp_path)

@@ -126,6 +126,7 @@ def test_another_engine_takes_over_and_the_first_is_finished_even_if_it_had_to_g
     run(scenario)
 
 
+@pytest.mark.heavy
 def test_a_paused_worker_is_not_taken_for_a_hung_one(run, monkeypatch):
     async def scenario(rig):
         lower = rig.say("Lower gate", PAGE, "omnivoice")
@@ -231,6 +232,7 @@ def test_a_crash_fails_the_phrase_that_caused_it_and_not_the_one_that_was_paused
     run(scenario)
 
 
+@pytest.mark.heavy
 def test_only_a_listener_who_streams_hears_chunks_and_only_exact_audio_is_stored(run, monkeypatch):
     async def scenario(rig):
         synthesizer, phrase = (
@@ -272,7 +274,7 @@ def test_a_listener_who_heard_part_of_a_bad_take_hears_the_new_one_from_its_star
     run(scenario, mio_streaming=True)
 
 
-def test_listeners_share_a_batch_that_work_ahead_joins_only_when_there_is_time(run, monkeypatch):
+def test_listeners_share_a_batch_that_a_live_messages_later_sentences_do_not_join(run, monkeypatch):
     async def scenario(rig):
         with ExitStack() as stack:
             second, *_ = (
@@ -286,15 +288,17 @@ def test_listeners_share_a_batch_that_work_ahead_joins_only_when_there_is_time(r
             for room in rooms:
                 room.cancel()
             heard = asyncio.create_task(whole(second.listen(time.monotonic() + 60)))
-            await rig.wait_for("Third gate", "resumed")
-            assert "Second gate" in rig.texts() and "Lower gate" not in rig.texts()
+            await rig.wait_for("Second gate")
             rig.open_gate()
             await asyncio.gather(heard, lower)
+            assert rig.texts()[2:] == ["Second gate", "Third gate", "Lower gate"]
+            assert "Second gate" not in rig.texts("resumed")
 
     monkeypatch.setenv("SCRIPTED_BATCH", "4")
     run(scenario)
 
 
+@pytest.mark.heavy
 def test_after_a_crash_in_a_batch_each_phrase_is_tried_alone(run, monkeypatch):
     async def scenario(rig):
         innocent, guilty = rig.say("Innocent gate", PAGE), rig.say("Now crash", PAGE)
@@ -318,6 +322,7 @@ def test_a_phrase_that_is_not_to_be_stored_is_shared_and_never_written(run, tmp_
     assert not list(tmp_path.glob("cache/*"))
 
 
+@pytest.mark.heavy
 def test_closing_fails_what_is_unfinished_and_it_can_be_opened_again(run):
     async def scenario(rig):
         unfinished = rig.say("Unfinished gate", PAGE)
@@ -331,6 +336,7 @@ def test_closing_fails_what_is_unfinished_and_it_can_be_opened_again(run):
     run(scenario)
 
 
+@pytest.mark.heavy
 def test_an_idle_engine_is_unloaded_unless_it_is_kept_or_at_work(run, monkeypatch):
     async def scenario(rig):
         def loaded():

@@ -16,14 +16,28 @@ import numpy as np
 from wyoming_indic_tts.engines.base import Capabilities, CheckResult, Provider, Speaker
 from wyoming_indic_tts.engines.indic_mio.provider import IndicMioProvider
 from wyoming_indic_tts.engines.omnivoice.provider import OmniVoiceProvider
-from wyoming_indic_tts.engines.speaking import Forecast, WorkLeft
 from wyoming_indic_tts.errors import ModelError
+from wyoming_indic_tts.models import machine
 from wyoming_indic_tts.models.requirements import Requirement
 from wyoming_indic_tts.speech.workers.one_at_a_time import OneAtATime
+from wyoming_indic_tts.speech.workers.process import memory_of_large_workers
 from wyoming_indic_tts.text.languages import LANGUAGES
 
 STEP_SECONDS = 0.01
 SECONDS_A_CHARACTER = 0.04
+_MEMORY_SWITCHES = set()
+
+
+def _available_memory(real=machine.available_memory):
+    """While "memory-is-short", one large engine takes all that there is."""
+    return (
+        0
+        if any(switch.exists() for switch in list(_MEMORY_SWITCHES)) and memory_of_large_workers()
+        else real()
+    )
+
+
+machine.available_memory = _available_memory
 
 
 def tone(phrase):
@@ -111,10 +125,6 @@ class ScriptedBatches(OneAtATime):
     def marginal_cost(self):
         return 0.2
 
-    def forecast(self, utterances):
-        work = [WorkLeft(0, 100, 0, audio_seconds=1)] * len(utterances)
-        return Forecast(work, [STEP_SECONDS * (1 + n / 5) for n in range(self._size)], self._size)
-
 
 class Models(Requirement):
     def __init__(self, engine, data_dir):
@@ -168,7 +178,8 @@ class Scripted(Provider):
         return self.settings.mio_precision
 
     def memory_needed(self):
-        return 10**15 if (self.settings.data_dir / "memory-is-short").exists() else 0
+        _MEMORY_SWITCHES.add(self.settings.data_dir / "memory-is-short")
+        return 1
 
     def engine_requirements(self):
         return [Models(self.name, self.settings.data_dir)]
