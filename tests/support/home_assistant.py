@@ -64,6 +64,7 @@ class HomeAssistant:
     """`call` reaches every method of `Driver` in home_assistant_core.py."""
 
     def __init__(self, folder):
+        self.folder = folder
         self._log = folder / "core.log"
         command = [
             tool("home-assistant") / "bin/python",

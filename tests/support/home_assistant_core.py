@@ -14,11 +14,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import aiohttp
-from homeassistant import auth, bootstrap, config_entries, core, loader
-from homeassistant.components import assist_pipeline, assist_satellite, media_source, tts
+from homeassistant import auth, bootstrap, config, config_entries, core, loader
+from homeassistant.components import assist_pipeline, assist_satellite, conversation, media_source, tts
+from homeassistant.components.homeassistant import exposed_entities
 from homeassistant.components.http import config as http_config
 from homeassistant.components.network import util as network_util
-from homeassistant.helpers import config_validation, script
+from homeassistant.helpers import config_validation, script, template
 from homeassistant.helpers.service_info.hassio import HassioServiceInfo
 from homeassistant.setup import async_setup_component
 from homeassistant.util import language as language_util
@@ -43,7 +44,7 @@ async def start_core(folder):
     store = await http_config.async_get_and_load_store(hass)
     await store.async_set_pending(http_config.HTTP_STORAGE_SCHEMA(web))
     await store.async_promote_pending()
-    for domain in ("homeassistant", "media_source", "wyoming", "api"):
+    for domain in ("homeassistant", "media_source", "wyoming", "websocket_api", "api", "config"):
         assert await async_setup_component(hass, domain, {}), f"could not set up {domain}"
     await hass.async_start()
     return hass
@@ -131,10 +132,42 @@ class Driver:
             self.hass, config_validation.SCRIPT_SCHEMA(actions)
         )
         await script.Script(self.hass, steps, "test", "script").async_run(context=core.Context())
+        await self._play_what_was_sent()
+
+    async def _play_what_was_sent(self):
         if self.played:
             media_id = self.played.pop().data["media_content_id"]
             media = await media_source.async_resolve_media(self.hass, media_id, None)
             self.player = Player(self.base_url + media.url)
+
+    async def load_home(self):
+        """Set up all that the folder's configuration.yaml names."""
+        written = await config.async_hass_config_yaml(self.hass)
+        for domain in written:
+            assert await async_setup_component(self.hass, domain, written), f"could not set up {domain}"
+        await self.hass.async_block_till_done()
+
+    async def act(self, action, **data):
+        await self.hass.services.async_call(*action.split("."), data, blocking=True)
+
+    async def begin_with_state(self, entity, state):
+        """Change a state, let the automation that it triggers run, and start playing."""
+        self.complaints.clear()
+        self.player, before = None, self.hass.states.get(entity)
+        self.hass.states.async_set(entity, state, before and before.attributes)
+        await self.hass.async_block_till_done()
+        await self._play_what_was_sent()
+        assert self.player, "nothing was said"
+
+    async def expose(self, entity):
+        exposed_entities.async_expose_entity(self.hass, conversation.DOMAIN, entity, True)
+
+    async def render(self, text):
+        return str(template.Template(text, self.hass).async_render())
+
+    async def reply_to(self, text, language):
+        result = await conversation.async_converse(self.hass, text, None, core.Context(), language)
+        return result.response.speech["plain"]["speech"]
 
     async def add_satellite(self, entity, language, voice):
         """Add `assist_satellite.kitchen`, whose assistant speaks with this voice."""
@@ -145,7 +178,13 @@ class Driver:
         self.hass.config.internal_url = self.base_url
         pipeline = assist_pipeline.async_get_pipeline(self.hass)
         await assist_pipeline.async_update_pipeline(
-            self.hass, pipeline, tts_engine=entity, tts_language=language, tts_voice=voice
+            self.hass,
+            pipeline,
+            language=language,
+            conversation_language=language,
+            tts_engine=entity,
+            tts_language=language,
+            tts_voice=voice,
         )
         await self.hass.data[assist_satellite.DATA_COMPONENT].async_add_entities([Satellite(play)])
 
@@ -200,15 +239,15 @@ class Driver:
     async def clear_cache(self):
         await self.hass.services.async_call("tts", "clear_cache", blocking=True)
 
-    async def set_state(self, entity, state):
-        self.hass.states.async_set(entity, state)
+    async def set_state(self, entity, state, **attributes):
+        self.hass.states.async_set(entity, state, attributes)
 
     async def set_time_zone(self, name):
         await self.hass.config.async_set_time_zone(name)
 
-    async def rest_api(self):
-        """The address of the REST API, and a token such as the Supervisor holds."""
-        user = await self.hass.auth.async_create_system_user("Supervisor", group_ids=["system-admin"])
+    async def rest_api(self, group="system-admin"):
+        """The address of the APIs, and a token such as the Supervisor holds."""
+        user = await self.hass.auth.async_create_system_user("Supervisor", group_ids=[group])
         token = self.hass.auth.async_create_access_token(
             await self.hass.auth.async_create_refresh_token(user)
         )

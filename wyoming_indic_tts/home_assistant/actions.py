@@ -22,6 +22,7 @@ MOST_REPEATS = 10  # of which `repeat.index` is prepared
 _ACTION_KEYS = ("action", "service", "service_template")
 _NESTING_KEYS = ("sequence", "then", "else", "choose", "default", "parallel", "repeat")
 _OTHER_SCRIPT_ACTIONS = ("script.turn_on", "script.toggle", "homeassistant.turn_on")
+_CODE = re.compile(r"\{%-? *(?:if|elif|else|end|for|macro).*?%\}|<[^<>]*>", re.S)
 _WORD = re.compile(r"[^\s!-/:-@{}]+")
 
 
@@ -29,7 +30,7 @@ _WORD = re.compile(r"[^\s!-/:-@{}]+")
 class Said:
     guard: Guard
     speech: Speech
-    written: str  # the text in the configuration that gives most of its words
+    written: str  # the text that gives most of its words: the automation's own, rather than a wrapper's
 
 
 @dataclass(frozen=True, eq=False)
@@ -335,8 +336,19 @@ class Walk:
             if speech.message is not None:
                 with self.paths.under(self.paths.narrowed(guard)):
                     words = set(_WORD.findall(unmarked(self.paths.text(speech.message))))
-                    texts = [each for each in self._texts if words or is_template(each)]
-                    written = max(texts, key=lambda text: len(words & set(_WORD.findall(text))), default="")
+                    shared = {
+                        text: len(words & set(_WORD.findall(_CODE.sub(" ", text)))) for text in self._texts
+                    }
+                    own = repr(self._home.config(self._running[0]))
+                    written = max(
+                        shared,
+                        key=lambda text: (
+                            shared[text] > 1 and repr(text) in own,
+                            shared[text],
+                            is_template(text),
+                        ),
+                        default="",
+                    )
                     self.said.append(Said(self.paths.guard, speech, written))
 
     def _variable(self, written: Any, run: _Run) -> _Variable:

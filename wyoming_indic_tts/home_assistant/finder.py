@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from ..messages import Message
@@ -12,12 +12,13 @@ from ..speech.message_voices import MessageVoices
 from ..speech.prepared.found import FoundMessage, FoundSentence
 from ..text.languages import script_language
 from ..text.reader import Sentence, hide_secrets
-from ..text.secret_codes import HIDDEN, Secrets, speaks_of_secret
+from ..text.secret_codes import HIDDEN
 from ..voices.catalog import Catalog
 from . import assist, reasons
 from .actions import Said, Walk
 from .home import Home, Question
-from .sentences import Kind, Likelihood, sentences_in, without_tags
+from .secrecy import harmless_parts, is_secret_throughout, may_be_secret
+from .sentences import Kind, Likelihood, sentences_in
 from .speech_actions import Speech
 from .templates.marks import MARK, Part
 from .templates.paths import MOST_STEPS
@@ -33,7 +34,6 @@ LONGEST_SHOWN = 600
 ASSIST_DISTANCE = 10
 
 _TIER = 10_000  # ranks for each kind of sentence
-_URGENT = re.compile(r"(?i)\s*(<[^<>]*>\s*)*?<urgent ?/?>")
 _STATEMENT = re.compile(r"\{%.*?%\}|\{#.*?#\}", re.S)
 
 
@@ -168,34 +168,37 @@ class Finder:
     ) -> Iterator[FoundMessage]:
         paths = walk.paths
         text = paths.text(said.speech.message)
-        parts = paths.marks.parse(text) or []
         paths.spend(len(text) // 10)
-        example = _first_text(parts)
+        if (whole := paths.marks.parse(text)) is None:
+            raise TooMuch
+        parts = harmless_parts(whole)
+        example = _first_text(parts or whole)
         if names not in self._resolved:
             self._resolved[names] = MessageVoices.for_any_id(self._catalog, *names, None)
         voices = MessageVoices(self._catalog, self._resolved[names].voice, self._resolved[names].follows_text)
         if voices.follows_text:
             voices.move_to_language_of(example)
         voice = voices.voice
-        if _is_secret_throughout(text, example, voice.language):
+        if parts is None or is_secret_throughout(example, voice.language):
             shown = hide_secrets(example, voice.language)
             yield FoundMessage(
                 source, shown[:LONGEST_SHOWN] if HIDDEN in shown else HIDDEN, voice.id, (), reasons.SECRET
             )
             return
         shortest = voices.provider(voice).capabilities.shortest_sentence
-        found = sentences_in(text, paths.marks, paths.guard, voice.language, shortest)
+        found = sentences_in(parts, paths.marks, paths.guard, voice.language, shortest)
         paths.spend(5 * len(found.forms))
-        is_urgent = walk.world.occasion.is_alarm or any(map(_URGENT.match, found.forms))
+        is_urgent = walk.world.occasion.is_alarm or found.is_urgent
         sentences = tuple(
             FoundSentence(form, _voice_of(form, voices), _rank(likelihood, is_urgent))
             for form, likelihood in found.forms.items()
         )
-        reason = next(iter(found.reasons), None)
+        reason = next(iter(found.reasons), None) if parts is whole else reasons.SECRET
         if not (sentences or reason) and paths.marks.unknowns_in(text):
             reason = reasons.OUT_OF_RANGE
         if sentences or reason:
-            yield FoundMessage(source, _shown(said.written, voice.language), voice.id, sentences, reason)
+            shown = _shown(said.written if parts is whole else example, voice.language)
+            yield FoundMessage(source, shown, voice.id, sentences, reason)
 
 
 def _rank(likelihood: Likelihood, is_urgent: bool) -> int:
@@ -226,25 +229,6 @@ def _first_text(parts: list[Part]) -> str:
     )
 
 
-def _is_secret_throughout(text: str, example: str, language: str) -> bool:
-    """One sentence can show that another is a secret, so this is judged before the text is cut."""
-    secrets = Secrets()
-    for piece in re.split(r"<[^<>]*>|(?<=[.।])\s|\n", example):
-        if piece.strip() and any(map(str.isdigit, piece)):
-            secrets.read(piece.strip(), language)
-    words = " ".join(
-        dict.fromkeys(each for each in MARK.split(text)[::2] if not each.replace(".", "").isdigit())
-    )
-    return (
-        secrets.anywhere or speaks_of_secret(without_tags(words)) or speaks_of_secret(without_tags(example))
-    )
-
-
-@lru_cache(maxsize=2 * MOST_SENTENCES)
-def _is_secret(sentence: str, voice_id: str) -> bool:
-    return Secrets().read(without_tags(sentence), voice_id.partition("-")[0])
-
-
 def _shown(written: str, language: str) -> str:
     text = " ".join(written.split())
     if len(text) > LONGEST_SHOWN:
@@ -273,7 +257,7 @@ def _within_bounds(messages: list[FoundMessage]) -> list[FoundMessage]:
         key = each.text, each.voice_id
         if len(kept) == MOST_SENTENCES:
             break
-        (secret if _is_secret(*key) else kept).add(key)
+        (secret if may_be_secret(each.text, each.voice_id.partition("-")[0]) else kept).add(key)
 
     def bounded(message: FoundMessage) -> FoundMessage:
         keys = [(each.text, each.voice_id) for each in message.sentences]

@@ -17,7 +17,7 @@ from .paths import Paths
 from .values import MOST_LISTS, RARE, Choice, Option, Some, TooMuch, Unknown, checked, choice
 from .world import Thing, World
 
-MOST_STEPS = 120_000
+MOST_STEPS = 60_000
 LONGEST_TEMPLATE = 100_000
 DEEPEST_MACROS = 12
 
@@ -371,6 +371,11 @@ class _Interpreter:
                 return unknown_function(node.node.name)
 
         def call(each: Any) -> Any:
+            if isinstance(each, Unknown) and each.reason == reasons.FROM_FILE:
+                # A macro that is handed sentences most likely says them, among words of its own.
+                given = [self._paths.text(text) for text in (*arguments, *named.values())]
+                own = self._paths.text(each)
+                return "\n".join([own, *(text for text in given if " " in text), own])
             if isinstance(each, _Macro):
                 return self._macro(each, arguments, named)
             return each if isinstance(each, Unknown) else self._operations.call(each, arguments, named)

@@ -42,6 +42,7 @@ class Paths:
         self.marks = Marks()
         self.guard: Guard = {}  # what holds on the present path
         self.steps_left = MOST_STEPS
+        self._questions: dict[object, Variable] = {}
 
     def spend(self, steps: int = 1) -> None:
         self.steps_left -= steps
@@ -154,13 +155,24 @@ class Paths:
     def sides(self, test: Any) -> list[tuple[Guard, bool]]:
         """Return the ways that a condition can go, the false one first."""
         guards: dict[bool, list[Guard]] = {False: [], True: []}
+        known: dict[bool, int] = {}
         for guard, value in self.options(test, "whole"):
             for side in (False, True) if isinstance(value, Unknown) else (bool(value),):
                 guards[side].append(guard)
+                if not isinstance(value, Unknown):
+                    known[side] = known.get(side, 0) | sum(guard.values())
         if not (guards[False] and guards[True]):
             return [({}, bool(guards[True]))]
-        branch = Variable()
-        return [(reduce(either, guards[side]) | {branch: 1 << side}, side) for side in (False, True)]
+        branch, is_swapped = Variable(), False
+        variables = {tuple(guard) for side in guards.values() for guard in side}
+        if len(known) == 2 and [*map(len, variables)] == [1] and not known[False] & known[True]:
+            # A rare value goes both ways, so only this makes the same question get the same answer again.
+            branch = self._questions.setdefault((*variables, frozenset(known.values())), branch)
+            is_swapped = known[False] < known[True]
+        return [
+            (reduce(either, guards[side]) | {branch: 1 << (side ^ is_swapped)}, side)
+            for side in (False, True)
+        ]
 
     def fork(self, ways: Sequence[Option], follow: Callable[[Any], Any]) -> list[Option]:
         results = []

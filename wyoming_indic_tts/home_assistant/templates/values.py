@@ -31,6 +31,7 @@ class Variable:
 
     is_number: bool = False
     is_sampled: bool = False
+    is_minute: bool = False
 
 
 Guard = dict[Variable, int]  # a bit for each value that the variable may still have

@@ -127,11 +127,10 @@ class Clock(Thing):
 
     def __init__(self, paths: Paths, occasion: Occasion) -> None:
         self._paths = paths
-        self._has_few_minutes = len(occasion.minutes) <= 12
         self._fields = {
             # An automation can also be run by hand, so every branch stays possible.
             "hour": one_of([*occasion.hours, RARE]),
-            "minute": one_of([*occasion.minutes, RARE]),
+            "minute": one_of([*occasion.minutes, RARE], Variable(is_minute=True)),
             "weekday": one_of(range(7)),
             "day": one_of(range(1, 32)),
             "month": one_of(range(1, 13)),
@@ -159,6 +158,7 @@ class Clock(Thing):
         writers: dict[str, tuple[str, Callable[[int], str]]] = {
             "H": ("hour", lambda hour: f"{hour:0{width}}"),
             "I": ("hour", lambda hour: f"{hour % 12 or 12:0{width}}"),
+            "M": ("minute", lambda minute: f"{minute:0{width}}"),
             "p": ("hour", lambda hour: "AM" if hour < 12 else "PM"),
             "A": ("weekday", lambda day: calendar.day_name[day]),
             "a": ("weekday", lambda day: calendar.day_abbr[day]),
@@ -169,8 +169,6 @@ class Clock(Thing):
             "b": ("month", lambda month: calendar.month_abbr[month]),
             "Y": ("year", str),
         }
-        if self._has_few_minutes:
-            writers["M"] = ("minute", lambda minute: f"{minute:0{width}}")
         if code[-1] not in writers:
             return "%" if code == "%%" else Unknown(reasons.TIME)
         name, write = writers[code[-1]]
