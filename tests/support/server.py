@@ -44,6 +44,7 @@ def environment(data_dir, online=False, **extra):
     ours = {
         "WYOMING_INDIC_TTS_DATA_DIR": str(data_dir),
         "WYOMING_INDIC_TTS_LOCAL_FILES_ONLY": str(not online),
+        "WYOMING_INDIC_TTS_MAX_WAIT": "off",  # or a busy machine would hand a twin's phrase to the standby
     }
     return inherited | ours | extra
 
