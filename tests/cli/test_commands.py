@@ -139,7 +139,7 @@ def test_describe_with_no_model_lists_what_voices_list_does(tmp_path):
     assert program["supports_synthesize_streaming"] and program["installed"]
     assert {f"ta-mio-male-{emotion}" for emotion in EMOTIONS} <= set(voices)
     assert {"hi-espeak", "sat-mio-base", "bn-omni-female"} <= set(voices) and "sat-espeak" in voices
-    assert voices["hi-mio-female"]["languages"] == ["hi", "hi-IN"]
+    assert voices["hi-mio-female"]["languages"] == ["hi", "hi-IN", "hi_IN"]
     assert all(voice["installed"] and voice["attribution"]["url"] for voice in voices.values())
     listed = json.loads(run_command(tmp_path, "voices", "list", "--json").stdout)
     assert {voice["id"] for voice in listed} == set(voices)

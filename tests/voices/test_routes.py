@@ -215,7 +215,7 @@ def test_one_pronunciation_is_changed_on_the_server(page):
     assert refusal(page, "pronunciations/add", written="Rao", spoken="", language="ml")[0] == 400
     listed = page("pronunciations/remove", written="mi", language=None)
     assert listed["entries"] == [{"written": "Rao", "spoken": "राव", "language": None, "except": []}]
-    assert [(each["line"], each["text"]) for each in listed["faultyLines"]] == [(2, "faulty")]
+    assert [each["logged"].startswith("Line 2: “faulty”") for each in listed["faultyLines"]] == [True]
 
     file.write_bytes(file.read_bytes() + b"\xff")
     damaged = page("pronunciations")
