@@ -138,7 +138,7 @@ async def test_clips_that_home_assistant_never_got_or_that_cannot_be_bettered_as
         (tmp_path / "models-are-absent").unlink()
         (tmp_path / "pronunciations.txt").write_text("gate = gait\n")
         await server.round()
-        assert (await server.say("দরজা খোলা আছে।")).standby_reason
+        assert (await server.say("দরজা খোলা আছে।", "en-mio-female")).standby_reason
         await server.round()
         assert server.cache.advice is None
 
