@@ -39,6 +39,8 @@ def test_what_a_command_stores_is_private_but_the_file_that_was_asked_for_is_not
     earlier = os.umask(0o022)
     try:
         assert run_command(data, "say", "नमस्ते", "-o", said, "--engine", "espeak").returncode == 0
+        (listed := tmp_path / "list.txt").write_text("दरवाज़ा खुला है।")
+        assert run_command(data, "prepare", listed, "--engine", "espeak").returncode == 0
     finally:
         os.umask(earlier)
     stored = list(data.rglob("*"))

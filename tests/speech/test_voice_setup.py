@@ -205,7 +205,7 @@ async def test_a_request_that_hangs_after_another_file_has_arrived_is_not_told_a
         setup.start(echo, echo.speakers()[0], "hi")
         await asyncio.to_thread(asked.wait, 90)
         monkeypatch.setattr(setup_task, "STALLED_SECONDS", 0)
-        assert "Nothing of Echo's weights has arrived" in (await until("stalled")).detail
+        assert "Nothing of Echo's weights has arrived" in (await until("stalled", "building")).detail
         may_answer.set()
 
 

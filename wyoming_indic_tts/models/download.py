@@ -155,6 +155,7 @@ class Download(Requirement):
             known["products"],
             trust_recent,
         )
+        sound: Record | None
         if hashes_in(found) != hashes_in(known["products"]):
             sound = {"products": found} if self._is_acceptable(file, known, found) else None
         else:

@@ -62,7 +62,7 @@ class Throttle:
 def others_cpu_seconds() -> float:
     """A clock of all other work on this process's cores, with what a hypervisor gave to other machines."""
     own = _own_cores()
-    busy = sum(
+    busy: float = sum(
         getattr(times, kind, 0.0)
         for core, times in enumerate(psutil.cpu_times(percpu=True))
         if core in own
