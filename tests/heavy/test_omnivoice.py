@@ -34,7 +34,7 @@ from wyoming_indic_tts.engines.omnivoice.store import OmniVoiceStore
 from wyoming_indic_tts.engines.omnivoice.tuning import MOST_DRIFT, time_kernels
 from wyoming_indic_tts.engines.omnivoice.unmasking import schedule, unmask
 from wyoming_indic_tts.engines.omnivoice.vocoder import Vocoder
-from wyoming_indic_tts.engines.omnivoice.voices import reference_path
+from wyoming_indic_tts.engines.omnivoice.voice_files import reference_path
 from wyoming_indic_tts.files import write_file
 from wyoming_indic_tts.progress import unreported
 from wyoming_indic_tts.text.languages import LANGUAGES

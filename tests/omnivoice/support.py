@@ -7,7 +7,7 @@ from tests.twins.mio import hum
 from wyoming_indic_tts.engines.base import Phrase, Speaker
 from wyoming_indic_tts.engines.omnivoice.provider import OmniVoiceProvider
 from wyoming_indic_tts.engines.omnivoice.reference import stored_reference
-from wyoming_indic_tts.engines.omnivoice.voices import reference_path
+from wyoming_indic_tts.engines.omnivoice.voice_files import reference_path
 from wyoming_indic_tts.progress import unreported
 from wyoming_indic_tts.settings import Settings
 

@@ -59,7 +59,7 @@ def timings(monkeypatch):
 def test_the_fastest_kernel_is_built_remembered_and_used(host, timings):
     asha = host.cloned()
     assert sounds_like_speech(host.say(asha))
-    assert "rotated-int8: 2.0 times" in fitting(host)["summary"]
+    assert "rotated-int8: 2.0 times" in host.provider.measurements()[0]
     assert OmniVoiceStore(host.settings).backbone().is_relative_to(host.settings.built_dir)
     timings.clear()
     assert sounds_like_speech(host.say(asha))
@@ -75,7 +75,7 @@ def test_a_kernel_that_drifts_is_not_kept(host, timings, monkeypatch):
     monkeypatch.setattr(tuning, "MOST_DRIFT", 1e-4)
     host.provide(host.cloned())
     assert fitting(host)["kernel"] == AS_PUBLISHED
-    assert "drifted" in fitting(host)["summary"]
+    assert "drifted" in fitting(host)["reason"]
     assert not list(host.settings.built_dir.glob("omnivoice/**/llm_decoder*"))
 
 
@@ -89,7 +89,7 @@ def test_without_room_for_a_copy_the_published_backbone_serves(host, timings, mo
     monkeypatch.setattr(machine, "free_disk", lambda folder: 1000 if "backbone" in folder.name else 10**9)
     host.provide(host.cloned())
     assert fitting(host)["kernel"] == AS_PUBLISHED
-    assert "of disk" in fitting(host)["summary"]
+    assert "of disk" in fitting(host)["reason"]
 
 
 @pytest.mark.parametrize("change", ["cpu", "copy cut short", "record"])

@@ -14,7 +14,7 @@ from wyoming_indic_tts.audio.speech_check import sounds_like_speech
 from wyoming_indic_tts.engines import provider_for
 from wyoming_indic_tts.engines.omnivoice import design
 from wyoming_indic_tts.engines.omnivoice.cloning import condition_clip
-from wyoming_indic_tts.engines.omnivoice.voices import reference_path
+from wyoming_indic_tts.engines.omnivoice.voice_files import reference_path
 from wyoming_indic_tts.errors import ModelError, RequestError
 from wyoming_indic_tts.models.requirements import GaveUp
 from wyoming_indic_tts.progress import unreported

@@ -28,7 +28,11 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
 def _row(result: CheckResult) -> str:
     heading = f"{result.status:<9}{result.name}  ".ljust(DETAIL_COLUMN)
     width = max(110, shutil.get_terminal_size().columns) - DETAIL_COLUMN
-    lines = textwrap.wrap(result.detail, width, break_long_words=False, break_on_hyphens=False)
+    lines = [
+        line
+        for text in (result.detail, result.measurement or "")
+        for line in textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+    ]
     if len(heading) > DETAIL_COLUMN:
         heading, lines = heading.rstrip(), ["", *lines]
     return heading + ("\n" + " " * DETAIL_COLUMN).join(lines)

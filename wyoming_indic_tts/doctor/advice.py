@@ -1,52 +1,56 @@
-"""The settings that suit this machine, going only by what was measured on it."""
+"""What this machine will do, and the one advice that follows for every machine."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 
-from ..engines.base import CheckResult
-from ..engines.indic_mio.store import Store
+from ..engines import provider_class, standby_chain
+from ..engines.base import CheckResult, Provider
+from ..messages import Message
 from ..models import machine
+from ..models.outlook import KEEPS_UP, outlook
 from ..settings import Settings
-from .hardware import COMFORTABLE_MEMORY
 
-# Real-time factors. A little over 1, the pauses between sentences hide the lag.
-KEEPS_UP, BEARABLE = 0.9, 1.2
-SMALL_BOARD = (
-    "Turn on Piper, make it the standby and set the longest wait to 3 s. Prepare your fixed announcements, "
-    "which then play at once in the best voices."
+NAME = Message("doctor.advice", "Suggested settings")
+KEEP_THE_DEFAULTS = Message("doctor.keep_defaults", "Keep the default settings.")
+IN_IDLE_TIME = Message(
+    "doctor.idle_time",
+    "Keep the default settings: announcements that you prepare, and those found in Home "
+    "Assistant, are made in the chosen voice while the machine is idle.",
+)
+BACK_TO_THE_DEFAULTS = Message(
+    "doctor.restore_defaults",
+    "Go back to the default settings for Indic-Mio's back end and precision, the standby and "
+    "the longest wait.",
 )
 
 
-def advise(settings: Settings, speeds: Mapping[str, float]) -> CheckResult:
-    advice = []
-    if machine.total_memory() < COMFORTABLE_MEMORY:
-        advice.append(
-            f"There is too little memory for the large engines beside Home Assistant. {SMALL_BOARD}"
-        )
-    elif speed := speeds.get("indic-mio"):
-        advice.append(_for_indic_mio(settings, speed))
-    if speed := speeds.get("omnivoice"):
-        slow = "OmniVoice is slower than speech here: keep it for prepared announcements."
-        advice.append(slow if speed > 1 else "OmniVoice keeps up with speech.")
-    if not advice:
-        return CheckResult("Suggested settings", "absent", "None yet: no large engine has spoken here.")
-    return CheckResult("Suggested settings", "ok", " ".join(advice))
+def advise(settings: Settings, providers: Sequence[Provider], speeds: Mapping[str, float]) -> CheckResult:
+    """`speeds` has the real-time factor of each engine that has spoken."""
+    large = sorted((each for each in providers if each.is_large), key=lambda each: not each.is_default)
+    speed = None
+    if large and machine.total_memory() < large[0].peak_memory():
+        provider = large[0]
+    elif spoken := [each for each in large if each.name in speeds]:
+        provider = spoken[0]
+        speed = speeds[provider.name]
+    else:
+        return CheckResult(NAME, "absent", KEEP_THE_DEFAULTS)
+
+    standby = next((provider_class(name).title for name in standby_chain(settings.standby)), None)
+    if speed is not None and settings.max_wait == math.inf:
+        standby = None
+    advice = KEEP_THE_DEFAULTS
+    if not standby or _is_slowed(settings):
+        is_fine = speed is not None and speed < KEEPS_UP
+        advice = Message("doctor.no_change", "Nothing needs changing.") if is_fine else BACK_TO_THE_DEFAULTS
+    elif speed is not None and speed >= KEEPS_UP:
+        advice = IN_IDLE_TIME
+    sentence = outlook(provider.title, speed, standby)
+    return CheckResult(
+        NAME, "ok", Message("doctor.outlook", "{first} {second}", first=sentence, second=advice)
+    )
 
 
-def _for_indic_mio(settings: Settings, speed: float) -> str:
-    if speed < KEEPS_UP:
-        return "Indic-Mio keeps up with speech as it is set."
-    if settings.mio_backend == "litert" or settings.mio_precision == "fp32":
-        return (
-            "Indic-Mio does not keep up as it is set. Set its back end to onnx and its precision to int8, "
-            "which are the defaults, and run the checks again."
-        )
-    measured = Store(settings).language_model.details
-    may_gain = settings.mio_precision == "int8" and measured.get("int4_is_faster")
-    if may_gain and speed / measured["int4_gain"] < BEARABLE:
-        return (
-            f"For conversation set Indic-Mio's precision to int4, which measured {measured['int4_gain']:.1f} "
-            "times as fast on this CPU."
-        )
-    if speed < BEARABLE:
-        return "Indic-Mio only just keeps up with speech, so a long reply may have pauses."
-    return f"Indic-Mio cannot keep up with speech on this machine. {SMALL_BOARD}"
+def _is_slowed(settings: Settings) -> bool:
+    is_int4_slow = settings.mio_precision == "int4" and not machine.has_fast_integer_kernels()
+    return settings.mio_backend == "litert" or settings.mio_precision == "fp32" or is_int4_slow

@@ -1,11 +1,13 @@
 """Results for each engine: its files, its own checks, and a sentence spoken by it."""
 
 import asyncio
+from functools import reduce
 
 from ..audio.pcm import from_pcm
 from ..audio.speech_check import fault_in
 from ..engines.base import CheckResult, Phrase, Provider
 from ..errors import PlainError
+from ..messages import Message
 from ..models import machine
 from ..models.download import Download
 from ..models.machine import size_in_words
@@ -30,7 +32,9 @@ async def examine_engine(provider: Provider, announcer: Announcer, is_serving: b
     downloads = [r for r in requirements if isinstance(r, Download)]
     if (needed or optional) and all(d.state_of(file) == "absent" for d in downloads for file in d.files):
         size = sum(download.bytes_to_fetch() for download in downloads)
-        detail = f"not downloaded ({size_in_words(size)})" if size else "no voice is downloaded"
+        detail = Message("doctor.no_voice", "no voice is downloaded")
+        if size:
+            detail = Message("doctor.not_downloaded", "not downloaded ({size})", size=size_in_words(size))
         return [CheckResult(provider.title, "absent", detail)]
 
     unreadable = await asyncio.to_thread(verify_all, requirements)
@@ -39,15 +43,17 @@ async def examine_engine(provider: Provider, announcer: Announcer, is_serving: b
         announcer.cache.forget_engine(provider.name)
     spoken = await _speak(provider, announcer, is_serving)
     own = await _own_checks(provider, announcer, is_serving) if spoken.status != "absent" else []
-    results = [*unreadable, *file_results(requirements, were_damaged), *own, spoken]
+    files = await asyncio.to_thread(
+        list, file_results(requirements, were_damaged, announcer.settings.models_dir)
+    )
+    results = [*unreadable, *files, *own, spoken]
     if spoken.status == "ok" and (speed := announcer.synthesizer.real_time_factors.get(provider.name)):
-        detail = f"real-time factor {speed:.2f}: {'faster' if speed < 1 else 'slower'} than speech"
-        results.append(CheckResult(f"{provider.title} speed", "ok" if speed < 1 else "warning", detail))
+        results.append(_speed(provider, speed))
     return results if requirements else [_as_one(provider.title, results)]
 
 
 async def _speak(provider: Provider, announcer: Announcer, is_serving: bool) -> CheckResult:
-    name = f"{provider.title} speech"
+    name = Message("doctor.speech", "{engine} speech", engine=provider.title)
     lacking = {
         (speaker, language): unmet(provider.requirements(speaker, language))
         for language in SENTENCES
@@ -55,12 +61,18 @@ async def _speak(provider: Provider, announcer: Announcer, is_serving: bool) -> 
         if language in speaker.languages
     }
     if not lacking:
-        return CheckResult(name, "absent", "not tried: it has no Hindi or English voice")
+        return CheckResult(
+            name, "absent", Message("doctor.no_test_voice", "not tried: it has no Hindi or English voice")
+        )
     speaker, language = min(lacking, key=lambda voice: (_must_download(lacking[voice]), bool(lacking[voice])))
     if _must_download(lacking[speaker, language]):
         if is_serving and any(r.state() == "damaged" for r in lacking[speaker, language]):
             announcer.setup.start(provider, speaker, language)
-        return CheckResult(name, "absent", f"not tried. {provider.missing(speaker, language)}")
+        return CheckResult(
+            name,
+            "absent",
+            Message("doctor.not_tried", "not tried. {reason}", reason=provider.missing(speaker, language)),
+        )
     try:
         await announcer.setup.provide(provider, speaker, language, may_download=False)
         phrase = Phrase(SENTENCES[language], language, speaker, seed=announcer.settings.seed)
@@ -68,8 +80,19 @@ async def _speak(provider: Provider, announcer: Announcer, is_serving: bool) -> 
     except PlainError as error:
         return CheckResult(name, "failed", str(error))
     if fault := await asyncio.to_thread(fault_in, from_pcm(pcm)):
-        return CheckResult(name, "failed", f"a test sentence does not sound like speech: {fault}")
-    return CheckResult(name, "ok", "a test sentence has the voicing and the rhythm of speech")
+        return CheckResult(
+            name,
+            "failed",
+            Message(
+                "doctor.not_speech",
+                "a test sentence does not sound like speech: {fault}. Choose another engine's voice, and "
+                "report it with these results.",
+                fault=fault,
+            ),
+        )
+    return CheckResult(
+        name, "ok", Message("doctor.like_speech", "a test sentence has the voicing and the rhythm of speech")
+    )
 
 
 def _must_download(lacking: list[Requirement]) -> bool:
@@ -78,12 +101,17 @@ def _must_download(lacking: list[Requirement]) -> bool:
 
 async def _own_checks(provider: Provider, announcer: Announcer, is_serving: bool) -> list[CheckResult]:
     """They load the model again, in a process of their own."""
-    name, needed = f"{provider.title} checks", provider.memory_needed()
+    name = Message("doctor.checks", "{engine} checks", engine=provider.title)
+    needed = provider.memory_needed()
     if not is_serving:
         await announcer.pool.close()
     elif machine.available_memory() < needed:
-        detail = f"left out: they need another {size_in_words(needed)} of memory beside the running server"
-        return [CheckResult(name, "warning", detail)]
+        detail = Message(
+            "doctor.left_out",
+            "left out: they need another {size} of memory beside the running server",
+            size=size_in_words(needed),
+        )
+        return [CheckResult(name, "absent", detail)]
     results: list[m.Result] = []
     try:
         async with temporary_worker(provider, announcer.settings) as worker:
@@ -93,6 +121,24 @@ async def _own_checks(provider: Provider, announcer: Announcer, is_serving: bool
     return [result for result in results if isinstance(result, CheckResult)]
 
 
+def _speed(provider: Provider, speed: float) -> CheckResult:
+    """Slowness is no fault: the defaults are made for it."""
+    name = Message("doctor.speed", "{engine} speed", engine=provider.title)
+    if speed < 1:
+        detail = Message("doctor.faster", "faster than speech")
+    else:
+        detail = Message("doctor.slower", "slower than speech, so it suits prepared and repeated messages")
+    return CheckResult(
+        name, "ok", detail, Message("doctor.speed_figure", "real-time factor {speed:.2f}", speed=speed)
+    )
+
+
 def _as_one(name: str, results: list[CheckResult]) -> CheckResult:
     worst = min((result.status for result in results), key=("failed", "warning", "absent", "ok").index)
-    return CheckResult(name, worst, "; ".join(result.detail for result in results))
+    figures = [result.measurement for result in results if result.measurement]
+    detail = reduce(_joined, (result.detail for result in results))
+    return CheckResult(name, worst, detail, reduce(_joined, figures) if figures else None)
+
+
+def _joined(first: str, second: str) -> str:
+    return Message("doctor.joined", "{first}; {second}", first=first, second=second)

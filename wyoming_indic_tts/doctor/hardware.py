@@ -5,6 +5,7 @@ import platform
 
 from ..engines.base import CheckResult
 from ..errors import ModelError
+from ..messages import Message
 from ..models import machine
 from ..models.machine import size_in_words
 from ..settings import Settings
@@ -18,38 +19,69 @@ COMFORTABLE_MEMORY = 2_500_000_000
 COMFORTABLE_DISK = 1_000_000_000
 
 
-def has_fast_integer_kernels() -> bool:
-    return bool(machine.cpu_features() & {"avx2", "asimddp"})
-
-
 def cpu_result(settings: Settings) -> CheckResult:
     try:
         machine.require_supported_machine()
     except ModelError as error:
         return CheckResult("CPU", "failed", str(error))
     features = [feature for feature in TELLING_FEATURES if feature in machine.cpu_features()]
-    detail = (
-        f"{machine.cpu_name()} ({machine.architecture()}, {platform.system()}), {settings.threads} threads; "
-        f"features: {' '.join(features) or 'no vector extension of note'}"
+    figures = Message(
+        "doctor.cpu_figures",
+        "{cpu} ({architecture}, {system}), {threads} threads; features: {features}",
+        cpu=machine.cpu_name(),
+        architecture=machine.architecture(),
+        system=platform.system(),
+        threads=settings.threads,
+        features=" ".join(features) or "-",
     )
-    return CheckResult("CPU", "ok" if has_fast_integer_kernels() else "warning", detail)
+    if hint := machine.cpu_type_hint():
+        return CheckResult("CPU", "warning", hint, figures)
+    if machine.has_fast_integer_kernels():
+        detail = Message("doctor.cpu_fast", "It has the instructions that make the large engines fast.")
+    else:
+        detail = Message(
+            "doctor.cpu_slow", "It runs every engine, but the large ones more slowly than a newer CPU."
+        )
+    return CheckResult("CPU", "ok", detail, figures)
 
 
 def memory_result() -> CheckResult:
     import psutil
 
     total, available = machine.total_memory(), machine.available_memory()
-    limited = " (the container's limit)" if total < psutil.virtual_memory().total else ""
-    detail = f"{size_in_words(available)} free of {size_in_words(total)}{limited}"
-    return CheckResult("Memory", "ok" if total >= COMFORTABLE_MEMORY else "warning", detail)
+    name = Message("doctor.memory", "Memory")
+    size: str = size_in_words(total)
+    if total < psutil.virtual_memory().total:
+        size = Message("doctor.memory_limit", "{size} (the container's limit)", size=size)
+    detail = Message(
+        "doctor.memory_free", "{free} free of {total}", free=size_in_words(available), total=size
+    )
+    if total >= COMFORTABLE_MEMORY:
+        return CheckResult(name, "ok", detail)
+    return CheckResult(
+        name,
+        "warning",
+        Message(
+            "doctor.memory_small",
+            "{amount}. Beside Home Assistant, a large engine may not fit, and the standby then "
+            "speaks. More memory avoids that.",
+            amount=detail,
+        ),
+    )
 
 
 def disk_result(settings: Settings) -> CheckResult:
-    folder = settings.data_dir
+    name, folder = Message("doctor.disk", "Disk"), settings.data_dir
     free = machine.free_disk(folder)
-    detail = f"{size_in_words(free)} free for {folder}"
+    amount = Message("doctor.disk_free", "{free} free for {path}", free=size_in_words(free), path=str(folder))
     if os.access(folder, os.F_OK) and not (folder.is_dir() and os.access(folder, os.W_OK)):
-        return CheckResult(
-            "Disk", "warning", f"{detail}, which cannot be written to: nothing can be built or cached"
+        detail = Message(
+            "doctor.disk_read_only",
+            "{amount}, which cannot be written to: nothing can be built or cached. Check its permissions.",
+            amount=amount,
         )
-    return CheckResult("Disk", "ok" if free >= COMFORTABLE_DISK else "warning", detail)
+    elif free < COMFORTABLE_DISK:
+        detail = Message("doctor.disk_small", "{amount}. Free some space.", amount=amount)
+    else:
+        return CheckResult(name, "ok", amount)
+    return CheckResult(name, "warning", detail)

@@ -30,9 +30,10 @@ async def examine(
 
     results = [cpu, memory_result(), disk_result(settings)]
     async with nullcontext(server) if server else Announcer(settings, progress) as announcer:
-        for provider in {p.name: p for p in (*announcer.providers.values(), *announcer.standbys)}.values():
+        providers = [*{p.name: p for p in (*announcer.providers.values(), *announcer.standbys)}.values()]
+        for provider in providers:
             results += await examine_engine(provider, announcer, is_serving=server is not None)
         speeds = announcer.synthesizer.real_time_factors
     # Reading a copied voice can mean decoding its recording, which must not hold up a server.
     results += await asyncio.to_thread(list, user_data_results(settings))
-    return [*results, advise(settings, speeds)]
+    return [*results, advise(settings, providers, speeds)]

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from ..engines.base import CheckResult
+from ..messages import Message
 from ..settings import Settings
 from ..text.pronunciations import Pronunciations
-from ..voices.catalog import Catalog
+from ..voices.library import Library
 
 
 def user_data_results(settings: Settings) -> Iterator[CheckResult]:
     for fault in Pronunciations(settings.pronunciations_file).faults():
-        yield CheckResult("Pronunciations", "warning", fault)
-    for fault in Catalog(settings, {}).library.faults():
-        yield CheckResult("Household voices", "warning", fault)
+        yield CheckResult(Message("doctor.pronunciations", "Pronunciations"), "warning", fault)
+    for damage in Library(settings.voices_dir).contents().damage:
+        detail = Message("doctor.damaged_voice", "{name}: {detail}", name=damage.name, detail=damage.detail)
+        yield CheckResult(Message("doctor.voices", "Household voices"), "warning", detail)

@@ -17,6 +17,7 @@ import yaml
 
 from ...audio.istft import BINS, HOP, WINDOW
 from ...audio.pcm import SAMPLE_RATE
+from ...messages import Message
 from ...models.files import damaged
 from ...progress import Progress, unreported
 from .checkpoint import Tensors
@@ -156,7 +157,9 @@ class _Decoder:
 
             self._layers_done += 1
             layers = self._config.prenet.layers + self._config.decoder.layers
-            self._progress("Building the audio decoder", self._layers_done, layers)
+            self._progress(
+                Message("mio.building_decoder", "Building the audio decoder"), self._layers_done, layers
+            )
         return self._norm(x, f"{stack.name}.norm", width, speaker)[0]
 
     def _after_past(self, x: str, shape: list[int | None], kept: int, end: str) -> str:

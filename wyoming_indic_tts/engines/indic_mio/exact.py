@@ -6,13 +6,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ...messages import Message
 from ...progress import Progress, unreported
 from .backend import Floats
 from .checkpoint import Checkpoint, MatrixName
 from .layers import Layers
 from .material import Ids
 
-TASK = "Checking the language model against its checkpoint"
+TASK = Message("mio.proving", "Checking the language model against its checkpoint")
 
 # A matrix of the model: its layer and its name. The head comes after the last layer.
 Place = tuple[int, MatrixName | Literal["head"]]

@@ -13,7 +13,7 @@ NO_INT4_KERNEL = Message(
     "Keep Indic-Mio's precision at int8.",
 )
 STREAMS = Message("mio.streams", "A new sentence can start while its end is still being made.")
-DOES_NOT_STREAM = Message("mio.does_not_stream", "A new sentence starts once all of it has been made.")
+DOES_NOT_STREAM = Message("mio.does_not_stream", "A new message starts once its first phrase is made.")
 
 
 def precision_warning(precision: str, build: Details) -> Message | None:

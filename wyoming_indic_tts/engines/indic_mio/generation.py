@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...errors import EngineError
+from ...messages import Message
 from ..speaking import Cancellation
 from .backend import Floats, LanguageModel
 from .prompt import Prompt
@@ -45,7 +46,12 @@ class Take:
         if self.codes_read < len(self.codes):
             return
         if not np.isfinite(logits).all():
-            raise EngineError("Indic-Mio's language model gave values that are not finite. Run the checks.")
+            raise EngineError(
+                Message(
+                    "mio.not_finite",
+                    "Indic-Mio's language model gave values that are not finite. Run the checks.",
+                )
+            )
         # It may not stop before it has begun.
         code = sample(logits if self.codes else logits[:CODES], self._random)
         if code < CODES:

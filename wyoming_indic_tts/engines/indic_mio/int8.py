@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from ...messages import Message
 from ...models.machine import available_memory, require_disk
 from ...progress import Progress
 from ..onnx.int8_product import round_to_int8, simulate
@@ -56,7 +57,11 @@ def build_checked_int8(
     size = checkpoint.path.stat().st_size
     if proof.divergences[-1] <= LARGEST_DIVERGENCE or available_memory() < _FLOAT_MEMORY * size:
         return record
-    require_disk(folder, int(_FLOAT_DISK * size), "Building Indic-Mio's language model in full precision")
+    require_disk(
+        folder,
+        int(_FLOAT_DISK * size),
+        Message("mio.building_fp32", "Building Indic-Mio's language model in full precision"),
+    )
     build_language_model(checkpoint, folder, material.head_rows, "fp32", progress)
     return record | {"float_share": 1}
 

@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ...messages import Message
 from ...progress import Progress, unreported
 from ..onnx.int8_product import round_to_int8
 from .checkpoint import Checkpoint, MatrixName
@@ -41,6 +42,7 @@ def build_language_model(
     `matrices` supplies the layers' weights in place of those of int8 or fp32.
     """
     config = checkpoint.config
+    task = Message("mio.building", "Building the {precision} language model", precision=precision)
 
     def rounded(layer: int, name: MatrixName) -> Matrix:
         weights = checkpoint.matrix(layer, name)
@@ -50,12 +52,12 @@ def build_language_model(
         graph.output("logits", ["batch", "n", len(head_rows)])
         network = _Network(graph, checkpoint, matrices or rounded)
         for layer in range(config.layers):
-            progress(f"Building the {precision} language model", layer, config.layers + 1)
+            progress(task, layer, config.layers + 1)
             network.add_attention(layer)
             network.add_feed_forward(layer)
         head = checkpoint.head(head_rows)
         network.add_head(head if precision == "fp32" or float_head else round_to_int8(head))
-    progress(f"Building the {precision} language model", config.layers + 1, config.layers + 1)
+    progress(task, config.layers + 1, config.layers + 1)
 
 
 class _Network:

@@ -11,6 +11,7 @@ import numpy as np
 import soundfile
 
 from ...audio.pcm import SAMPLE_RATE, Samples, read_sound
+from ...messages import Message
 from ...progress import Progress
 from .backend import DecoderStream, Floats, LanguageModel, StreamingDecoder
 from .distances import log_mel_distances
@@ -20,7 +21,7 @@ from .prompt import Prompter
 from .streaming import CHUNK, decode_streaming
 from .take_guard import BadTake
 
-TASK = "Measuring how Indic-Mio streams"
+TASK = Message("mio.measuring", "Measuring how Indic-Mio streams")
 LOOK_AHEADS = (8, 16, 32)  # codes
 OPUS_BITS_A_SECOND = 16_000
 

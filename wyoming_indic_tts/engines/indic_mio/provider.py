@@ -94,8 +94,16 @@ class IndicMioProvider(Provider):
         from .engine import IndicMioEngine
 
         store, backend = self._store, self._backend
-        lighter = "Set its back end to onnx, which needs far less." if backend == "litert" else ""
-        require_memory(self.memory_needed(), f"Indic-Mio's {backend} back end", lighter)
+        lighter = (
+            Message("mio.lighter_backend", "Set its back end to onnx, which needs far less.")
+            if backend == "litert"
+            else ""
+        )
+        require_memory(
+            self.memory_needed(),
+            Message("mio.backend", "Indic-Mio's {backend} back end", backend=backend),
+            lighter,
+        )
         return IndicMioEngine(
             store.load_prompter(backend),
             store.load_language_model(backend),

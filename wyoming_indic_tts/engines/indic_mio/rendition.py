@@ -10,6 +10,7 @@ from ...audio.delivery import Delivery, DeliveryFilter
 from ...audio.pcm import SAMPLE_RATE, Samples
 from ...audio.tempo import at_rate
 from ...errors import EngineError
+from ...messages import Message
 from ..speaking import Utterance
 from .backend import Decoder, Floats, StreamingDecoder
 from .generation import Take
@@ -85,7 +86,13 @@ class Rendition:
 
     def retry(self, fault: BadTake) -> None:
         if self._attempt == ATTEMPTS:
-            raise EngineError(f"Indic-Mio's take {fault}. Reword the text or try another seed.") from None
+            raise EngineError(
+                Message(
+                    "mio.bad_take",
+                    "Indic-Mio's take {fault}. Reword the text or try another seed.",
+                    fault=str(fault),
+                )
+            ) from None
         _LOGGER.warning("Indic-Mio's take %s; trying again with another seed", fault)
         if self._has_streamed:
             self.utterance.chunks_are_void = True

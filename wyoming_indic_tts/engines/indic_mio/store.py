@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...errors import ModelError, PlainError, RequestError
+from ...messages import Message
 from ...models.artifacts import Artifact, Details, SpeakerFile
 from ...models.download import Download
 from ...models.files import ModelFile, damaged
@@ -49,12 +50,18 @@ class Store:
         self._folder = settings.built_dir / ENGINE
         precision = settings.mio_precision
         # The token embeddings are read from the checkpoint itself, so it is needed after the build too.
-        self._checkpoint = self._download("language model", *sources.LM_FILES)
-        self._bundle = self._download("LiteRT models", *sources.BACKEND_FILES["litert"])
-        self._encoder = self._download("reference encoder", sources.REFERENCE_ENCODER)
+        self._checkpoint = self._download(
+            Message("mio.checkpoint", "Indic-Mio's language model"), *sources.LM_FILES
+        )
+        self._bundle = self._download(
+            Message("mio.bundle", "Indic-Mio's LiteRT models"), *sources.BACKEND_FILES["litert"]
+        )
+        self._encoder = self._download(
+            Message("mio.encoder", "Indic-Mio's reference encoder"), sources.REFERENCE_ENCODER
+        )
         self.language_model = Artifact(
             ENGINE,
-            f"Indic-Mio's {precision} language model",
+            Message("mio.language_model", "Indic-Mio's {precision} language model", precision=precision),
             self._folder / f"language-model-{precision}",
             [self._checkpoint],
             LANGUAGE_MODEL_VERSION,
@@ -66,16 +73,16 @@ class Store:
         )
         self.decoder = Artifact(
             ENGINE,
-            "Indic-Mio's audio decoder",
+            Message("mio.decoder", "Indic-Mio's audio decoder"),
             self._folder / "decoder",
-            [self._download("audio codec", *sources.CODEC_FILES)],
+            [self._download(Message("mio.codec", "Indic-Mio's audio codec"), *sources.CODEC_FILES)],
             DECODER_VERSION,
             self._build_decoder,
             lambda: (self._size(sources.CODEC_WEIGHTS) * _DECODER_DISK, 0),
         )
         self.look_ahead = Artifact(
             ENGINE,
-            "Indic-Mio's streaming measurement",
+            Message("mio.streaming", "Indic-Mio's streaming measurement"),
             self._folder / f"streaming-{precision}",
             [self._checkpoint, self.language_model, self.decoder],
             LOOK_AHEAD_VERSION,
@@ -134,9 +141,15 @@ class Store:
 
     def speaker(self, speaker: Speaker) -> Artifact | SpeakerFile:
         """The embedding of any speaker but the base."""
-        title = f"Indic-Mio's voice {speaker.label}"
+        title = Message("mio.voice", "Indic-Mio's voice {speaker}", speaker=speaker.label)
         if not speaker.derived_dir and (sample := sources.SAMPLES.get(speaker.name)):
-            inputs = [self._download(f"sample of the voice {speaker.label}", sample), self._encoder]
+            inputs = [
+                self._download(
+                    Message("mio.sample", "Indic-Mio's sample of the voice {speaker}", speaker=speaker.label),
+                    sample,
+                ),
+                self._encoder,
+            ]
             build = partial(self._build_speaker, speaker)
             return Artifact(ENGINE, title, self._folder / speaker.name, inputs, EMBEDDING_VERSION, build)
         clip = designer_class()(self._settings).designed_clip(speaker) if speaker.description else None
@@ -166,8 +179,8 @@ class Store:
             raise ModelError(made.lack())
         return embedding
 
-    def _download(self, what: str, *files: ModelFile) -> Download:
-        return Download(ENGINE, f"Indic-Mio's {what}", files, self._settings)
+    def _download(self, title: Message, *files: ModelFile) -> Download:
+        return Download(ENGINE, title, files, self._settings)
 
     def _size(self, file: ModelFile) -> int:
         return self.path(file).stat().st_size if file.is_present(self._settings.models_dir) else file.size
@@ -222,23 +235,35 @@ class Store:
     def _learn(self, speaker: Speaker, recording: Path | None, progress: Progress) -> bytes:
         if recording is None:
             raise RequestError(
-                f"Indic-Mio needs a recording of {speaker.label}. Add the voice again with one."
+                Message(
+                    "mio.needs_recording",
+                    "Indic-Mio needs a recording of {speaker}. Add the voice again with one.",
+                    speaker=speaker.label,
+                )
             )
         try:
             return self._encode(speaker, recording, progress)
         except ValueError as error:
             raise RequestError(
-                f"The recording of {speaker.label} cannot be used: {error}. Add the voice again."
+                Message(
+                    "mio.bad_recording",
+                    "The recording of {speaker} cannot be used: {reason}. Add the voice again.",
+                    speaker=speaker.label,
+                    reason=str(error),
+                )
             ) from error
 
     def _encode(self, speaker: Speaker, recording: Path, progress: Progress) -> bytes:
         from .litert import ReferenceEncoder
         from .speakers import packed_embedding, read_reference, reference_window
 
-        task = f"Learning the voice {speaker.label}"
+        task = Message("mio.learning", "Learning the voice {speaker}", speaker=speaker.label)
         progress(task, 0, 1)
         samples = read_reference(recording)
-        require_memory(self._size(sources.REFERENCE_ENCODER) * _ENCODER_MEMORY, "Learning a voice")
+        require_memory(
+            self._size(sources.REFERENCE_ENCODER) * _ENCODER_MEMORY,
+            Message("mio.learning_any", "Learning a voice"),
+        )
         encoder = ReferenceEncoder(self.path(sources.REFERENCE_ENCODER), self._settings.threads)
         packed = packed_embedding(encoder.encode(reference_window(samples, encoder.window)))
         progress(task, 1, 1)

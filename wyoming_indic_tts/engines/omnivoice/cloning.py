@@ -7,6 +7,7 @@ import soundfile
 
 from ...audio.pcm import SAMPLE_RATE, Samples, read_sound, resample
 from ...errors import RequestError
+from ...messages import Message
 from ...models.files import damaged
 from ...text.phrases import close_phrase
 from ..onnx.named_graph import NamedGraph
@@ -35,11 +36,21 @@ def condition_clip(samples: Samples) -> tuple[Samples, float]:
     trail = silent_lead(clip[::-1])
     seconds = (len(clip) - trail) / SAMPLE_RATE
     if seconds < _SHORTEST_SPEECH_SECONDS:
-        raise RequestError("The recording holds too little speech. Record a sentence of 3 to 10 seconds.")
+        raise RequestError(
+            Message(
+                "omni.little_speech",
+                "The recording holds too little speech. Record a sentence of 3 to 10 seconds.",
+            )
+        )
     if seconds > LONGEST_REFERENCE_SECONDS:
         raise RequestError(
-            f"The recording holds {seconds:.1f} s of speech, and OmniVoice takes at most "
-            f"{LONGEST_REFERENCE_SECONDS:.0f} s. Record a sentence of 3 to 10 seconds."
+            Message(
+                "omni.much_speech",
+                "The recording holds {seconds:.1f} s of speech, and OmniVoice takes at most {most:.0f} s. "
+                "Record a sentence of 3 to 10 seconds.",
+                seconds=seconds,
+                most=LONGEST_REFERENCE_SECONDS,
+            )
         )
     # After a reference that stops in mid-sound, every reply would begin with the rest of that sound.
     if trail < _TRAIL_MS * MILLISECOND:
@@ -69,14 +80,26 @@ def _read(recording: Path) -> Samples:
     try:
         return read_sound(recording)
     except (OSError, soundfile.SoundFileError) as error:
-        raise RequestError("The recording cannot be read. Add the voice again.") from error
+        raise RequestError(
+            Message("omni.unreadable", "The recording cannot be read. Add the voice again.")
+        ) from error
 
 
 def clone(recording: Path, transcript: str, language: str, store: OmniVoiceStore) -> Reference:
     words = close_phrase(plain_text(transcript), language)
     if not any(character.isalnum() for character in words):
-        raise RequestError("OmniVoice needs the words that are said in the recording. Give a transcript.")
-    too_long = RequestError("The transcript is too long for OmniVoice. Record a sentence of 3 to 10 seconds.")
+        raise RequestError(
+            Message(
+                "omni.needs_transcript",
+                "OmniVoice needs the words that are said in the recording. Give a transcript.",
+            )
+        )
+    too_long = RequestError(
+        Message(
+            "omni.long_transcript",
+            "The transcript is too long for OmniVoice. Record a sentence of 3 to 10 seconds.",
+        )
+    )
     if len(plain_text(transcript)) > LONGEST_TRANSCRIPT_CHARACTERS:
         raise too_long
     clip, rms = condition_clip(_read(recording))

@@ -11,6 +11,7 @@ from pathlib import Path
 from ...audio.speech_check import sounds_like_speech
 from ...errors import ModelError
 from ...files import write_file
+from ...messages import Message
 from ...models.requirements import GaveUp
 from ...progress import Progress
 from .codes import FRAME_SAMPLES
@@ -67,14 +68,15 @@ def design(
     voice: str,
     progress: Progress,
 ) -> Reference:
-    task = f"Designing {voice}"
+    task = Message("omni.designing", "Designing {voice}", voice=voice)
     sentence = SENTENCES[language]
     prompt = engine.prompter.prompt(sentence, language, None, description)
     frames = estimate_frames(sentence, None, _UNHURRIED_RATE)
     passes = 2 * sum(map(bool, schedule(frames, STEPS)))
     for attempt in range(attempts.failed, (attempts.failed // ATTEMPTS_A_TRY + 1) * ATTEMPTS_A_TRY):
         seed = int.from_bytes(hashlib.sha256(f"{description}/{take}/{attempt}".encode()).digest()[:8])
-        counter = _PassCounter(f"{task}, attempt {attempt + 1}" if attempt else task, passes, progress)
+        again = Message("omni.attempt", "{task}, attempt {number}", task=task, number=attempt + 1)
+        counter = _PassCounter(again if attempt else task, passes, progress)
         codes = unmask(engine.network, prompt, frames, STEPS, seed, counter)
         assert codes is not None
         sound = engine.vocoder.decode(codes, counter)
@@ -85,9 +87,18 @@ def design(
             return Reference(codes[:, start:end], sentence, description=description)
         _LOGGER.warning("%s: attempt %d did not sound like speech.", task, attempt + 1)
         attempts.note_failure()
-    fault = f"OmniVoice made noise or silence instead of speech in {attempts.failed} attempts at {voice}"
+    fault = Message(
+        "omni.noise",
+        "OmniVoice made noise or silence instead of speech in {count} attempts at {voice}",
+        count=attempts.failed,
+        voice=voice,
+    )
     if attempts.failed % MOST_ATTEMPTS:
-        raise ModelError(f"{fault}.")
+        raise ModelError(Message("omni.noise_so_far", "{fault}. Try again.", fault=fault))
     raise GaveUp(
-        f"{fault}, and has given up. Run the checks, try another take, or clone a recording instead."
+        Message(
+            "omni.gave_up",
+            "{fault}, and has given up. Run the checks, try another take, or clone a recording instead.",
+            fault=fault,
+        )
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from ...errors import RequestError
+from ...messages import Message
 
 # Every pass reads the whole reference, so a longer one slows every reply. Upstream advises 3 to 10 s.
 LONGEST_REFERENCE_SECONDS = 15.0
@@ -28,14 +29,33 @@ def parse_description(text: str) -> str:
     """The model's instruct string for comma-separated design words, in any order and letter case."""
     known = {_spelling(word): (group, word) for group, words in DESIGN_WORDS.items() for word in words}
     valid = "; ".join(f"{group}: {', '.join(words)}" for group, words in DESIGN_WORDS.items())
-    remedy = f"Give at most one word of each group, with commas between. {valid[0].upper()}{valid[1:]}."
+    remedy = Message(
+        "omni.design_remedy",
+        "Give at most one word of each group, with commas between. {words}.",
+        words=valid[0].upper() + valid[1:],
+    )
     chosen: dict[str, str] = {}
     for item in filter(None, (item.strip() for item in re.split(r"[,;\n，،]", text))):
         if _spelling(item) not in known:
-            raise RequestError(f"OmniVoice does not know the design word {item[:40]!r}. {remedy}")
+            raise RequestError(
+                Message(
+                    "omni.unknown_word",
+                    "OmniVoice does not know the design word {word!r}. {remedy}",
+                    word=item[:40],
+                    remedy=remedy,
+                )
+            )
         group, word = known[_spelling(item)]
         if chosen.setdefault(group, word) != word:
-            raise RequestError(f"A voice has one {group}: choose {chosen[group]!r} or {word!r}.")
+            raise RequestError(
+                Message(
+                    "omni.two_words",
+                    "A voice has one {group}: choose {one!r} or {other!r}.",
+                    group=group,
+                    one=chosen[group],
+                    other=word,
+                )
+            )
     if not chosen:
-        raise RequestError(f"The description is empty. {remedy}")
+        raise RequestError(Message("omni.no_words", "The description is empty. {remedy}", remedy=remedy))
     return ", ".join(chosen[group] for group in DESIGN_WORDS if group in chosen)

@@ -4,6 +4,7 @@ from collections.abc import Generator
 
 from ...audio.pcm import Samples
 from ...errors import ModelError
+from ...messages import Message
 from ...text.phrases import close_phrase, split_to_fit
 from ..base import Phrase
 from ..speaking import Cancellation
@@ -16,7 +17,7 @@ from .shaping import finish
 from .store import OmniVoiceStore
 from .unmasking import unmask
 from .vocoder import Vocoder
-from .voices import reference_path
+from .voice_files import reference_path
 
 LONGEST_TARGET_FRAMES = 375  # 15 s, the size of upstream's own chunks
 # Attention takes memory by the square of a pass's length.
@@ -29,12 +30,23 @@ class OmniVoiceEngine:
         # The vocoder comes first: the memory that inspecting it takes is free again before the backbone loads.
         self.vocoder = Vocoder(store)
         self.prompter = OmniVoicePrompter(store.published(sources.TOKENIZER))
-        self.network = Network(store)
+        self.network = Network(
+            store.published(sources.EMBEDDINGS),
+            store.backbone(),
+            store.in_float32(sources.HEADS),
+            store.settings.threads,
+        )
 
     def speak(self, phrase: Phrase, cancelled: Cancellation) -> Generator[Samples, None, None]:
         reference = stored_reference(reference_path(self._settings, phrase.speaker, phrase.language))
         if reference is None:
-            raise ModelError(f"OmniVoice's voice {phrase.speaker.label} is not made yet.")
+            raise ModelError(
+                Message(
+                    "omni.not_made",
+                    "OmniVoice's voice {speaker} is not made yet.",
+                    speaker=phrase.speaker.label,
+                )
+            )
         for text in self.pieces(phrase, reference):
             prompt = self.prompter.prompt(text, phrase.language, reference, reference.description)
             frames = estimate_frames(text, reference, phrase.speaker.rate)

@@ -6,9 +6,7 @@ import numpy as np
 
 from ...models.files import damaged
 from ..onnx.named_graph import NamedGraph
-from . import sources
 from .codes import CODEBOOKS, MASK, Codes, Floats
-from .store import OmniVoiceStore
 
 _PROBE_LENGTH = 12
 # A causal graph moves by nothing at all and the published one by about 7.
@@ -16,8 +14,7 @@ _LEAST_MOVEMENT = 1e-3
 
 
 class Embeddings:
-    def __init__(self, store: OmniVoiceStore) -> None:
-        path = store.published(sources.EMBEDDINGS)
+    def __init__(self, path: Path) -> None:
         # A table look-up is too brief to share among threads.
         self._graph = NamedGraph(path, 1, ("input_ids", "audio_mask"), "inputs_embeds")
 
@@ -46,10 +43,9 @@ class Backbone:
 
 
 class Network:
-    def __init__(self, store: OmniVoiceStore) -> None:
-        heads, threads = store.in_float32(sources.HEADS), store.settings.threads
-        self.embed = Embeddings(store)
-        self._backbone = Backbone(store.backbone(), threads)
+    def __init__(self, embeddings: Path, backbone: Path, heads: Path, threads: int) -> None:
+        self.embed = Embeddings(embeddings)
+        self._backbone = Backbone(backbone, threads)
         self._backbone.require_bidirectional(self.embed)
         self._heads = NamedGraph(heads, threads, ("hidden_states",), "logits")
 

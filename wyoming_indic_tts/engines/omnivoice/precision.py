@@ -13,6 +13,7 @@ import numpy as np
 import onnx
 from onnx import AttributeProto, TensorProto, TypeProto, numpy_helper
 
+from ...messages import Message
 from ...models.files import damaged
 from ...models.machine import require_disk
 
@@ -89,7 +90,7 @@ def copy_if_half(path: Path, folder: Path) -> None:
         return
     _LOGGER.info("%s is fp16, which can overflow to NaN on arm64. Converting it to fp32.", path)
     size = sum(file.stat().st_size for file in graph_files(path))
-    require_disk(folder, 2 * size, f"Converting {path.name} to fp32")
+    require_disk(folder, 2 * size, Message("omni.converting", "Converting {name} to fp32", name=path.name))
     try:
         converted = _upcast(path)
     except (ValueError, onnx.checker.ValidationError) as error:

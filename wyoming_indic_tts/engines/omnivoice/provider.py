@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from ...messages import Message
 from ...models.artifacts import SpeakerFile
 from ...models.machine import require_memory
 from ...models.requirements import Requirement
 from ...text.languages import LANGUAGES
 from ..base import Capabilities, CheckResult, Provider, Speaker
-from . import sources, voices
+from . import sources, voice_files, voices
 from .design_words import (
     DESIGN_WORDS,
     LONGEST_REFERENCE_SECONDS,
@@ -33,7 +34,7 @@ class OmniVoiceProvider(Provider):
     speaker_prefix = "omni"
     credit = ("k2-fsa", "https://github.com/k2-fsa/OmniVoice")
     repositories = (sources.BUNDLE, sources.PINNED)
-    kept_in_built = (voices.ATTEMPTS_FOLDER, voices.FIRST_RELEASE_FOLDER)
+    kept_in_built = (voices.ATTEMPTS_FOLDER, voice_files.FIRST_RELEASE_FOLDER)
     is_large = True
     design_words = DESIGN_WORDS
 
@@ -55,14 +56,25 @@ class OmniVoiceProvider(Provider):
         if own.recording is None or own.transcript is None:
             return None
         if (own.recording_seconds or 0) > LONGEST_REFERENCE_SECONDS:
-            excess = f"its recording has over {LONGEST_REFERENCE_SECONDS:g} seconds of speech"
+            excess = Message(
+                "omni.excess_seconds",
+                "its recording has over {seconds:g} seconds of speech",
+                seconds=LONGEST_REFERENCE_SECONDS,
+            )
         elif len(own.transcript) > LONGEST_TRANSCRIPT_CHARACTERS:
-            excess = f"its transcript has over {LONGEST_TRANSCRIPT_CHARACTERS} characters"
+            excess = Message(
+                "omni.excess_characters",
+                "its transcript has over {count} characters",
+                count=LONGEST_TRANSCRIPT_CHARACTERS,
+            )
         else:
             return None
-        return (
-            f"{own.label} has no OmniVoice speaker: {excess}, and cutting it would leave the sound and the "
-            "words apart. For one, shorten or correct the transcript, or record 3 to 10 seconds."
+        return Message(
+            "omni.no_speaker",
+            "{speaker} has no OmniVoice speaker: {excess}, and cutting it would leave the sound and "
+            "the words apart. For one, shorten or correct the transcript, or record 3 to 10 seconds.",
+            speaker=own.label,
+            excess=excess,
         )
 
     def voice_content(self, speaker: Speaker, language: str) -> str:
@@ -70,12 +82,12 @@ class OmniVoiceProvider(Provider):
         return f"{speaker.content} take {take}" if take else speaker.content
 
     def take_of(self, speaker: Speaker, language: str) -> int | None:
-        return None if speaker.derived_dir else voices.take_of(self.settings, speaker, language)
+        return None if speaker.derived_dir else voice_files.take_of(self.settings, speaker, language)
 
     def redraw(self, speaker: Speaker, language: str, take: int | None = None) -> int:
         if speaker.derived_dir:
             return super().redraw(speaker, language, take)
-        return voices.redraw(self.settings, speaker, language, take)
+        return voice_files.redraw(self.settings, speaker, language, take)
 
     @classmethod
     def parse_description(cls, text: str) -> str:
@@ -93,8 +105,22 @@ class OmniVoiceProvider(Provider):
     def voice_requirements(self) -> Sequence[Requirement]:
         return [OmniVoiceStore(self.settings).encoders_in_float32]
 
+    def measurements(self) -> list[Message]:
+        store = OmniVoiceStore(self.settings)
+        if store.fitted_backbone not in store.loaded() or not store.fitted_backbone.is_ready():
+            return []
+        fitting = store.fitted_backbone.details
+        return [
+            Message(
+                "omni.kernel",
+                "OmniVoice's kernel on this CPU is {kernel}: {reason}.",
+                kernel=fitting["kernel"],
+                reason=fitting["reason"],
+            )
+        ]
+
     def migrate(self) -> None:
-        voices.migrate_built_in(self.settings)
+        voice_files.migrate_built_in(self.settings)
 
     def sound_settings(self) -> str:
         settings = self.settings
@@ -111,14 +137,22 @@ class OmniVoiceProvider(Provider):
         from .engine import OmniVoiceEngine
 
         is_large = self.settings.omnivoice_precision == "fp32"
-        remedy = "Set its precision to int4, or free some memory." if is_large else ""
+        remedy = (
+            Message("omni.lighter", "Set its precision to int4, or free some memory.") if is_large else ""
+        )
         require_memory(self.memory_needed(), "OmniVoice", remedy)
         return OmniVoiceEngine(OmniVoiceStore(self.settings))
 
     def examine(self) -> Iterator[CheckResult]:
         from .checks import examine
 
-        return examine(OmniVoiceStore(self.settings))
+        yield from examine(OmniVoiceStore(self.settings))
+        for figures in self.measurements():
+            name = Message("omni.check_kernel", "OmniVoice kernel")
+            detail = Message(
+                "omni.fitted_well", "It runs in the fastest faithful form that was found for this CPU."
+            )
+            yield CheckResult(name, "ok", detail, figures)
 
     def _voices(self) -> voices.Voices:
         return voices.Voices(OmniVoiceStore(self.settings), self.open_engine)

@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from ...files import replacing, write_file
+from ...messages import Message
 from ...progress import Progress
 from ..onnx.int8_product import Int8Products, round_to_int8
 from ..onnx.sidecar import stored_tensor
 from .attention import fuse_attention
 from .codes import Floats
+
+TASK = Message("omni.fitting", "Fitting OmniVoice to this CPU")
 
 
 class _Rewriter:
@@ -116,7 +119,7 @@ def repack(model: ModelProto, folder: Path, kernel: str, target: Path, progress:
         replaced: set[str] = set()
         for done, node in enumerate(model.graph.node):
             if node.op_type == "MatMulNBits":
-                progress("Fitting OmniVoice to this CPU", done, len(model.graph.node))
+                progress(TASK, done, len(model.graph.node))
                 replaced.update(node.input)
                 KERNELS[kernel](rewriter, node)
             else:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...audio.pcm import SAMPLE_RATE, Samples
 from ...errors import EngineError
+from ...messages import Message
 
 REFERENCE_RMS = 0.1
 MILLISECOND = SAMPLE_RATE // 1000
@@ -59,7 +60,9 @@ def finish(decoded: Samples, reference_rms: float | None) -> Samples:
     """Make the vocoder's output ready to play."""
     samples = remove_silence(decoded, pause_ms=500, lead_ms=100, trail_ms=100)
     if not samples.any():
-        raise EngineError("OmniVoice made only silence. Try another take, or run the checks.")
+        raise EngineError(
+            Message("omni.silence", "OmniVoice made only silence. Try another take, or run the checks.")
+        )
     if reference_rms is None:
         samples *= 0.5 / np.abs(samples).max()
     elif reference_rms < REFERENCE_RMS:

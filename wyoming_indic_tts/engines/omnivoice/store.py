@@ -5,6 +5,7 @@ from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
+from ...messages import Message
 from ...models.artifacts import Artifact, Details
 from ...models.download import Download
 from ...models.machine import cpu_features, cpu_name
@@ -15,7 +16,7 @@ from . import sources
 from .sources import ENGINE, Part
 
 # Raise one of these when a change to the code changes what it builds. Every machine then builds that again.
-BACKBONE_VERSION = 1  # `tuning` and `repack`
+BACKBONE_VERSION = 2  # `tuning` and `repack`
 FLOAT32_VERSION = 1  # `precision`
 
 REPACKED_FILE = "llm_decoder.onnx"
@@ -34,17 +35,31 @@ class OmniVoiceStore:
         self.folder = settings.built_dir / ENGINE
         self._backbone = sources.BACKBONES[settings.omnivoice_precision]
         self.models = self._download(
-            "models", (sources.TOKENIZER, sources.VOCODER, sources.EMBEDDINGS, sources.HEADS)
+            Message("omni.models", "OmniVoice's models"),
+            (sources.TOKENIZER, sources.VOCODER, sources.EMBEDDINGS, sources.HEADS),
         )
         self._published_backbone = self._download(
-            f"{settings.omnivoice_precision} backbone", [self._backbone]
+            Message(
+                "omni.backbone", "OmniVoice's {precision} backbone", precision=settings.omnivoice_precision
+            ),
+            [self._backbone],
         )
-        self.encoders = self._download("encoders", sources.ENCODERS)
-        self.decoders_in_float32 = self._in_float32("decoders", (sources.VOCODER, sources.HEADS), self.models)
-        self.encoders_in_float32 = self._in_float32("encoders", sources.ENCODERS, self.encoders)
+        self.encoders = self._download(Message("omni.encoders", "OmniVoice's encoders"), sources.ENCODERS)
+        self.decoders_in_float32 = self._in_float32(
+            "decoders",
+            Message("omni.decoders_fp32", "OmniVoice's decoders in float32"),
+            (sources.VOCODER, sources.HEADS),
+            self.models,
+        )
+        self.encoders_in_float32 = self._in_float32(
+            "encoders",
+            Message("omni.encoders_fp32", "OmniVoice's encoders in float32"),
+            sources.ENCODERS,
+            self.encoders,
+        )
         self.fitted_backbone = Artifact(
             ENGINE,
-            "OmniVoice's backbone for this CPU",
+            Message("omni.fitted", "OmniVoice's backbone for this CPU"),
             self.folder / "backbone",
             [self._published_backbone, self.models],
             (BACKBONE_VERSION, _machine()),
@@ -69,22 +84,27 @@ class OmniVoiceStore:
         repacked = self.fitted_backbone.folder / REPACKED_FILE
         return repacked if self.fitted_backbone in self.loaded() and repacked.exists() else self.published()
 
-    def _download(self, what: str, parts: Sequence[Part]) -> Download:
+    def _download(self, title: Message, parts: Sequence[Part]) -> Download:
         files = [file for part in parts for file in part.files(self.settings.models_dir)]
-        return Download(ENGINE, f"OmniVoice's {what}", files, self.settings)
+        return Download(ENGINE, title, files, self.settings)
 
-    def _in_float32(self, what: str, parts: Sequence[Part], download: Download) -> Artifact:
-        title, folder = f"OmniVoice's {what} in float32", self.folder / f"{what}-float32"
+    def _in_float32(self, what: str, title: Message, parts: Sequence[Part], download: Download) -> Artifact:
+        folder = self.folder / f"{what}-float32"
         return Artifact(ENGINE, title, folder, [download], FLOAT32_VERSION, partial(self._convert, parts))
 
     def _convert(self, parts: Sequence[Part], folder: Path, progress: Progress) -> None:
         from .precision import copy_if_half
 
         for done, part in enumerate(parts):
-            progress("Checking the precision of OmniVoice's graphs", done, len(parts))
+            progress(
+                Message("omni.checking_precision", "Checking the precision of OmniVoice's graphs"),
+                done,
+                len(parts),
+            )
             copy_if_half(self.published(part), folder)
 
     def _fit_backbone(self, folder: Path, progress: Progress) -> Details:
-        from .tuning import tune
+        from .tuning import Published, tune
 
-        return tune(self, folder / REPACKED_FILE, progress)
+        files = Published(*map(self.published, (self._backbone, sources.TOKENIZER, sources.EMBEDDINGS)))
+        return tune(files, self.settings.threads, folder / REPACKED_FILE, progress)

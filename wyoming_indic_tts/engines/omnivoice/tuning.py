@@ -2,6 +2,7 @@
 
 import logging
 import time
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,18 +11,16 @@ from onnx import ModelProto, NodeProto, TensorProto, helper
 from onnx.checker import ValidationError
 
 from ...errors import PlainError
+from ...messages import Message
 from ...models.artifacts import Details
 from ...models.machine import require_disk, require_memory
 from ...progress import Progress, unreported
 from ..onnx.named_graph import NamedGraph
-from . import sources
 from .codes import CODEBOOKS, MASK, Floats
-from .design import SENTENCES
 from .network import Backbone, Embeddings
 from .precision import graph_files, read_graph
 from .prompt import OmniVoicePrompter
-from .repack import KERNELS, attributes_of, repack
-from .store import OmniVoiceStore
+from .repack import KERNELS, TASK, attributes_of, repack
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -35,6 +34,16 @@ _TIMED_POSITIONS = 200
 _TIMED_ROUNDS = 9
 # What a graph of another layout raises. It still runs as published.
 _UNSUITABLE = (ValueError, KeyError, ValidationError, PlainError)
+_PROBE_SENTENCE = "आज शाम को हल्की बारिश हो सकती है, इसलिए छाता साथ रखिए।"
+
+
+@dataclass(frozen=True)
+class Published:
+    """The downloaded files that a pass needs."""
+
+    backbone: Path
+    tokenizer: Path
+    embeddings: Path
 
 
 def _largest_product(model: ModelProto) -> ModelProto | None:
@@ -78,27 +87,29 @@ def time_kernels(model: ModelProto, folder: Path, scratch: Path) -> dict[str, fl
     return seconds | {AS_PUBLISHED: seconds[published]} if published in seconds else {}
 
 
-def _probe(store: OmniVoiceStore) -> Floats:
+def _probe(files: Published) -> Floats:
     """The input of a real first pass."""
-    prompt = OmniVoicePrompter(store.published(sources.TOKENIZER)).prompt(SENTENCES["hi"], "hi", None)
-    return Embeddings(store)(np.hstack([prompt.ids, np.full((CODEBOOKS, 60), MASK)]), prompt.text_length)
+    prompt = OmniVoicePrompter(files.tokenizer).prompt(_PROBE_SENTENCE, "hi", None)
+    return Embeddings(files.embeddings)(
+        np.hstack([prompt.ids, np.full((CODEBOOKS, 60), MASK)]), prompt.text_length
+    )
 
 
 def _repack_and_compare(
-    store: OmniVoiceStore, target: Path, model: ModelProto, kernel: str, progress: Progress
+    files: Published, threads: int, target: Path, model: ModelProto, kernel: str, progress: Progress
 ) -> float:
     """Build the backbone for `kernel`, and return how far its hidden states are from the published one's."""
-    source = store.published()
+    source = files.backbone
     size = sum(file.stat().st_size for file in graph_files(source))
-    require_disk(target.parent, 2 * size, "A faster copy of OmniVoice")
+    require_disk(target.parent, 2 * size, Message("omni.copy", "A faster copy of OmniVoice"))
     repack(model, source.parent, kernel, target, progress)
-    inputs = _probe(store)
-    expected, found = (Backbone(path, store.settings.threads)(inputs) for path in (source, target))
+    inputs = _probe(files)
+    expected, found = (Backbone(path, threads)(inputs) for path in (source, target))
     return float(np.linalg.norm(found - expected) / np.linalg.norm(expected))
 
 
-def _choose(store: OmniVoiceStore, target: Path, progress: Progress) -> tuple[str, str]:
-    source = store.published()
+def _choose(files: Published, threads: int, target: Path, progress: Progress) -> tuple[str, str]:
+    source = files.backbone
     model = read_graph(source)
     with TemporaryDirectory(dir=target.parent) as scratch:
         seconds = time_kernels(model, source.parent, Path(scratch))
@@ -107,9 +118,9 @@ def _choose(store: OmniVoiceStore, target: Path, progress: Progress) -> tuple[st
         published = seconds[AS_PUBLISHED]
         if published - seconds[kernel] < max(_LEAST_SHARE_SAVED * published, _LEAST_SECONDS_SAVED):
             break
-        require_memory(700_000_000, "Fitting OmniVoice to this CPU")
+        require_memory(700_000_000, TASK)
         try:
-            drift = _repack_and_compare(store, target, model, kernel, progress)
+            drift = _repack_and_compare(files, threads, target, model, kernel, progress)
             reason = f"{published / seconds[kernel]:.1f} times as fast a product, with a drift of {drift:.1%}"
             if drift <= MOST_DRIFT:
                 return kernel, reason
@@ -121,10 +132,10 @@ def _choose(store: OmniVoiceStore, target: Path, progress: Progress) -> tuple[st
     return AS_PUBLISHED, reason
 
 
-def tune(store: OmniVoiceStore, target: Path, progress: Progress) -> Details:
+def tune(files: Published, threads: int, target: Path, progress: Progress) -> Details:
     """Write the backbone to `target` if another kernel is worth the copy."""
-    progress("Fitting OmniVoice to this CPU", 0, 1)
-    kernel, reason = _choose(store, target, progress)
-    summary = f"OmniVoice's kernel on this CPU is {kernel}: {reason.rstrip('.')}."
-    _LOGGER.info("%s", summary)
-    return {"kernel": kernel, "summary": summary}
+    progress(TASK, 0, 1)
+    kernel, reason = _choose(files, threads, target, progress)
+    reason = reason.rstrip(".")
+    _LOGGER.info("OmniVoice's kernel on this CPU is %s: %s.", kernel, reason)
+    return {"kernel": kernel, "reason": reason}

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ...errors import EngineError
+from ...messages import Message
 from ..speaking import Cancellation
 from .codes import CODEBOOKS, MASK, Codes, Floats
 from .network import Network
@@ -38,7 +39,9 @@ def guided_choice(conditional: Floats, unconditional: Floats) -> tuple[Codes, Fl
     peaks = guided.max(axis=1, keepdims=True)
     # An argmax over NaN would give codes that look valid.
     if not np.isfinite(peaks).all():
-        raise EngineError("OmniVoice computed values that are not numbers. Run the checks.")
+        raise EngineError(
+            Message("omni.not_finite", "OmniVoice computed values that are not numbers. Run the checks.")
+        )
     guided -= peaks
     best = guided[:, :MASK].argmax(axis=1)
     log_odds = guided[np.arange(len(best)), best]

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...audio.pcm import Samples
 from ...errors import EngineError
+from ...messages import Message
 from ...models.files import damaged
 from ..onnx.named_graph import NamedGraph
 from ..speaking import Cancellation
@@ -36,5 +37,10 @@ class Vocoder:
         samples: Samples = np.concatenate(pieces)
         # Checked here, because trimming would take NaN for silence and hide it.
         if not np.isfinite(samples).all():
-            raise EngineError("OmniVoice's vocoder made samples that are not numbers. Run the checks.")
+            raise EngineError(
+                Message(
+                    "omni.bad_samples",
+                    "OmniVoice's vocoder made samples that are not numbers. Run the checks.",
+                )
+            )
         return samples

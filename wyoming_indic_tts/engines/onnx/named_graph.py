@@ -9,6 +9,7 @@ import onnxruntime as ort
 from numpy.typing import NDArray
 
 from ...errors import EngineError
+from ...messages import Message
 from ...models.files import damaged
 from .session import open_session, session_options
 
@@ -52,5 +53,12 @@ class NamedGraph:
             result: NDArray[Any] = self._session.run([self._output], feed)[0]
         except Exception as error:  # the runtime's exceptions share no base class
             reason = str(error).partition("\n")[0][:200]
-            raise EngineError(f"{self.path.name} failed ({reason}). Run the checks.") from error
+            raise EngineError(
+                Message(
+                    "onnx.failed",
+                    "{name} failed ({reason}). Run the checks.",
+                    name=self.path.name,
+                    reason=reason,
+                )
+            ) from error
         return result

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ....messages import Message
 from ....models.machine import has_fast_integer_kernels
 from ....progress import Progress
 from ..checkpoint import MATRIX_NAMES, Checkpoint
@@ -27,7 +28,7 @@ from .timing import blocks_to_try, time_int4
 
 LARGEST_DIVERGENCE = 0.10  # Kullback-Leibler, in nats a token
 
-_LISTENING = "Sampling int8 speech to calibrate int4"
+_LISTENING = Message("mio.sampling", "Sampling int8 speech to calibrate int4")
 
 
 def build_int4(

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ....messages import Message
 from ....progress import Progress
 from ...onnx.int8_product import round_to_int8
 from ..backend import Floats
@@ -21,7 +22,7 @@ from ..quantise import Int4Matrix
 from .rounding import round_compensated, weights_of
 from .saved_steps import SavedSteps
 
-TASK = "Fitting the int4 language model"
+TASK = Message("mio.fitting", "Fitting the int4 language model")
 # The first layer, and the last one in every so many, stay at 8 bits: rounding them does most harm.
 LAYERS_FOR_EACH_LAST = 14
 # So does a matrix that makes massive activations: its largest input is this many times a typical token's.

@@ -11,6 +11,7 @@ from safetensors.numpy import load, save
 
 from ....errors import ModelError
 from ....files import write_file
+from ....messages import Message
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -36,7 +37,13 @@ class SavedSteps:
     def require(self, step: str) -> Arrays:
         if (arrays := self.load(step)) is None:
             self.clear()
-            raise ModelError(f"A part of the unfinished build in {self._root} was damaged. Try again.")
+            raise ModelError(
+                Message(
+                    "mio.steps_damaged",
+                    "A part of the unfinished build in {path} was damaged. Try again.",
+                    path=str(self._root),
+                )
+            )
         return arrays
 
     def once(self, step: str, compute: Callable[[], Arrays]) -> Arrays:

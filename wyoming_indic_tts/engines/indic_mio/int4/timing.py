@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ....messages import Message
 from ....progress import Progress
 from ...onnx.int8_product import Int8Matrix, round_to_int8
 from ..checkpoint import Checkpoint, MatrixName
@@ -23,7 +24,7 @@ from ..lm_builder import build_language_model
 from ..lm_session import OnnxLanguageModel
 from ..quantise import SMALLEST_BLOCK, Int4Matrix
 
-TASK = "Timing the language model's forms"
+TASK = Message("mio.timing", "Timing the language model's forms")
 BLOCKS = (32, 64, 128)
 _LEAST_GAIN_OF_A_LARGER_BLOCK = 1.05
 
