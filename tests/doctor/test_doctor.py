@@ -1,14 +1,15 @@
 import json
-from types import SimpleNamespace
 
 import pytest
 
 from tests.models.support import zero
 from tests.support.server import run_command
 from tests.twins import omni
-from wyoming_indic_tts.doctor import advice, engines
+from wyoming_indic_tts.doctor import advice, engines, files, hardware
 from wyoming_indic_tts.doctor.report import examine
+from wyoming_indic_tts.engines import provider_for
 from wyoming_indic_tts.engines.indic_mio import sources
+from wyoming_indic_tts.models.download import Download
 from wyoming_indic_tts.settings import Settings
 from wyoming_indic_tts.speech.announcer import Announcer
 
@@ -17,7 +18,9 @@ def doctor(data_dir, *options):
     done = run_command(data_dir, "doctor", "--json", *options)
     report = json.loads(done.stdout)
     assert done.returncode == (0 if report["ok"] else 1)
-    return report["ok"], {row["name"]: (row["status"], row["detail"]) for row in report["findings"]}
+    return report["ok"], {
+        row["name"]: (row["status"], row["detail"], row["measurement"]) for row in report["findings"]
+    }
 
 
 def test_an_empty_folder_gives_one_row_an_engine_and_no_advice_on_speed(tmp_path):
@@ -32,18 +35,22 @@ def test_an_empty_folder_gives_one_row_an_engine_and_no_advice_on_speed(tmp_path
         "eSpeak NG",
         "Suggested settings",
     ]
-    assert rows["Indic-Mio"] == ("absent", "not downloaded (1.8 GB)")
+    assert rows["Indic-Mio"][:2] == ("absent", "not downloaded (1.8 GB)")
     assert "voicing" in rows["eSpeak NG"][1] and rows["Suggested settings"][0] == "absent"
     assert not (tmp_path / "models").exists()
 
 
+@pytest.mark.heavy
 def test_twins_pass_with_a_warning_for_each_hash_until_they_are_harmed(twins_dir):
     is_healthy, rows = doctor(twins_dir)
     assert is_healthy, rows
     assert rows["SPRINGLab/Indic-Mio/model.safetensors"][0] == "warning"
-    assert "kernel on this CPU" in rows["OmniVoice's backbone for this CPU"][1]
+    assert "kernel on this CPU" in rows["OmniVoice kernel"][2]
+    assert "KL divergence" in rows["Indic-Mio precision"][2]
+    assert not any(word in detail for _, detail, _ in rows.values() for word in ("KL", "look-ahead"))
     checks = ["OmniVoice vocoder precision", "OmniVoice bidirectional probe", "OmniVoice speed"]
     checks += ["Indic-Mio prefill against step", "Indic-Mio logits against LiteRT", "Suggested settings"]
+    assert "Indic-Mio in int4" in rows
     assert all(rows[check][0] in ("ok", "warning") for check in checks)
     assert rows["Indic-Mio speech"][0] == rows["OmniVoice speech"][0] == "ok"
 
@@ -52,7 +59,10 @@ def test_twins_pass_with_a_warning_for_each_hash_until_they_are_harmed(twins_dir
     zero(sources.REFERENCE_ENCODER.path(twins_dir / "models"), keep_date=True)
     is_healthy, rows = doctor(twins_dir, "--standby", "off", "--engine", "omnivoice", "--engine", "indic-mio")
     assert not is_healthy and rows["OmniVoice speech"][0] == "failed"
-    assert rows["Indic-Mio's audio decoder"] == ("warning", "It was damaged, and has been built again.")
+    assert (
+        rows["Indic-Mio's audio decoder"][0] == "warning"
+        and "built again" in rows["Indic-Mio's audio decoder"][1]
+    )
     assert rows["soniqo/Indic-Mio-LiteRT/indicmio-ref-encoder.tflite"][0] == "failed"
     assert rows["Indic-Mio speech"][0] == "ok"
 
@@ -69,18 +79,62 @@ async def test_within_a_server_no_second_copy_of_a_model_is_loaded_unless_it_fit
         assert "left out" in results["Indic-Mio checks"].detail
 
 
+def advice_for(speeds, **options):
+    settings = Settings(**options)
+    providers = [provider_for(name, settings) for name in ("omnivoice", "indic-mio", "espeak")]
+    return advice.advise(settings, providers, speeds).detail
+
+
 @pytest.mark.parametrize(
-    ("backend", "speed", "gain", "words"),
+    ("memory", "speeds", "words"),
     [
-        ("onnx", 0.5, 1.5, "keeps up"),
-        ("onnx", 1.5, 1.5, "int4, which measured 1.5 times"),
-        ("onnx", 1.5, 1.0, "Piper"),
-        ("onnx", 4, 1.5, "Piper"),
-        ("litert", 3, 1.5, "back end to onnx"),
+        (8e9, {"indic-mio": 0.5, "omnivoice": 9}, "Indic-Mio is faster than speech"),
+        (8e9, {"indic-mio": 1.5}, "says a new one that would be late"),
+        (2e9, {"indic-mio": 12}, "while the machine is idle"),
+        (8e9, {"omnivoice": 9}, "OmniVoice needs 9.0 s"),
+        (0.8e9, {"espeak": 0.01}, "too little free memory for Indic-Mio"),
+        (8e9, {}, ""),
     ],
 )
-def test_the_advice_follows_what_was_measured(monkeypatch, backend, speed, gain, words):
-    built = SimpleNamespace(details={"int4_gain": gain, "int4_is_faster": gain > 1})
-    monkeypatch.setattr(advice, "Store", lambda _: SimpleNamespace(language_model=built))
-    monkeypatch.setattr(advice.machine, "total_memory", lambda: 8 * 10**9)
-    assert words in advice.advise(Settings(mio_backend=backend), {"indic-mio": speed}).detail
+def test_the_advice_for_every_machine_is_to_keep_the_defaults(monkeypatch, tmp_path, memory, speeds, words):
+    monkeypatch.setattr(advice.machine, "total_memory", lambda: memory)
+    detail = advice_for(speeds, data_dir=tmp_path)
+    assert words in detail and "Keep the default settings" in detail
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"mio_backend": "litert"}, {"mio_precision": "fp32"}, {"mio_precision": "int4"}, {"standby": "off"}],
+)
+def test_a_setting_that_hurts_a_slow_machine_is_to_be_undone(monkeypatch, options):
+    monkeypatch.setattr(advice.machine, "total_memory", lambda: 16e9)
+    monkeypatch.setattr(advice.machine, "has_fast_integer_kernels", lambda: False)
+    assert "Go back to the default settings" in advice_for({"indic-mio": 3}, **options)
+    assert "Nothing needs changing" in advice_for({"indic-mio": 0.5}, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "features", "status"),
+    [("QEMU Virtual CPU", {"sse4_2"}, "warning"), ("Celeron", {"sse4_2"}, "ok"), ("QEMU", {"avx2"}, "ok")],
+)
+def test_a_slow_cpu_is_a_warning_only_where_its_type_can_be_changed(monkeypatch, name, features, status):
+    monkeypatch.setattr(hardware.machine, "require_supported_machine", lambda: None)
+    monkeypatch.setattr(hardware.machine, "cpu_name", lambda: name)
+    monkeypatch.setattr(hardware.machine, "cpu_features", lambda: frozenset(features))
+    result = hardware.cpu_result(Settings())
+    assert (result.status, "Proxmox" in result.detail) == (status, status == "warning")
+
+
+@pytest.mark.parametrize("is_offline", [False, True])
+@pytest.mark.parametrize(
+    "file",
+    [sources.REFERENCE_ENCODER, sources.LM_CONFIG, sources.CODEC_CONFIG, sources.SAMPLES["mio-male"]],
+    ids=lambda file: file.name,
+)
+def test_an_error_page_in_place_of_a_file_with_no_pinned_hash_fails(tmp_path, file, is_offline):
+    settings = Settings(tmp_path, local_files_only=is_offline)
+    file.path(settings.models_dir).parent.mkdir(parents=True)
+    file.path(settings.models_dir).write_text("<html><body>Error: sign in to use this network</body></html>")
+    download = Download("indic-mio", "a file", [file], settings)
+    assert not files.verify_all([download])
+    assert [row.status for row in files.file_results([download], set(), settings.models_dir)] == ["failed"]

@@ -83,9 +83,8 @@ def test_int8_stays_close_on_real_weights(tmp_path):
     print(record)
     assert len(record["divergences"]) == 1 and 0.001 < record["divergences"][0] <= 0.01
     # The build's own reference is the checkpoint as Transformers runs it.
-    exact = run_exactly(checkpoint, [ids[:1]], [ids], material.head_rows).logits
+    exact = run_exactly(checkpoint, [ids[:1]], [ids], material.head_rows)
     assert kl_divergence(expected, exact) < 1e-6
-    # Prompts and single tokens go through different kernels.
     model = OnnxLanguageModel(checkpoint, tmp_path, 1)
     found = np.array([*model.extend([ids[:-50]], every_position=True)[0], *map(model.step, ids[-50:])])
     divergence, agreement = kl_divergence(expected, found), np.mean(expected.argmax(1) == found.argmax(1))

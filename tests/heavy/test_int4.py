@@ -11,6 +11,7 @@ from wyoming_indic_tts.engines.indic_mio.int4.saved_steps import SavedSteps
 from wyoming_indic_tts.engines.indic_mio.lm_builder import build_language_model
 from wyoming_indic_tts.engines.indic_mio.lm_session import OnnxLanguageModel
 from wyoming_indic_tts.engines.indic_mio.material import Material
+from wyoming_indic_tts.engines.indic_mio.quantise import Int4Matrix, pack
 from wyoming_indic_tts.progress import unreported
 
 OPENINGS = (
@@ -42,6 +43,13 @@ Why do owls turn their heads so far? Their eyes are tubes, fixed in the skull, a
 """
 
 
+def nearest(weights):
+    """Plain rounding to four bits, in blocks of 32."""
+    blocks = weights.reshape(len(weights), -1, 32)
+    scales = np.abs(blocks).max(axis=-1) / np.float32(7)
+    return Int4Matrix(32, pack((np.rint(blocks / scales[..., None]) + 8).astype(np.uint8)), scales)
+
+
 def test_int4_keeps_a_real_model_close_to_fp32(tmp_path):
     source = smollm_folder()
     checkpoint = Checkpoint(source)
@@ -53,8 +61,14 @@ def test_int4_keeps_a_real_model_close_to_fp32(tmp_path):
     own = build_int4(
         checkpoint, tmp_path / "fitted", SavedSteps(tmp_path / "work", "job"), material, 2, unreported
     )
-    for precision in ("fp32", "int4"):
-        build_language_model(checkpoint, tmp_path / precision, rows, precision)
+    build_language_model(checkpoint, tmp_path / "fp32", rows, "fp32")
+    build_language_model(
+        checkpoint,
+        tmp_path / "int4",
+        rows,
+        "int4",
+        matrices=lambda *place: nearest(checkpoint.matrix(*place)),
+    )
 
     ids = list(tokenizer.encode(" ".join(UNSEEN.split())).ids)
     exact, plain, fitted = (
@@ -65,5 +79,5 @@ def test_int4_keeps_a_real_model_close_to_fp32(tmp_path):
     print(len(ids), "tokens", kl_divergence(exact, plain), kl_divergence(exact, fitted), own, sizes)
     assert kl_divergence(exact, plain) > 0.15
     assert kl_divergence(exact, fitted) <= 0.10
-    assert 0.01 < own["divergence"] <= 0.10
+    assert 0.01 < own["divergences"][0] <= 0.10
     assert sizes[1] < 1.2 * sizes[0], "the fidelity must not come from keeping 8 bits"

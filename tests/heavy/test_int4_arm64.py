@@ -1,4 +1,4 @@
-"""Block-quantised products on an emulated Raspberry Pi 5, where ONNX Runtime has other kernels."""
+"""The 4-bit and 8-bit products on an emulated Raspberry Pi 5, where ONNX Runtime has other kernels."""
 
 import os
 import subprocess
@@ -8,7 +8,7 @@ import numpy as np
 from tests.support.paths import ROOT, tool
 from wyoming_indic_tts.engines.indic_mio.graph_writer import writing_graph
 from wyoming_indic_tts.engines.indic_mio.int4.rounding import round_compensated
-from wyoming_indic_tts.engines.indic_mio.quantise import round_to_nearest
+from wyoming_indic_tts.engines.onnx.int8_product import round_to_int8
 from wyoming_indic_tts.engines.onnx.session import open_session, session_options
 
 RUN = """
@@ -22,7 +22,7 @@ np.save("y.npy", np.concatenate([session.run(None, {"x": rows}) for rows in (x[:
 def test_a_massive_activation_costs_no_more_than_on_x86(tmp_path):
     random = np.random.default_rng(0)
     weights, x = random.standard_normal((64, 1024), np.float32), random.standard_normal((8, 1024), np.float32)
-    matrices = [round_compensated(weights, x), round_to_nearest(weights, 4), round_to_nearest(weights, 8)]
+    matrices = [round_compensated(weights, x), round_to_int8(weights)]
     with writing_graph(tmp_path) as graph:
         graph.input("x", np.float32, ["n", 1024])
         for number, matrix in enumerate(matrices):

@@ -99,7 +99,7 @@ def test_a_folder_with_only_the_bundle_speaks_and_clones_offline(tmp_path):
 
 def test_an_empty_folder_is_absent_and_not_a_failure(tmp_path):
     host = Host(tmp_path)
-    assert host.provider.missing(host.female, "hi") == "The download of OmniVoice's models is not finished."
+    assert host.provider.missing(host.female, "hi") == "The download of OmniVoice's models has not begun."
     with pytest.raises(ModelError, match="--local-files-only"):
         host.provide(host.female)
     with pytest.raises(ModelError, match="download of"):
