@@ -27,7 +27,7 @@ def measured(engine, decoder):
     return measure_look_ahead(engine.prompter, engine.model, decoder, engine.embedding_of(FEMALE), unreported)
 
 
-@pytest.mark.parametrize(("reach", "expected"), [(8, 8), (24, 16), (48, 32), (128, None)])
+@pytest.mark.parametrize(("reach", "expected"), [(8, 8), (24, 16), (40, 32), (128, None)])
 def test_the_smallest_look_ahead_that_is_as_close_as_opus_is_chosen(
     engines, mio_dir, tmp_path, reach, expected
 ):
