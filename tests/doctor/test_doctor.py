@@ -79,26 +79,33 @@ async def test_within_a_server_no_second_copy_of_a_model_is_loaded_unless_it_fit
         assert "left out" in results["Indic-Mio checks"].detail
 
 
-def advice_for(speeds, **options):
+async def test_an_engine_that_does_not_fit_is_no_failure_and_the_advice_says_so(twins_dir, monkeypatch):
+    monkeypatch.setattr(engines.machine, "available_memory", lambda: 1000)
+    results = {result.name: result for result in await examine(Settings(twins_dir, engines=("indic-mio",)))}
+    assert "failed" not in {result.status for result in results.values()}
+    assert "of memory" in results["Indic-Mio speech"].detail
+    assert "too little free memory for Indic-Mio" in results["Suggested settings"].detail
+
+
+def advice_for(speeds, too_large=(), **options):
     settings = Settings(**options)
     providers = [provider_for(name, settings) for name in ("omnivoice", "indic-mio", "espeak")]
-    return advice.advise(settings, providers, speeds).detail
+    return advice.advise(settings, providers, speeds, too_large).detail
 
 
 @pytest.mark.parametrize(
-    ("memory", "speeds", "words"),
+    ("too_large", "speeds", "words"),
     [
-        (8e9, {"indic-mio": 0.5, "omnivoice": 9}, "Indic-Mio is faster than speech"),
-        (8e9, {"indic-mio": 1.5}, "says a new one that would be late"),
-        (2e9, {"indic-mio": 12}, "while the machine is idle"),
-        (8e9, {"omnivoice": 9}, "OmniVoice needs 9.0 s"),
-        (0.8e9, {"espeak": 0.01}, "too little free memory for Indic-Mio"),
-        (8e9, {}, ""),
+        ((), {"indic-mio": 0.5, "omnivoice": 9}, "Indic-Mio is faster than speech"),
+        ((), {"indic-mio": 1.5}, "says a new one that would be late"),
+        ((), {"indic-mio": 12}, "while the machine is idle"),
+        ((), {"omnivoice": 9}, "OmniVoice needs 9.0 s"),
+        (["indic-mio"], {"espeak": 0.01}, "too little free memory for Indic-Mio"),
+        ((), {}, ""),
     ],
 )
-def test_the_advice_for_every_machine_is_to_keep_the_defaults(monkeypatch, tmp_path, memory, speeds, words):
-    monkeypatch.setattr(advice.machine, "total_memory", lambda: memory)
-    detail = advice_for(speeds, data_dir=tmp_path)
+def test_the_advice_for_every_machine_is_to_keep_the_defaults(too_large, speeds, words):
+    detail = advice_for(speeds, too_large)
     assert words in detail and "Keep the default settings" in detail
 
 
@@ -107,7 +114,6 @@ def test_the_advice_for_every_machine_is_to_keep_the_defaults(monkeypatch, tmp_p
     [{"mio_backend": "litert"}, {"mio_precision": "fp32"}, {"mio_precision": "int4"}, {"standby": "off"}],
 )
 def test_a_setting_that_hurts_a_slow_machine_is_to_be_undone(monkeypatch, options):
-    monkeypatch.setattr(advice.machine, "total_memory", lambda: 16e9)
     monkeypatch.setattr(advice.machine, "has_fast_integer_kernels", lambda: False)
     assert "Go back to the default settings" in advice_for({"indic-mio": 3}, **options)
     assert "Nothing needs changing" in advice_for({"indic-mio": 0.5}, **options)

@@ -31,9 +31,8 @@ def cortex_a72(scratch):
     """The arm64 tool's system, with this CPU's /proc/cpuinfo, from which the runtime picks its kernels."""
     system = tool("arm64") / "root"
     (scratch / "proc").mkdir()
-    for entry in system.iterdir():
-        if entry.name != "proc":
-            (scratch / entry.name).symlink_to(entry)
+    for name in ("lib", "usr"):
+        (scratch / name).symlink_to(system / name)
     cpuinfo = (system / "proc/cpuinfo").read_text().replace("0xd0b", "0xd08")
     (scratch / "proc/cpuinfo").write_text(re.sub("fp asimd .*", "fp asimd evtstrm crc32 cpuid", cpuinfo))
     command = ["qemu-aarch64-static", "-cpu", "cortex-a72", "-L", scratch, system / "usr/bin/python3.11"]

@@ -1,7 +1,7 @@
 """What this machine will do, and the one advice that follows for every machine."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from ..engines import provider_class, standby_chain
 from ..engines.base import CheckResult, Provider
@@ -24,11 +24,13 @@ BACK_TO_THE_DEFAULTS = Message(
 )
 
 
-def advise(settings: Settings, providers: Sequence[Provider], speeds: Mapping[str, float]) -> CheckResult:
-    """`speeds` has the real-time factor of each engine that has spoken."""
+def advise(
+    settings: Settings, providers: Sequence[Provider], speeds: Mapping[str, float], too_large: Collection[str]
+) -> CheckResult:
+    """`speeds` are the real-time factors of the engines that spoke. `too_large` do not fit in memory."""
     large = sorted((each for each in providers if each.is_large), key=lambda each: not each.is_default)
     speed = None
-    if large and machine.total_memory() < large[0].peak_memory():
+    if large and large[0].name in too_large:
         provider = large[0]
     elif spoken := [each for each in large if each.name in speeds]:
         provider = spoken[0]

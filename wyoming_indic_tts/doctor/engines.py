@@ -73,6 +73,10 @@ async def _speak(provider: Provider, announcer: Announcer, is_serving: bool) -> 
             "absent",
             Message("doctor.not_tried", "not tried. {reason}", reason=provider.missing(speaker, language)),
         )
+    if shortage := announcer.pool.shortage(provider):
+        return CheckResult(
+            name, "absent", Message("doctor.not_tried", "not tried. {reason}", reason=shortage)
+        )
     try:
         await announcer.setup.provide(provider, speaker, language, may_download=False)
         phrase = Phrase(SENTENCES[language], language, speaker, seed=announcer.settings.seed)

@@ -34,6 +34,9 @@ async def examine(
         for provider in providers:
             results += await examine_engine(provider, announcer, is_serving=server is not None)
         speeds = announcer.synthesizer.real_time_factors
+        too_large = {
+            each.name for each in providers if each.name not in speeds and announcer.pool.shortage(each)
+        }
     # Reading a copied voice can mean decoding its recording, which must not hold up a server.
     results += await asyncio.to_thread(list, user_data_results(settings))
-    return [*results, advise(settings, providers, speeds)]
+    return [*results, advise(settings, providers, speeds, too_large)]

@@ -34,7 +34,6 @@ class OmniVoiceProvider(Provider):
     speaker_prefix = "omni"
     credit = ("k2-fsa", "https://github.com/k2-fsa/OmniVoice")
     repositories = (sources.BUNDLE, sources.PINNED)
-    kept_in_built = (voices.ATTEMPTS_FOLDER, voice_files.FIRST_RELEASE_FOLDER)
     is_large = True
     design_words = DESIGN_WORDS
 
