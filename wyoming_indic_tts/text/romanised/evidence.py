@@ -129,10 +129,9 @@ def _is_note(words: list[Word], table: WordTable) -> bool:
         return False
     *earlier, last = words
     if is_last_word(last, table):
-        return last.typed not in table.english_too or any(word.is_native for word in earlier)
-    return last.typed in table.predicates and any(
-        first.is_native and link.entry in table.name_links for first, link in pairwise(earlier)
-    )
+        is_at_a_place = earlier[-1].entry in table.places and any(word.is_native for word in earlier)
+        return is_at_a_place or last.typed not in table.english_too
+    return last.typed in table.predicates and any(word.entry in table.name_links for word in earlier[1:-1])
 
 
 def _has_english_frame(words: list[Word], may_open_with_noun: bool) -> bool:

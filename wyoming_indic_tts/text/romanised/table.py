@@ -76,6 +76,7 @@ class WordTable:
         self.decisive = frozenset(source["decisive"].split())
         self.predicates = frozenset(source["predicates"].split())
         self.last_words = frozenset(source["last_words"].split())
+        self.places = WordSet(source["places"])
         self.always_english = frozenset(source["always_english"].split())
         self.name_links, self.helping_verbs = WordSet(source["name_links"]), WordSet(source["helping_verbs"])
         self.entries = {
