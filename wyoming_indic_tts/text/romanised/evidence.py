@@ -131,7 +131,11 @@ def _is_note(words: list[Word], table: WordTable) -> bool:
     if is_last_word(last, table):
         is_at_a_place = earlier[-1].entry in table.places and any(word.is_native for word in earlier)
         return is_at_a_place or last.typed not in table.english_too
-    return last.typed in table.predicates and any(word.entry in table.name_links for word in earlier[1:-1])
+    # A link between two English words may be a name itself: "Ford Ka ready".
+    return last.typed in table.predicates and any(
+        link.entry in table.name_links and (first.is_native or link is not earlier[-1])
+        for first, link in pairwise(earlier)
+    )
 
 
 def _has_english_frame(words: list[Word], may_open_with_noun: bool) -> bool:
