@@ -26,6 +26,8 @@ def cue_words(table):
     english = {
         *table.states,
         *table.shorthand,
+        *table.loanwords,
+        "ph",
         "otp",
         "ampere",
         "AM",

@@ -102,6 +102,24 @@ FRAGMENTS = [
         "w/",
     ),
     *("unavailable", "sensor.a_b", "1 day, ", "DL 3C ", "भारत", "सकता/सकती", "2205", "no."),
+    *(
+        "\\(",
+        "\\)",
+        "$$",
+        "\\frac",
+        "\\sqrt[",
+        "\\text{",
+        "{",
+        "}",
+        "^",
+        "\\\\",
+        " - ",
+        " = ",
+        "19.40",
+        "Md.",
+        "[1]",
+    ),
+    *("<think>", "</think>", "<tool_call>", "```py\n", "bit.ly/", "सोमवार", "मई", " paid", "f("),
     *("9876543210", "](", "https://a.b/c", "```", "&amp;"),
     '<say-as interpret-as="ordinal">',
     '<say-as interpret-as="digits">',
@@ -162,7 +180,7 @@ def growths(run, chunked):
 
 RUNS = ["1,", "1.", "1-", "1:", "123 ", "1 000 ", "**a", "_", "[", "](", "(", "ा/"]
 RUNS += ["₹1 लाख ", "1 → ", "कक/", "1* ", "*123 ", ": ✅", "on ", "X", "a/c ", "light.a", "Mon-"]
-RUNS += ["a ❌ ", "₹1/2 "]
+RUNS += ["a ❌ ", "₹1/2 ", "x - 1 = ", "$a", "\\(", "\\frac{", "[1]", "a1", "1234/", "ab.", "password is "]
 
 
 @pytest.mark.parametrize("run", RUNS)
@@ -170,7 +188,9 @@ def test_time_grows_linearly(run):
     assert any(growth < MOST_GROWTH for growth in growths(run, chunked=False))
 
 
-@pytest.mark.parametrize("run", ["1", "*", "<", "<a ", "<!--", ".", "a.", " ", "क", "है। <sad>"])
+@pytest.mark.parametrize(
+    "run", ["1", "*", "<", "<a ", "<!--", ".", "a.", " ", "क", "है। <sad>", "`", "<tool_call>"]
+)
 @pytest.mark.parametrize("chunked", [False, True])
 def test_time_grows_linearly_where_the_splitter_waits(run, chunked):
     assert any(growth < MOST_GROWTH for growth in growths(run, chunked))

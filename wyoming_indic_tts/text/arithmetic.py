@@ -1,11 +1,24 @@
 """Tell the hyphens, slashes and asterisks of a sum from those of prose, and write them as −, ÷ and ×."""
 
+from functools import partial
+
 import regex
 
 _REACH = 120  # characters; the bound keeps the time linear
-_RELATION = regex.compile("[=≈≤≥≠]")
+_RELATION = regex.compile(r"[=≈≤≥≠]|(?<=(?:\b[a-z]|[)|]) )[<>] |(?<=\d )[<>] -?\d")
 _EQUALS = regex.compile(r"[=≈][^,;:।]*\Z")
 _OPERATOR = regex.compile(r"(?<= )[-–/*xX](?= )|(?<=[\w)%])[-/*](?=[\w(₹$√])")
+# Each is rewritten only within a sum: a minus before an unknown, the product 5(x + 2), a remainder and |x|.
+_IN_SUMS = [
+    (regex.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"(?<=^|[=<>≤≥(,] ?|\p{L}{2} |\d\) )-(?=[a-z](?![\p{L}'])|[(√])", " − "),
+        (r"(?<=(?<![A-Za-z]\d?)\d|\))(?=\((?:[^()\p{L}]|\b[a-z]\b|(?<=\d)[a-z]\b){1,40}[()])", " × "),
+        (r"(?<=[\w)]) % (?=\d)", " mod "),
+        (r"(?<![\w\p{M}])\|(?P<inside>[^\s|=](?:[^|=]{0,30}[^\s|=])?)\|(?!\w)", r" mod (\g<inside>) "),
+        (r"(?<=[\w)%] )≈", "= ≈"),
+    )
+]
 _SIGNS = {"-": "−", "–": "−", "/": "÷", "*": "×", "x": "×", "X": "×"}
 
 _VARIABLE = r"(?<![\p{L}\p{M}'/])[a-zA-Z](?![\p{L}\p{M}'])"
@@ -22,7 +35,16 @@ _COMMON_UNKNOWN = regex.compile(r"(?<=(?<![\p{L}\p{M}'])[xyzn])")
 
 
 def with_operators(text: str) -> str:
-    return _OPERATOR.sub(lambda found: f" {_SIGNS[found[0]]} " if _is_operator(found) else found[0], text)
+    text = _OPERATOR.sub(lambda found: f" {_SIGNS[found[0]]} " if _is_operator(found) else found[0], text)
+    if not _RELATION.search(text):
+        return text
+    for pattern, replacement in _IN_SUMS:
+        text = pattern.sub(partial(_within_sum, replacement), text)
+    return text
+
+
+def _within_sum(replacement: str, found: regex.Match[str]) -> str:
+    return found.expand(replacement) if is_in_sum(found.string, found.start()) else found[0]
 
 
 def is_in_sum(text: str, position: int) -> bool:
@@ -38,7 +60,7 @@ def _is_operator(found: regex.Match[str]) -> bool:
     after_number, after_variable = _ENDS_IN_NUMBER.match(text, start), _ENDS_IN_VARIABLE.match(text, start)
     after_bracket = _ENDS_IN_BRACKET.match(text, start)
     if sign in "xX":
-        is_term = after_bracket or (not after_number and _ENDS_IN_COUNT.match(text, start))
+        is_term = after_bracket or after_number or _ENDS_IN_COUNT.match(text, start)
         return bool(is_term and number_follows and is_in_sum(text, start))
     if term_follows and _ENDS_IN_SUM.match(text, start):
         return True
@@ -54,7 +76,8 @@ def _is_operator(found: regex.Match[str]) -> bool:
         return bool(term_follows and (after_variable or after_bracket) and not is_unit)
     if _ENDS_IN_LABEL.match(text, start):
         return False
-    if sign in "*/" or _EQUALS.search(text, max(0, start - _REACH), start):
+    is_remark = after_number and text[end : end + 1].islower() and not term_follows  # level = 80% - charging
+    if sign in "*/" or (_EQUALS.search(text, max(0, start - _REACH), start) and not is_remark):
         return True
     after_term = after_number or after_variable or after_bracket or _ENDS_IN_COUNT.match(text, start)
     return bool(after_term and term_follows)

@@ -56,7 +56,7 @@ _VISARGA_AS_COLON = regex.compile(r"(?<=\d)[ःঃਃઃଃஃఃಃഃ](?=\d)")
 _LEADING_MINUS = regex.compile(r"(?<![\d)] ?)−(?! )")
 _BLANKS = regex.compile(r"[\s\p{Cc}]+")
 _THIN_SEPARATOR = regex.compile(r"(?<=\d)[\u2009\u202f](?=\d{3}(?!\d))")
-_EXPONENT = regex.compile(r"(?<=[\d)]|(?<![\p{L}/])[a-ce-ln-rt-z])⁻?[⁰¹²³⁴-⁹]+")
+_EXPONENT = regex.compile(r"(?<=[\d)]|(?<![A-Za-zµ/])[a-ce-ln-rt-z])⁻?[⁰¹²³⁴-⁹]+")
 _NATIVE_DIGIT = regex.compile(r"[\d--[0-9]]", regex.V1)
 
 _ENTITY = regex.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
@@ -86,6 +86,9 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
         # Nobody can follow a path by ear; the site's name says where the link leads.
         (rf"(?i)\b(?:https?://(?:www\.)?|www\.)([\w.:-]*\w)(?:{_PATH})?", r"\1"),
         (rf"(?i){_SITE}{_PATH}", r"\1"),
+        # How banks write an amount: Rs:5, Rs. INR 5 and Rs (-)5.
+        (r"\b(?i:rs|inr)\.? ?(?:: ?|(?:INR|Rs|₹)\.? ?)(?=-?\d)", "Rs "),
+        (r"\(-\) ?(?=\d|₹|Rs|INR)", "-"),
         (_STAGE_DIRECTION, ""),
         (r"(?s).+", lambda whole: with_operators(whole[0])),
         # An asterisk that is no emphasis is kept, as ∗: that of *121#, of A/c *4521 and of a batter's 102*.
@@ -132,11 +135,15 @@ def tidy_characters(text: str) -> str:
     """One spelling for each character: NFC, ASCII digits, single spaces and nothing invisible."""
     text = _EXPONENT.sub(lambda run: "^" + unicodedata.normalize("NFKC", run[0]), text)
     text = _THIN_SEPARATOR.sub(",", text)
-    text = _STYLED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text).translate(_LOOKALIKES)
+    text = _unstyled(text).translate(_LOOKALIKES)
     text = _STRAY_JOINER.sub("", _INVISIBLE.sub("", text))
     text = _LEADING_MINUS.sub("-", _VISARGA_AS_COLON.sub(":", _SHAPING_JOINER.sub("", text)))
     text = _NATIVE_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0], " ")), text)
     return unicodedata.normalize("NFC", _BLANKS.sub(" ", text))
+
+
+def _unstyled(text: str) -> str:
+    return _STYLED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
 
 
 def plain_text(sentence: str) -> str:
@@ -145,7 +152,7 @@ def plain_text(sentence: str) -> str:
     No rule needs both ends of a pair, since a sentence may hold only one.
     """
     text = tidy_characters(_ENTITY.sub(lambda entity: html.unescape(entity[0]), sentence))
-    text = " ".join(without_latex(text).split())
+    text = " ".join(_unstyled(without_latex(text)).split())
     for pattern, replacement in _MARKUP:
         text = pattern.sub(replacement, text)
     return text.strip(" ,→")

@@ -1,12 +1,14 @@
 """Rewrite the LaTeX in an LLM's answer as the plain arithmetic that the reader knows."""
 
+from contextlib import suppress
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import regex
 
 _LONGEST = 400  # characters; the parser recurses, and the bound keeps the time linear
-_MOST_NESTING = 40
+_MOST_NESTING = 6  # the library doubles its work at each level of some commands
 _COMMANDS = (
     "[dt]?frac|sqrt|times|cdot|div|text(?:bf|it|rm)?|math(?:bf|rm)|boxed|[lg]eq?|neq|approx|pm|pi|left|right|"
     "begin|end|q?quad|implies|[Rr]ightarrow|circ|sum"
@@ -20,7 +22,8 @@ _FORMULA = regex.compile(
     rf"|(?<![\\\w])\$(?P<body>(?:\\[A-Za-z]++(?:\{{[^{{}}$]{{0,60}}+\}})?|\\.|\p{{L}}{{1,2}}+(?!\p{{L}}|\p{{M}})|[^$\\\p{{L}}])"
     rf"{{1,{_LONGEST}}}+)(?<![ ,/-])\$(?! ?\d)"
 )
-_COMMAND = regex.compile(rf"\\(?:{_COMMANDS})(?![A-Za-z])")
+# One that has lost its delimiters, but not a folder of C:\\notes\\text.
+_COMMAND = regex.compile(rf"(?<!:\\\S{{0,100}}|:)\\(?:{_COMMANDS})(?![A-Za-z])")
 _BEFORE_PARSING = [
     (regex.compile(pattern), replacement)
     for pattern, replacement in (
@@ -50,16 +53,20 @@ _SIMPLE = regex.compile(r"[\w.,]+")
 def without_latex(text: str) -> str:
     if "\\" not in text and "$" not in text:
         return text
-    text = _FORMULA.sub(lambda formula: f" {_plain(formula['body'])} ", text)
-    return _plain(text) if _COMMAND.search(text) and len(text) <= _LONGEST else text
+    text, count = _FORMULA.subn(lambda formula: f" {_plain(formula['body'])} ", text)
+    return _plain(text) if not count and _COMMAND.search(text) and len(text) <= _LONGEST else text
 
 
 def _plain(formula: str) -> str:
     for pattern, replacement in _BEFORE_PARSING:
         formula = pattern.sub(replacement, formula)
-    if formula.count("{") + formula.count("\\") <= 2 * _MOST_NESTING:
+    depths = accumulate((character == "{") - (character == "}") for character in formula)
+    if max(depths, default=0) <= _MOST_NESTING:
         converter, syntax = _converter()
-        formula = converter.latex_to_text(formula, latex_context=syntax)
+        # The tolerant parser takes exponential time over unclosed braces. The strict one raises errors of
+        # many kinds, and then the formula is read as it stands.
+        with suppress(Exception):
+            formula = converter.latex_to_text(formula, latex_context=syntax, tolerant_parsing=False)
     for pattern, replacement in _AFTER_PARSING:
         formula = pattern.sub(replacement, formula)
     return formula

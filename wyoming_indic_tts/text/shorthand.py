@@ -18,11 +18,11 @@ from .context import (
     with_and_without_nukta,
 )
 from .joining import fill
-from .tables import Table, load_table
+from .tables import Table, load_table, read_data
 from .units import unit_named_by
 
 _OWN_LETTER = rf"(?:(?![A-Za-z]){LETTER})"
-_FIGURE_FOLLOWS = regex.compile(r"[.:]? ?(?:(?i:no|number)\b|[∗₹#\d]|[Xx]+\d|[Xx]{2}|(?:Rs|INR)\b)")
+_FIGURE_FOLLOWS = regex.compile(r"[.:-]? ?(?:(?i:no|number)\b|[∗₹#\d]|[Xx]+\d|[Xx]{2}|(?:Rs|INR)\b)")
 _NUMBER_OF = regex.compile(r"(?<=\p{L}\p{M}* )(?i:no)\.?(?=:? ?(?:∗|[Xx]{2}|[A-Z]{0,4}\d))")
 _COMPASS = regex.compile(
     rf"(?<![A-Za-z]|\d ?|[°'/.-])(?:[NS](?:[NS]?[EW])?|E(?:[NS]E)?|W(?:[NS]W)?){LATIN_END}(?![\d'/-]|\.[A-Z])"
@@ -36,11 +36,14 @@ _ARROW = regex.compile(
     rf"(?<!{LETTER}|\d ?|[°/])({LETTER}{{1,30}}) → (?=(?P<to>{LETTER}{{1,30}})(?P<rest>.{{0,30}}))"
 )
 _CLAUSE_END = regex.compile(r"(?: [A-Z][a-z]+)? ?(?:[,;:.!?)।۔،→\d]|$)")
+_ACCOUNT_NUMBER = regex.compile(r" ?(?:(?i:no)\b|∗|[Xx]+\d)")
+_ALONE = regex.compile(r"(?<=^| )\w+(?:[ ,.?!]|$)")
 _SETTING = regex.compile(r" ?\d\d?(?!\d)")
 _PLATFORM_OR_TIME = regex.compile(r"[ :.-]{0,2}\d\d?(?:[:.]\d\d)?(?!,?\d)")
 _SCORE = regex.compile(r":? \d{1,3}[/-]\d")
 _DATE_GOES_ON = regex.compile(r"[,-]| ?\d")
-_RUN_TOGETHER = regex.compile(r"(?i)\b(?:avl|avbl|aval|avail|clr)\.?(?=bal|lmt)")
+_RUN_TOGETHER = regex.compile(r"(?i)\b(?:avl|avbl|aval|avail|clr)\.?(?=bal|lmt)|\ba/c(?=x+\d)")
+_FUNCTION = regex.compile(r"(?<![\p{L}\d])(?P<name>[fghP])\((?:(?P<of>\w{1,4})\))?")
 _CURRENCY = r"(?:₹|(?i:rs|inr)\b|(?i:rs|inr)(?=\d))"
 # After an amount, Cr may be crore.
 _LEDGER_MARK = regex.compile(
@@ -53,6 +56,8 @@ _Say = Callable[[Context, regex.Match[str]], str | None]
 
 def say_shorthand(text: str, table: Table) -> str:
     rules: tuple[tuple[regex.Pattern[str], _Say], ...] = (
+        (_site_pattern(), lambda _, found: found[0].replace(".", f" {table.symbols['dot']} ")),
+        (_FUNCTION, _function),
         (_RUN_TOGETHER, lambda _, found: f"{found[0]} "),
         (_LEDGER_MARK, _ledger_mark),
         (_shorthand_pattern(), _shorthand),
@@ -83,11 +88,24 @@ def _shorthand(context: Context, found: regex.Match[str]) -> str | None:
     is_account = found["short"] == "A/c" or is_banking or (has_figure and not context.match(_SETTING, end))
     if key == "a/c" and not is_account:
         return "AC"
-    if key in ("bal", "ref") and not (has_figure or is_banking):
+    if key in ("ac", "acc") and not context.match(_ACCOUNT_NUMBER, end):
+        return None
+    if key in ("u", "ur") and (
+        table.letters or found[0] == "U" or context.is_in_sum or not context.match(_ALONE)
+    ):
+        return None
+    if key == "avail" and context.next_word(end) not in ("bal", "balance", "lmt", "limit"):
+        return None
+    if key in ("bal", "ref", "dt", "mob", "bk") and not (has_figure or is_banking):
         return None  # also names and words
     if key in ("pf", "dp", "dep", "arr") and not context.match(_PLATFORM_OR_TIME, found.end("short")):
         return None
     return f" {table.shorthand[key]} "
+
+
+def _function(context: Context, found: regex.Match[str]) -> str | None:
+    """f(x) is "f of x". Other languages only pause."""
+    return None if context.table.letters else f"{found['name']} of {found['of'] or ''}"
 
 
 def _ledger_mark(context: Context, found: regex.Match[str]) -> str | None:
@@ -186,6 +204,14 @@ def _arrow(context: Context, found: regex.Match[str]) -> str | None:
     if not _CLAUSE_END.match(found["rest"]) and context.next_word(found.end("to")) not in table.copulas:
         return None
     return fill(table.change or table.range, table, low=found[1], high="") + " "
+
+
+@cache
+def _site_pattern() -> regex.Pattern[str]:
+    domain = any_of(read_data("common")["domains"])
+    return regex.compile(
+        rf"(?<![\w.-])(?:[A-Za-z\d-]{{1,40}}+\.){{1,4}}(?<![ .]\d+\.(?!\w+\.)|^\d+\.){domain}\b"
+    )
 
 
 @cache

@@ -27,6 +27,10 @@ _STYLE_TAG = regex.compile(r"(?i)</?(?:prosody|lang|voice)(?:\s[^<>]{0,200}+)?>[
 _MOST_TAGS_SKIPPED = 4
 _ENDS_IN_INDIC = regex.compile(rf"(?r){INDIC}[\u200c\u200d*_\"”')]*\s*\Z", regex.V1)
 _ENDS_IN_LATIN_WORD = regex.compile(r"(?r)(?:^|\s)[A-Za-z']{1,30}\Z")
+# An SMS saves the space in "paid Rs 50.Call us". A web address or a file's name is no such word.
+_ENDS_IN_PLAIN_WORD = regex.compile(
+    r"(?r)\s(?:(?!www)[a-z]{3,20}|(?:Rs\.?|₹|X+)?\d[\d,.:-]*\d|\d\d-\w+-\d+) ?\Z"
+)
 _STARTS_AFRESH = regex.compile(rf"[\s₹\p{{Extended_Pictographic}}{INDIC}]", regex.V1)
 
 
@@ -111,7 +115,8 @@ class Splitter:
         if not is_sure and not spaced:
             if following is None:
                 return None
-            if not _STARTS_AFRESH.match(following):
+            lacks_space = is_dot and following.isupper() and _ENDS_IN_PLAIN_WORD.search(before)
+            if not _STARTS_AFRESH.match(following) and not lacks_space:
                 return False
         language = self._styles.current.voice_language(self._language)
         return dot_ends_sentence(before, spaced, following, language) if is_dot else True

@@ -32,6 +32,7 @@ _AT_A_FIGURE: tuple[_Rule, ...] = (
     dates.date_in_figures,
     runs.phone_numbers,
     codes.phone_number,
+    codes.masked,
     codes.dotted,
     names.plate,
     durations.in_units,

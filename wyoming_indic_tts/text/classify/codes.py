@@ -30,7 +30,10 @@ _AFTER_LETTER = regex.compile(r"(?<=[A-Za-z])\d{2,20}+(?:-\d{2,10}+){0,4}" + _EN
 _AFTER_READING_NAME = regex.compile(r"(?<=\b(?:AQI|PM|BP)|\d[xX])")
 _AFTER_AIRLINE = regex.compile(r"(?<=\b(?:6E|AI|IX|SG|QP)[ -])")
 _SERVICE = regex.compile(r"∗\d{2,6}(?:∗\d{1,12}){0,4}#")
-_MASKED = regex.compile(r"(?P<mask>∗|(?:[Xx]{2,16}[ -]?){1,3}|[Xx])(?P<digits>\d{3,6})" + _END)
+_MASKED = regex.compile(
+    r"(?:\d{1,6}(?=[Xx]{3}))?(?P<mask>∗|(?:[Xx]{2,16}[ -]?){1,3}|[Xx])(?P<digits>\d{3,6}|(?<=[Xx]{2})\d\d)"
+    + _END
+)
 _MASK_FOLLOWS = regex.compile(r"∗\d| ?[Xx]{4}")
 _CLAUSE_END = regex.compile(r" ?(?:[,.;)।۔]|$)")
 _AFTER_PLACE_NAME = regex.compile(r"(?r)(?:[A-Z][a-z]+|[^\x00-\x7f]) ?[-–,]? ?\Z")

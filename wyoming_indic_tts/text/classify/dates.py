@@ -17,7 +17,7 @@ from .symbols import is_measure
 _END = r"(?![-/.:]?\d)"
 _YEAR_FIRST = regex.compile(r"(?P<year>[12]\d{3})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)(?!\d)")
 _TIMESTAMP = regex.compile(
-    r"[T :](?P<hour>[01]\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,]\d{1,9})?)?"
+    r"[T :](?P<hour>[01]\d|2[0-3])(?::|\.(?=\d\d\.\d))(?P<minute>[0-5]\d)(?:[:.](?P<second>[0-5]\d)(?:[.,]\d{1,9})?)?"
     # The dash of 10:00-11:00 starts no offset.
     r"(?:(?P<utc>Z|\+00:?00)|(?:\+|(?<! \d\d:\d\d)-)\d\d:?\d\d)?(?!\d)"
 )

@@ -17,6 +17,7 @@ _ORDINAL = regex.compile(
     rf"(?:([1-9]\d?)/)?(0|[1-9]\d{{0,11}}|[1-9]\d?\d?(?:,\d{{2,3}}){{1,4}})(?i:st|nd|rd|th){LATIN_END}"
 )
 _REPEAT = regex.compile(rf"(\d{{1,4}})(?:\.(\d\d?))? ?[xX×]{LATIN_END}(?! ?\d|-[A-Za-z])")
+_TERM = regex.compile(r" ?(?:[\p{Sc}(√π-]|Rs|[a-z]\b)")
 _PER_PACK = regex.compile(r"[1-9]\d{0,6}(?=/(?:10|50|[1-5]00|250) ?(?:g|gm|ml|mL)\b)")
 _CURRENCY_SIGN = regex.compile(r"\p{Sc}|\bRs\b")
 _CAPITALISED = regex.compile(r" [A-Z][a-z]")
@@ -39,7 +40,7 @@ def ordinal(context: Context) -> Classified | None:
 def repeat(context: Context) -> Classified | None:
     """3x is how often, how many times as much, or how many were ordered."""
     found = context.match(_REPEAT)
-    if not found:
+    if not found or (found[0].endswith("×") and (context.is_in_sum or context.match(_TERM, found.end()))):
         return None
     table, end, number = context.table, found.end(), Number(found[1], found[2] or "")
     if context.is_in_sum and not context.match(_CAPITALISED, end):

@@ -57,7 +57,11 @@ def bare_run(context: Context) -> Classified | None:
     if not found:
         return None
     table, end, groups = context.table, found.end(), found[0].split("/")
-    shortest = _SHORTEST_SECRET if context.names_secret else _SHORTEST_UNGROUPED
+    is_dialled = context.is_near(table.call_words, end, before=6, after=0) and context.follows(
+        ["to", "on", "at"]
+    )
+    is_numbered = context.before.endswith("#") or context.previous_word in table.phone_words
+    shortest = _SHORTEST_SECRET if context.names_secret else _SHORTEST_UNGROUPED - (is_dialled or is_numbered)
     if len(groups[0]) < shortest or all(_ROUND.fullmatch(group) for group in groups):
         return None
     amount, following = quantity(context), context.next_word(end)

@@ -6,9 +6,9 @@ from functools import cache
 import regex
 
 from ..classify.symbols import unit_at
-from ..context import Context, any_of, english_month_pattern, month_number
+from ..context import Context, english_month_pattern, month_number
 from ..joining import fill
-from ..tables import Table, read_data
+from ..tables import Table
 from ..units import unit_name
 from .quantities import with_divisor
 from .reading import Reading
@@ -40,17 +40,13 @@ _DASH_AND_MINUS = regex.compile(r"[-–]-| [-–] -")
 _SERIAL_LETTERS = regex.compile(r"(?r)(?<![A-Za-z])[A-Z]{2,3}\Z")
 _ALONE = {"&": "and", "+": "plus", "=": "equals", "×": "times", "÷": "divided_by", "@": "at", "≈": "about"}
 _ALONE |= {"−": "minus", "↑": "up", "↓": "down"}
-_DOMAIN = any_of(read_data("common")["domains"])
-_SIGN = regex.compile(
-    r"(?<![=+&])[&+=×÷@≈−↑↓](?![=+&])"
-    rf"|(?P<dot>(?<=[A-Za-z]{{2}})\.(?=[a-z]{{2}})|(?<=\w)\.(?=(?:[a-z-]{{2,40}}\.){{0,3}}(?:com|in|org|net)\b)"
-    rf"|(?<=\b[a-z])\.(?=(?:[a-z-]{{2,40}}\.){{0,3}}{_DOMAIN}\b))"
-)
+_SIGN = regex.compile(r"(?<![=+&])[&+=×÷@≈−↑↓](?![=+&])|(?P<dot>(?<=[A-Za-z]{2})\.(?=[a-z]{2}))")
 # Before an unknown or a bracket. Before a number they are part of its reading.
 _BEFORE_TERM = regex.compile(
     r"(?P<sign>[≤≥≠√]|(?<=[\w)] ?|^ ?)\^(?=[\w(])|[<>](?= ?[a-z]\b)) ?(?P<term>[A-Za-z]\b)?"
 )
 _NAMED = {"π": " pi ", "∞": " infinity ", "θ": " theta ", "α": " alpha ", "β": " beta ", "Δ": " delta "}
+_NAMED |= {"∩": " intersection ", "∪": " union ", "∈": " in ", "∠": " angle ", "△": " triangle "}
 _LONE_UNIT = regex.compile(r"°[CF]|[%₹]|(?<![A-Za-z])(?:[kM]Wh?|km/h|µg|hPa)")
 _LONGEST_CHAIN = 400  # characters; the bound keeps the time linear
 
@@ -105,6 +101,7 @@ def take_sign(gap: str, number: Reading, table: Table) -> tuple[str, Reading]:
 
 def say_signs(gap: str, table: Table) -> str:
     """Say the signs and units in text that has no number."""
+    gap = gap.replace("±", " + − ")
     gap = _SIGN.sub(lambda sign: f" {table.symbols[sign.lastgroup or _ALONE[sign[0]]].format('')} ", gap)
     gap = _BEFORE_TERM.sub(lambda found: _before_term(found, table), gap)
     gap = gap.replace("→", ",").translate(str.maketrans(_NAMED))

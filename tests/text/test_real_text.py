@@ -1,0 +1,74 @@
+"""Each kind that phones and LLMs send, in every language. The readings of single cases are in the TSV files."""
+
+import pytest
+
+from tests.text.spoken import spoken, texts
+from wyoming_indic_tts.text.joining import fill
+from wyoming_indic_tts.text.tables import TABLE_LANGUAGES, load_table
+
+
+@pytest.mark.parametrize("code", TABLE_LANGUAGES)
+def test_every_kind_is_read_in_every_language(code):
+    table = load_table(code)
+    word, says = table.compass[0], table.symbols
+
+    def said(text):
+        return spoken(f"{word}, {text}", code).removeprefix(f"{word}, ")
+
+    def digits(text):
+        return " ".join(table.below_hundred[int(digit)] for digit in text)
+
+    assert said("40718263954") == digits("40718263954")
+    assert said("<#> 6203, OTP").startswith(digits("6203"))
+    assert said("9876501234/9876501235") == f"{digits('9876501234')} {says['or']} {digits('9876501235')}"
+    assert said("bit.ly/3xKp9Q") == f"bit {says['dot']} ly"
+    assert said("2 t-shirts").endswith("-shirts")
+    assert said(f"{table.schedule_words[-1]} 19.40") == said(f"{table.schedule_words[-1]} 19:40")
+    assert said(f"{table.value_words[-1]} 19.40") != said(f"{table.value_words[-1]} 19:40")
+    assert said("04-03-2027 18:42:17") == said("04-03-2027 18:42")
+    assert said("(1975)") != said("1975") or not table.year
+    for first, last in ((table.weekdays[0], table.weekdays[4]), (table.months[3], table.months[5])):
+        assert said(f"{first} - {last}") == fill(table.range, table, low=first, high=last)
+    assert said("Dr. Rs. 240") == f"{table.shorthand['dr.']} {said('₹240')}"
+    assert said("9 [1] 【4:0†source】") == said("9")
+    assert said(r"\(\frac{3}{8}\)") == said("3/8")
+    assert said("(8 + 4) / 3 = 4") == said("(8 + 4) ÷ 3 = 4") != said("(8 + 4), 3 = 4")
+    assert said(r"$2 \leq 25$") == said("2 ≤ 25")
+    if table.letters:
+        assert said(f"{table.door_words[-1]} off") == said(f"{table.door_words[-1]} closed")
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "Md. Ali and Engr. Rao are here."),
+        ("en", "A/c XX731 Cr. Rs. 910 today."),
+        ("hi", "मौ. अली और ठा. सिंह आए हैं।"),
+        ("mr", "सह्याद्री प्रा. लि. चे पार्सल ता. हवेली येथे आले."),
+        ("bn", "মু. আলি এসেছেন।"),
+        ("gu", "સ્વ. પટેલ આવ્યા."),
+    ],
+)
+def test_a_title_or_a_short_form_does_not_end_its_sentence(language, text):
+    assert len(texts(text, language)) == 1
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "Hmm. It is 5 Mbps. Go."),
+        ("en", "I paid Rs 50.Call us now.Thanks"),
+        ("hi", "दवा लो. पानी दो. ठीक है."),
+    ],
+)
+def test_a_short_last_word_still_does(language, text):
+    assert len(texts(text, language)) == 3
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["{" * 390, r"\sqrt" * 79, r"\frac{" * 39, r"\sqrt[" * 60, r"\hat{" * 35 + "}" * 35, r"\text", "}{]"],
+)
+def test_a_broken_formula_loses_none_of_the_words_around_it(formula):
+    said = spoken(rf"Before \({formula}\) after", "en")
+    assert said.startswith("Before") and said.endswith("after")
