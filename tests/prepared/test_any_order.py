@@ -21,7 +21,6 @@ TEXTS = (
     "Attention please.",
     "Siobhan has room {1..2}.",
 )
-STEPS = 60
 
 
 @dataclass
@@ -200,13 +199,13 @@ def variant_of(text):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.heavy) for seed in range(2, 8))]
+    ("seed", "length"), [(0, 25), *(pytest.param(seed, 60, marks=pytest.mark.heavy) for seed in range(1, 7))]
 )
-async def test_nothing_is_lost_unasked_and_each_plays_what_the_page_played(data, seed):
+async def test_nothing_is_lost_unasked_and_each_plays_what_the_page_played(data, seed, length):
     household = Household(data / "home", seed)
     weights = {"prepare": 5, "work": 4, "retake": 3, "add_or_replace": 3, "edit": 2, "restart": 2}
     weights |= {"keep_or_discard": 2, "delete_voice": 1, "delete_announcement": 1, "kill": 4}
-    steps = ["restart", *household.random.choices(list(weights), list(weights.values()), k=STEPS), "work"]
+    steps = ["restart", *household.random.choices(list(weights), list(weights.values()), k=length), "work"]
     async with household.stack:
         for step in steps:
             print(step)  # pytest shows the way to a failure

@@ -76,10 +76,13 @@ class PreparedSpeech:
 
     async def run(self) -> None:
         """Keep everything up to date, for as long as a server runs."""
-        problem = None
+        problem, is_warm = None, False
         while True:
             self.upkeep.woken.clear()
             try:
+                if not is_warm:
+                    is_warm = True
+                    await asyncio.to_thread(self._warm_up)
                 if await self.step():
                     continue
                 problem = None
@@ -90,6 +93,14 @@ class PreparedSpeech:
             with suppress(TimeoutError):
                 async with asyncio.timeout(upkeep.ROUND_SECONDS):
                     await self.upkeep.woken.wait()
+
+    def _warm_up(self) -> None:
+        """Do now what the first message and the first list would wait for, such as loading a language's rules."""
+        query = "SELECT voice, max(text) FROM part WHERE position = 0 GROUP BY voice"
+        for voice_id, text in self.store.read(lambda db: db.execute(query).fetchall()):
+            if voice := self.readings.voice(voice_id):
+                self.readings.read(f"<urgent>{text[:100]} 75%, 7:30.", voice)
+        self._listing.as_json()
 
     async def step(self) -> bool:
         """Do one round of the loop, and return whether the next should follow at once."""
