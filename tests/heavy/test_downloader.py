@@ -14,6 +14,6 @@ def test_the_real_hub_is_listed_and_a_download_from_it_is_resumed(tmp_path):
         meet(download(tmp_path, file), stop_at(0.5))
     steps = []
     meet(download(tmp_path, file), lambda *step: steps.append(step))
-    assert steps[0][1] > 1_000_000
+    assert next(done for task, done, _ in steps if task.startswith("Downloading")) > 1_000_000
     assert json.loads(file.path(tmp_path / "models").read_bytes())["model"]
     assert len(recorded_revision(repository, tmp_path / "models")) == 40

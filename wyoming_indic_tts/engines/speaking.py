@@ -44,29 +44,6 @@ class Utterance:
         return self.audio is not None or self.error is not None
 
 
-@dataclass(frozen=True)
-class WorkLeft:
-    """What an utterance is likely still to need."""
-
-    seconds_before: float  # of work that no batch shares, such as reading the prompt
-    steps: int
-    seconds_after: float  # likewise, such as decoding
-    audio_seconds: float  # of the whole phrase
-
-
-@dataclass(frozen=True)
-class Forecast:
-    work: Sequence[WorkLeft]  # for each utterance asked about
-    step_seconds: Sequence[float]  # for a batch of 1, 2, ...
-    most_together: int  # how many, from the first on, fit in one batch
-
-    @property
-    def marginal_cost(self) -> float:
-        """What one more phrase adds to a step, as a share of a step for one."""
-        others = len(self.step_seconds) - 1
-        return (self.step_seconds[-1] / self.step_seconds[0] - 1) / others if others else 1.0
-
-
 @runtime_checkable
 class BatchingEngine(Protocol):
     """What an `Engine` offers besides, if several phrases can share its steps."""
