@@ -90,9 +90,6 @@ class Library:
     def voices(self) -> Sequence[HouseholdVoice]:
         return self.contents().voices
 
-    def faults(self) -> Sequence[str]:
-        return tuple(map(str, self.contents().damage))
-
     def get(self, name: str, trial: bool = False) -> HouseholdVoice | None:
         return self.contents().get(name, trial)
 
