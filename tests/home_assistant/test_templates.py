@@ -112,6 +112,11 @@ def test_it_says_why_something_is_not_known(template, code):
     assert message_of(template).reason.code == f"home.{code}"
 
 
+def test_a_duration_has_the_usual_range_of_its_unit():
+    message = message_of("For {{ ((now() - states.sensor.tank.last_changed).seconds / 60) | int }} minutes")
+    assert texts(message) == [f"For {n} minutes" for n in range(61)]
+
+
 def test_sentences_that_are_handed_to_a_macro_from_a_file_are_prepared():
     message = message_of("{% from 'a.jinja' import say %}{{ say(text='The bus is here.', loud=true) }}")
     assert texts(message) == ["The bus is here."]

@@ -26,7 +26,7 @@ _NEEDLESS_TAGS = regex.compile(
 )
 _cut = lru_cache(maxsize=4096)(Cutter.cut)  # a wrapper script adds the same text to every message
 _DIGIT = regex.compile(r"\d")
-_NEW_SENTENCE = regex.compile(r"\s*[\U000f0000-\U0010fffd] +(\p{Lu}\p{Ll}[^\U000f0000-\U0010fffd]*)")
+_NEW_SENTENCE = regex.compile(r"\s*[\U000f0000-\U0010fffd] +(\p{Lu}[\p{Ll} \x27][^\U000f0000-\U0010fffd]*)")
 
 
 class Kind(IntEnum):

@@ -14,12 +14,27 @@ from .functions import GLOBALS, OPERATORS, SANDBOX
 from .marks import is_marked, unmarked
 from .operations import Named, Operations, unknown_function
 from .paths import Paths
-from .values import MOST_LISTS, RARE, Choice, Option, Some, TooMuch, Unknown, checked, choice
+from .values import (
+    MOST_LISTS,
+    RARE,
+    Choice,
+    Option,
+    Some,
+    TooMuch,
+    Unknown,
+    Variable,
+    checked,
+    choice,
+    one_of,
+)
 from .world import Thing, World
 
 MOST_STEPS = 60_000
 LONGEST_TEMPLATE = 100_000
 DEEPEST_MACROS = 12
+
+# How many minutes, hours and days a duration is likely to have, by the seconds in each.
+_USUAL_COUNTS = {60: 60, 3600: 24, 86400: 14}
 
 Scope = ChainMap[str, Any]
 _UNSET: Any = Undefined()
@@ -57,6 +72,14 @@ def evaluate(
     finally:
         paths.steps_left += held_back
         world.values = outer_values
+
+
+def _durations(seconds: Unknown, unit: float) -> Any:
+    """A time between two moments has no entity to give its range, but the unit that it is said in suggests one."""
+    if seconds.reason != reasons.TIME:
+        return seconds
+    counts = range(_USUAL_COUNTS[int(unit)] + 1)
+    return one_of([*(count * int(unit) for count in counts), RARE], Variable(is_number=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -328,6 +351,11 @@ class _Interpreter:
     def _arithmetic(self, sign: str, left: Any, right: Any) -> Any:
         if sign == "+" and (isinstance(left, str) or isinstance(right, str)):
             return checked(self._paths.text(left) + self._paths.text(right))
+        if sign in ("/", "//") and isinstance(right, int | float) and right in _USUAL_COUNTS:
+            left = choice(
+                (guard, _durations(each, right) if isinstance(each, Unknown) else each)
+                for guard, each in self._paths.options(left)
+            )
         is_layout = sign == "%" and isinstance(left, str)
         return self._paths.apply(OPERATORS[sign], left, right, taking="marked" if is_layout else "known")
 
