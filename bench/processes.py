@@ -72,15 +72,15 @@ class Process:
         raise self.failure("did not listen")
 
     def wait_until_idle(self) -> None:
-        before = self._cpu_seconds()
+        before = self.cpu_seconds()
         for _ in range(int(LONGEST_START_SECONDS / IDLE_SECONDS)):
             time.sleep(IDLE_SECONDS)
-            earlier, before = before, self._cpu_seconds()
+            earlier, before = before, self.cpu_seconds()
             if abs(before - earlier) < IDLE_SHARE * IDLE_SECONDS:
                 return
         raise self.failure("never became idle")
 
-    def _cpu_seconds(self) -> float:
+    def cpu_seconds(self) -> float:
         total = 0.0
         for member in self.tree():
             with suppress(psutil.Error):

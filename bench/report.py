@@ -36,6 +36,12 @@ RATIOS = {
     "rooms_vs_baseline": Ratio("eight rooms, baseline", "eight rooms", "first_speech"),
     "prepare_vs_baseline": Ratio("prepare, baseline", "prepare", "seconds"),
     "briefing_vs_baseline": Ratio("one-core briefing, baseline", "one-core briefing", "gapless_start"),
+    "neighbour_beside_idle_work": Ratio(
+        "neighbour beside idle work", "neighbour alone", "loops_a_second", least=0.8
+    ),
+    "reply_during_idle_work": Ratio(
+        "reply during idle work", "reply on a quiet server", "real_time_factor", most=1.2
+    ),
     "prompt_vs_llama": Ratio("llama.cpp Q8_0", "int8 token", "prompt_ms", least=1),
     "batch_vs_llama": Ratio(
         "llama.cpp Q8_0, four sequences", "int8 token, four sequences", "token_ms", least=1.2
@@ -69,6 +75,13 @@ _LABELS = {
     "token_ms": "token, ms",
     "gb_per_second": "read, GB/s",
     "peak_mb": "peak memory, MB",
+    "loops_a_second": "loops a second",
+    "server_cores": "cores in use",
+    "first_message_cpu": "1st message, CPU s",
+    "first_status_cpu": "1st status, CPU s",
+    "status_cpu": "status, CPU s",
+    "first_list_cpu": "1st list, CPU s",
+    "list_cpu": "list, CPU s",
     "first_use": "first use, s",
     "added_mb": "added memory, MB",
     "growth": "growth, 1 = linear",

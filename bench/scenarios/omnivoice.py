@@ -9,7 +9,7 @@ from wyoming_indic_tts.engines import provider_for
 from wyoming_indic_tts.engines.omnivoice import sources as omni_sources
 from wyoming_indic_tts.engines.omnivoice.duration import estimate_frames
 from wyoming_indic_tts.engines.omnivoice.reference import Reference, stored_reference
-from wyoming_indic_tts.engines.omnivoice.voices import reference_path
+from wyoming_indic_tts.engines.omnivoice.voice_files import reference_path
 from wyoming_indic_tts.settings import Settings
 from wyoming_indic_tts.text.phrases import close_phrase
 from wyoming_indic_tts.voices.catalog import Catalog
