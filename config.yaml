@@ -1,7 +1,7 @@
 # The Home Assistant add-on. It stands at the root so that the Supervisor, which builds an add-on from its own
 # folder alone, has the Dockerfile and the source.
 name: Indic TTS
-version: "1.1.0"
+version: "1.2.0"
 slug: indic_tts
 description: Local text-to-speech for India's languages, with Indic-Mio, OmniVoice, Piper and eSpeak NG
 arch:
