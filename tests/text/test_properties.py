@@ -183,6 +183,7 @@ RUNS += ["₹1 लाख ", "1 → ", "कक/", "1* ", "*123 ", ": ✅", "on ",
 RUNS += ["a ❌ ", "₹1/2 ", "x - 1 = ", "$a", "\\(", "\\frac{", "[1]", "a1", "1234/", "ab.", "password is "]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("run", RUNS)
 def test_time_grows_linearly(run):
     assert any(growth < MOST_GROWTH for growth in growths(run, chunked=False))
@@ -192,10 +193,12 @@ def test_time_grows_linearly(run):
     "run", ["1", "*", "<", "<a ", "<!--", ".", "a.", " ", "क", "है। <sad>", "`", "<tool_call>"]
 )
 @pytest.mark.parametrize("chunked", [False, True])
+@pytest.mark.heavy
 def test_time_grows_linearly_where_the_splitter_waits(run, chunked):
     assert any(growth < MOST_GROWTH for growth in growths(run, chunked))
 
 
+@pytest.mark.heavy
 def test_a_quadratic_pattern_would_be_caught(monkeypatch):
     monkeypatch.setattr(cleaning, "_MARKUP", [(regex.compile(r"\*+\d"), ""), *cleaning._MARKUP])
     assert any(growth > 2 * MOST_GROWTH for growth in growths("*", chunked=False))

@@ -38,6 +38,7 @@ SECRETS = [
     ("Type X7K9 at the door", "X7K9", False),
     ("Type Mango@123 there", "Mango", False),
     ("G-482913 is yours", "482913", False),
+    ("Use 482913 second", "482913", False),
     ("Type 4,8,2,1", "8", False),
     ("<think>They want the password.</think>It is mango.", "mango", False),
 ]
@@ -59,6 +60,7 @@ def test_a_secret_is_marked_and_hidden(text, secret, is_certain):
         "Rs1250.50 paid on 25/12/2026 at 10:30, 1200W, 2700K, 1,25,000, 1013.25, 20-25°C",
         "सन् 1947 में, 2026-12-25T19:30:00+05:30, 1h30m, 10am, 25th, SpO2, PM10 85",
         "Bijli ka bill 1250 rupaye hai",
+        "खाते में 184527 रुपये हैं, रीडिंग 123456 यूनिट",
         "You walked 8421 steps",
         "<break time='1500ms'/>गुप्ता जी आए हैं।",
         "പിൻവാതിൽ 120 മിനിറ്റായി തുറന്നിരിക്കുന്നു.",

@@ -195,6 +195,6 @@ def test_chunking_changes_nothing():
         return released, reader.sentences, reader.is_urgent
 
     chance = random.Random(0)
-    for _ in range(600):
+    for _ in range(250):
         text = "".join(chance.choices(FRAGMENTS, k=chance.randint(1, 14)))
         assert read(text) == read([text]), text

@@ -18,7 +18,7 @@ _LIKE_A_TITLE = regex.compile(r"(?!Hm|Mm|Shh|Ps|Br+r|Zz)[B-DF-HJ-NP-TV-Z][b-df-h
 _LATIN_WORD = regex.compile(
     rf"(?<![A-Za-z'])(?P<word>(?i:wi-fi|[a-z]+))(?![A-Za-z'])(?:-?(?P<ending>(?:(?![A-Za-z]){LETTER})+))?"
 )
-_NAME_BEFORE = regex.compile(r"(?r)([A-Za-z/]+)\.? \Z")
+_NAME_BEFORE = regex.compile(r"(?r)([A-Za-z/]+)\.? {1,3}\Z")
 _VOWEL = regex.compile("[AEIOUY]")
 _INITIALS = regex.compile("[A-Z]|[B-DF-HJ-NP-TV-XZ]{2,5}")
 _DOTTED_UNITS = ("rs", "in", "sq", "fl", "oz", "ft", "min", "mins", "sec", "hr", "hrs", "kg", "km", "deg")

@@ -65,7 +65,7 @@ _STAGE_DIRECTION = rf"(?<![*\w])\*(?=[^*\s])(?=[^*]{{0,30}}?{_STAGE_WORD})[^*\d]
 _MASK = r"(?<![*•])(?:\*{1,16}+|•{2,16}+ ?|(?<=(?i:a/c|card|account) )(?:\.{2,4}|…))(?=\d{3,6}(?![.,]?\d))"
 _UNCLOSED = r"(?![^*]{0,200}[^\s*]\*(?![*\d]{3}))"
 _SITE = rf"(?<![\w.@-])((?:[a-z\d-]{{1,40}}+\.){{1,4}}{any_of(read_data('common')['domains'])})"
-_PATH = r"[/?#][[!-~]--[()<>]]*(?<![.,!?])"
+_PATH = r"[/?#][[!-~]--[()<>]]*(?<![.,;:!?])"
 _KEY = rf"\b(?i:{any_of(read_data('common')['beside_keys'])})"
 # In "press [1]" and "the answer is [2, 5]" the brackets hold no citation.
 _CITATIONS = (
@@ -84,8 +84,21 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
         (_CITATIONS, ""),
         (r"!\[|[\[\]]", ""),
         # Nobody can follow a path by ear; the site's name says where the link leads.
+        (r"(?<=\w[.:])(?=https?://)", " "),
         (rf"(?i)\b(?:https?://(?:www\.)?|www\.)([\w.:-]*\w)(?:{_PATH})?", r"\1"),
         (rf"(?i){_SITE}{_PATH}", r"\1"),
+        (
+            rf"(?<![\w.@-])([a-z\d-]{{2,40}}+\.[a-z]{{2,3}})(?=/\w{{0,20}}?(?:\d[A-Za-z]{{3}}|[a-z][A-Z])){_PATH}",
+            r"\1",
+        ),
+        (r"(?<=\d)O{2,6}(?![A-Za-z])", lambda letters: "0" * len(letters[0])),
+        (r"(?<=[A-Z]{2})\*(?=[A-Z]{2})", " "),
+        (r"(?:(?<=\w) |(?<=\.\d\d))-(?=[A-Z][A-Za-z])", " - "),
+        (r"\bsqrt(?=\()", "√"),
+        (
+            r"(?<![=\d/] ?)\d{2,6}(?: / \d{2,6}){2,8}+(?! ?[=\d])",
+            lambda choices: choices[0].replace(" /", ","),
+        ),
         # How banks write an amount: Rs:5, Rs. INR 5 and Rs (-)5.
         (r"\b(?i:rs|inr)\.? ?(?:: ?|(?:INR|Rs|₹)\.? ?)(?=-?\d)", "Rs "),
         (r"\(-\) ?(?=\d|₹|Rs|INR)", "-"),

@@ -14,7 +14,7 @@ from .classify import next_span
 from .classify.symbols import is_measure
 from .context import LETTER, Context, any_of, has_cue
 from .joining import is_ending
-from .languages import LANGUAGES
+from .languages import LANGUAGES, has_latin, indic_language
 from .tables import TABLE_LANGUAGES, Table, load_table, read_data, table_for
 from .units import unit_named_by
 
@@ -70,7 +70,7 @@ class Secrets:
 
     def read(self, text: str, language: str) -> bool:
         """Take in the next stretch of plain text, and say whether it may be secret."""
-        table = table_for(text, language)
+        table = _table(text, language)
         self.read_words(text)
         runs = [text[start:end] for start, end in unexplained_runs(text, table)]
         self._has_code |= any(len(_FIGURE.findall(run)) <= _LONGEST_CODE for run in runs)
@@ -143,9 +143,14 @@ def hidden(sentences: Sequence[str], language: str, anywhere: bool) -> str:
     return _MANY_HIDDEN.sub(HIDDEN, text)
 
 
+def _table(text: str, language: str) -> Table:
+    """By the text's own letters, so that what is marked when it is read is also hidden when it is shown."""
+    return table_for(text, indic_language(text, language) or ("en" if has_latin(text) else language))
+
+
 def _with_runs_hidden(text: str, language: str) -> str:
     parts, position = [], 0
-    for start, end in sorted(unexplained_runs(text, table_for(text, language))):
+    for start, end in sorted(unexplained_runs(text, _table(text, language))):
         parts += [text[position:start], HIDDEN]
         position = max(position, end)
     return "".join(parts) + text[position:]
@@ -167,13 +172,17 @@ def _is_known(span: spans.Classified, context: Context) -> bool:
     if span.unit:
         return not (span.unit.name.isupper() or span.as_digits)  # a letter that is only said as one
     table, written = context.table, context.text[context.start : span.end]
-    is_counted = is_measure(context, span.end) or unit_named_by(context.next_word(span.end), table)
-    is_counted = is_counted or context.next_word(span.end) in table.counted_words
-    # In "use 482913 second", the word is hardly a unit.
-    is_counted = is_counted and not (len(written) > 5 and written.isdecimal() and not written.endswith("00"))
-    is_scaled = span.scales or span.in_quarters or span.mark
+    following = context.next_word(span.end)
+    unit = unit_named_by(following, table)
+    if (
+        unit in ("second", "minute", "day", "week")
+        and written.isdecimal()
+        and len(written) > _SHORTEST_RUN + 1
+    ):
+        return False  # "use 482913 second" gives no length of time
+    is_counted = unit or following in table.counted_words or is_measure(context, span.end)
     is_grouped = "," in written and not _FOUR_DIGITS.search(written)
-    return bool(is_counted or is_scaled or is_grouped or span.low.decimals)
+    return bool(is_counted or is_grouped or span.scales or span.in_quarters or span.mark or span.low.decimals)
 
 
 def _cues(text: str) -> Iterator[tuple[regex.Match[str], Table]]:

@@ -22,7 +22,9 @@ from .tables import Table, load_table, read_data
 from .units import unit_named_by
 
 _OWN_LETTER = rf"(?:(?![A-Za-z]){LETTER})"
-_FIGURE_FOLLOWS = regex.compile(r"[.:-]? ?(?:(?i:no|number)\b|[∗₹#\d]|[Xx]+\d|[Xx]{2}|(?:Rs|INR)\b)")
+_FIGURE_FOLLOWS = regex.compile(
+    r"(?: ?[.:-]| is| with)? ?(?:(?i:no|number)\b|[∗₹#\d]|[Xx]+\d|[Xx]{2}|(?:Rs|INR)\b)"
+)
 _NUMBER_OF = regex.compile(r"(?<=\p{L}\p{M}* )(?i:no)\.?(?=:? ?(?:∗|[Xx]{2}|[A-Z]{0,4}\d))")
 _COMPASS = regex.compile(
     rf"(?<![A-Za-z]|\d ?|[°'/.-])(?:[NS](?:[NS]?[EW])?|E(?:[NS]E)?|W(?:[NS]W)?){LATIN_END}(?![\d'/-]|\.[A-Z])"
@@ -37,7 +39,8 @@ _ARROW = regex.compile(
 )
 _CLAUSE_END = regex.compile(r"(?: [A-Z][a-z]+)? ?(?:[,;:.!?)।۔،→\d]|$)")
 _ACCOUNT_NUMBER = regex.compile(r" ?(?:(?i:no)\b|∗|[Xx]+\d)")
-_ALONE = regex.compile(r"(?<=^| )\w+(?:[ ,.?!]|$)")
+_ALONE = regex.compile(r"(?<=^| )\w+(?:[ ,?!]|\.?$)")
+_NAME_GOES_ON = regex.compile(r" [A-Z][a-z]")
 _SETTING = regex.compile(r" ?\d\d?(?!\d)")
 _PLATFORM_OR_TIME = regex.compile(r"[ :.-]{0,2}\d\d?(?:[:.]\d\d)?(?!,?\d)")
 _SCORE = regex.compile(r":? \d{1,3}[/-]\d")
@@ -58,6 +61,7 @@ def say_shorthand(text: str, table: Table) -> str:
     rules: tuple[tuple[regex.Pattern[str], _Say], ...] = (
         (_site_pattern(), lambda _, found: found[0].replace(".", f" {table.symbols['dot']} ")),
         (_FUNCTION, _function),
+        (_month_after_range_pattern(), lambda _, found: table.months[month_number(found[0]) - 1]),
         (_RUN_TOGETHER, lambda _, found: f"{found[0]} "),
         (_LEDGER_MARK, _ledger_mark),
         (_shorthand_pattern(), _shorthand),
@@ -91,7 +95,7 @@ def _shorthand(context: Context, found: regex.Match[str]) -> str | None:
     if key in ("ac", "acc") and not context.match(_ACCOUNT_NUMBER, end):
         return None
     if key in ("u", "ur") and (
-        table.letters or found[0] == "U" or context.is_in_sum or not context.match(_ALONE)
+        table.letters or not found[0].islower() or context.is_in_sum or not context.match(_ALONE)
     ):
         return None
     if key == "avail" and context.next_word(end) not in ("bal", "balance", "lmt", "limit"):
@@ -146,9 +150,9 @@ def _english_calendar_word(context: Context, found: regex.Match[str]) -> str | N
     first, *last = (table.weekdays[short_names.index(day[:3].capitalize())] for day in found.captures("day"))
     if last:
         return fill(table.range, table, low=first, high=last[0])
-    is_sure = context.match(_date_follows_pattern(), end) or context.follows(
-        ["on", "every", "next", "till", "until"]
-    )
+    is_name = len(found[0]) == 3 and context.match(_NAME_GOES_ON, end)  # on Sun Direct
+    is_pointed_at = context.follows(["on", "every", "next", "till", "until"]) and not is_name
+    is_sure = context.match(_date_follows_pattern(), end) or is_pointed_at
     return first + " " * found[0].endswith(".") if is_sure or is_alone else None
 
 
@@ -204,6 +208,11 @@ def _arrow(context: Context, found: regex.Match[str]) -> str | None:
     if not _CLAUSE_END.match(found["rest"]) and context.next_word(found.end("to")) not in table.copulas:
         return None
     return fill(table.change or table.range, table, low=found[1], high="") + " "
+
+
+@cache
+def _month_after_range_pattern() -> regex.Pattern[str]:
+    return regex.compile(rf"(?<=(?<![\d/-])\d\d?[-–]\d\d? ){english_month_pattern()}{LATIN_END}")
 
 
 @cache

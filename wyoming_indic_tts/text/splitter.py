@@ -29,7 +29,7 @@ _ENDS_IN_INDIC = regex.compile(rf"(?r){INDIC}[\u200c\u200d*_\"”')]*\s*\Z", reg
 _ENDS_IN_LATIN_WORD = regex.compile(r"(?r)(?:^|\s)[A-Za-z']{1,30}\Z")
 # An SMS saves the space in "paid Rs 50.Call us". A web address or a file's name is no such word.
 _ENDS_IN_PLAIN_WORD = regex.compile(
-    r"(?r)\s(?:(?!www)[a-z]{3,20}|(?:Rs\.?|₹|X+)?\d[\d,.:-]*\d|\d\d-\w+-\d+) ?\Z"
+    r"(?r)[\s,](?:(?!www)[A-Za-z][a-z]{2,20}|(?:Rs\.?|₹|X+)?\d[\d,.:/-]*\d|\d\d-\w+-\d+)\)? ?\Z"
 )
 _STARTS_AFRESH = regex.compile(rf"[\s₹\p{{Extended_Pictographic}}{INDIC}]", regex.V1)
 
@@ -115,7 +115,7 @@ class Splitter:
         if not is_sure and not spaced:
             if following is None:
                 return None
-            lacks_space = is_dot and following.isupper() and _ENDS_IN_PLAIN_WORD.search(before)
+            lacks_space = following.isupper() and _ENDS_IN_PLAIN_WORD.search(before)
             if not _STARTS_AFRESH.match(following) and not lacks_space:
                 return False
         language = self._styles.current.voice_language(self._language)

@@ -27,12 +27,14 @@ _GROUPS = regex.compile(r"\d{2,20}+(?:[ -]\d{2,10}+){0,4}" + _END)
 _RUN = regex.compile(r"\d++" + _END)
 # The number after PM10 is a reading, and no more of the name.
 _AFTER_LETTER = regex.compile(r"(?<=[A-Za-z])\d{2,20}+(?:-\d{2,10}+){0,4}" + _END)
-_AFTER_READING_NAME = regex.compile(r"(?<=\b(?:AQI|PM|BP)|\d[xX])")
+_AFTER_READING_NAME = regex.compile(r"(?<=\b(?:AQI|PM|BP|MRP|Mrp)|\d[xX])|(?<=\b[A-Z][a-z]{4,20})\d{3}\b")
 _AFTER_AIRLINE = regex.compile(r"(?<=\b(?:6E|AI|IX|SG|QP)[ -])")
+# The last digits of a card, and what is to be typed into an SMS.
+_AFTER_KEYWORD = regex.compile(r"(?<=\b(?i:ending (?:with|in)) |\b(?:SMS|BLOCK) (?:[A-Z]{3,10} )?)")
 _SERVICE = regex.compile(r"∗\d{2,6}(?:∗\d{1,12}){0,4}#")
 _MASKED = regex.compile(
-    r"(?:\d{1,6}(?=[Xx]{3}))?(?P<mask>∗|(?:[Xx]{2,16}[ -]?){1,3}|[Xx])(?P<digits>\d{3,6}|(?<=[Xx]{2})\d\d)"
-    + _END
+    r"(?:\d{1,6}(?=[Xx]{3}|∗\d))?(?P<mask>[Xx]{0,16}∗|(?:[Xx]{2,16}[ -]?){1,3}|[Xx])"
+    r"(?P<digits>\d{3,6}|(?<=[Xx]{2})\d{2,10})(?![Xx]{2})" + _END
 )
 _MASK_FOLLOWS = regex.compile(r"∗\d| ?[Xx]{4}")
 _CLAUSE_END = regex.compile(r" ?(?:[,.;)।۔]|$)")
@@ -104,6 +106,10 @@ def code(context: Context) -> Classified | None:
         or (has_weak_cue and not _is_amount(context, found))
         or (3 <= length <= 6 and _is_dialled(context, found))
         or context.match(_MASK_FOLLOWS, end)
+        or (
+            length >= 3
+            and (context.match(_AFTER_KEYWORD) or (context.text.startswith("@", end) and length > 4))
+        )
         or (length in (3, 4) and context.match(_AFTER_AIRLINE))
         or (length == 6 and _is_postal_code(context, found))
         or (is_serial and (length >= 3 or context.is_near(table.code_words, end, 3, 0)))
@@ -157,4 +163,5 @@ def _is_amount(context: Context, found: regex.Match[str]) -> bool:
     """A round number, a range of round numbers, or one with a unit."""
     groups = regex.findall(r"\d+", found[0])
     is_round = all(group.endswith("00") and len(group.rstrip("0")) <= 3 for group in groups)
-    return is_round or is_measure(context, found.end())
+    is_counted = context.next_word(found.end()) in context.table.counted_words
+    return is_round or is_counted or is_measure(context, found.end())

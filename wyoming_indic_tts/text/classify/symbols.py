@@ -58,12 +58,15 @@ def divided(context: Context, unit: Unit) -> Unit:
     slash = context.match(_PER, unit.end)
     if not slash:
         return unit
+    is_rate = unit.is_currency or (
+        context.is_in_sum and slash[0] == "/" and len(slash["word"]) > 2 and bool(unit.name)
+    )
     found = context.match(_symbol_pattern(context.table), slash.end())
     if found and (name := names_by_symbol().get(_standard_symbol(found[0], context.table))):
         per, end = _with_power(context, name, found.end())
     elif "/" in slash[0] and slash["word"] in ("D", "Day", "DAY"):
         per, end = "day", slash.end("word")
-    elif "/" in slash[0] and ((unit.is_currency and not found) or is_unit_word(slash["word"], context.table)):
+    elif "/" in slash[0] and ((is_rate and not found) or is_unit_word(slash["word"], context.table)):
         per, end = slash["word"], slash.end("word")
     else:
         return unit

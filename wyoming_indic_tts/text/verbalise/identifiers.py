@@ -17,7 +17,13 @@ def code(span: Code, context: Context) -> Reading:
     signs["/"] = table.symbols["or"] if span.is_choice else ","
     parts = regex.findall(r"\d+|[+∗#/]", span.text)
     words = " ".join(signs.get(part) or numbers.digit_by_digit(part, table) for part in parts)
-    return Reading(fill(table.symbols["ending"], table, words) if span.is_tail else words, span.end)
+    if span.is_tail:
+        # "Sent from XX4521" has no noun for the digits to end.
+        noun = f"{table.symbols['number']} " * (
+            not table.letters and context.follows(["from", "to", "on", "in"])
+        )
+        words = noun + fill(table.symbols["ending"], table, words)
+    return Reading(words, span.end)
 
 
 def plate(span: Plate, context: Context) -> Reading:
