@@ -90,14 +90,14 @@ def automations(tea="चाय तैयार है।"):
     return [({"alias": f"Rule {at}", **config}, *firing) for at, (config, *firing) in enumerate(found)]
 
 
-def write_home(folder, rules):
+def write_home(folder, rules, scripts=SCRIPTS):
     (folder / "blueprints/automation").mkdir(parents=True, exist_ok=True)
     (folder / "blueprints/automation/announce.yaml").write_text(BLUEPRINT)
     home = {
         "input_select": {"meal": {"options": ["lunch", "dinner"]}},
         "input_number": {"whistles": {"min": 1, "max": 5, "initial": 1}},
         "input_boolean": {"geyser": {"name": "गीज़र"}},
-        "script": SCRIPTS,
+        "script": scripts,
         "automation": [config for config, *_ in rules],
     }
     (folder / "configuration.yaml").write_text(yaml.safe_dump(home, allow_unicode=True, sort_keys=False))
@@ -131,6 +131,11 @@ def test_each_message_plays_at_its_first_firing_with_no_models(home_assistant, t
         core.call("act", action="automation.reload")
         wait_for(lambda: "कॉफ़ी तैयार है।" in [row["text"] for row in found_by(server)], "the edit", seconds=60)
         assert "चाय तैयार है।" not in [row["text"] for row in found_by(server)]
+        write_home(core.folder, rules, SCRIPTS | {"sleep": {"sequence": say("सो जाइए।")}})
+        core.call("act", action="script.reload")
+        wait_for(
+            lambda: "सो जाइए।" in [row["text"] for row in found_by(server)], "the new script", seconds=60
+        )
         wait_for(
             lambda: all_ready(server),
             lambda: [row for row in found_by(server) if row["state"] != "ready"],

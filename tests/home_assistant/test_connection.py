@@ -157,6 +157,15 @@ async def test_nothing_is_dropped_while_it_is_away_or_starting(fake, tmp_path):
     ]
 
 
+async def test_a_sensor_that_has_no_value_yet_after_a_restart_keeps_its_sentences(fake, tmp_path):
+    fake.automate("Heat", speak("{{ states('sensor.heat') }} degrees."))
+    for state in ("25", "unavailable"):
+        fake.set_state("sensor.heat", state, unit_of_measurement="°C")
+        async with running(fake.url, fake.token, tmp_path) as (_, announcer):
+            await until(lambda found=announcer.followed: found)
+        assert announcer.found[:2] == ["25 degrees.", "26 degrees."]
+
+
 async def test_an_unchanged_home_is_not_read_again(fake, tmp_path):
     fake.automate("Door", speak("Someone is here."))
     async with running(fake.url, fake.token, tmp_path) as (_, announcer):

@@ -32,6 +32,7 @@ TIDY = """{% macro tidy(text) %}{% for line in text.split("\\n") if line | trim 
             "{% if is_state('sensor.tank', 'unavailable') %}Broken{% else %}Fine{% endif %}",
             ["Broken", "Fine"],
         ),
+        (f"{{{{ 'Hi. It is X.'.replace('X', {MEAL}) }}}}", ["Hi.", "It is lunch.", "It is dinner."]),
         ("{% if 1 > 2 %}Never{% else %}Always{% endif %}", ["Always"]),
         ("{{ states('input_number.whistles') | int }} left", ["1 left", "2 left", "3 left", "4 left"]),
         (

@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
 from . import reasons
+from .conditions import Conditions
 from .connection import Json
 from .home import Home
 from .speech_actions import Speech, SpeechActions, may_speak
-from .templates.interpreter import evaluate, is_template
+from .templates.interpreter import is_template
 from .templates.marks import unmarked
 from .templates.operations import Operations
 from .templates.paths import Paths
-from .templates.values import RARE, Guard, Option, Unknown, choice, one_of
+from .templates.values import RARE, Guard, Unknown, one_of
 from .templates.world import Record, World
 from .triggers import enter_automation, fields_of, ids_in, listed, triggers_of
+from .variables import Lazy, Run, Variables, known
 
 MOST_REPEATS = 10  # of which `repeat.index` is prepared
 _ACTION_KEYS = ("action", "service", "service_template")
@@ -33,27 +35,6 @@ class Said:
     written: str  # the text that gives most of its words: the automation's own, rather than a wrapper's
 
 
-@dataclass(frozen=True, eq=False)
-class _Variable:
-    """It is worked out only if it is read: most of a script's variables have nothing to do with speech."""
-
-    value: Callable[[], Any]
-    texts: list[str] = field(default_factory=list)  # what it was written with, once it has been read
-
-
-@dataclass
-class _Run:
-    """One run of an automation or a script."""
-
-    variables: dict[str, _Variable]
-    has_unknown_caller: bool = False
-    responses: list[tuple[Guard, _Variable]] = field(default_factory=list)
-
-
-def _known(value: Any) -> _Variable:
-    return _Variable(lambda: value)
-
-
 class Walk:
     def __init__(self, home: Home) -> None:
         self.paths = Paths()
@@ -64,12 +45,13 @@ class Walk:
         self._operations = Operations(self.paths, self.world)
         self._speech = SpeechActions(home, self.paths)
         self._running: list[str] = []
-        self._texts: list[str] = []
+        self._variables = Variables(self.paths, self.world)
+        self._conditions = Conditions(self.paths, self._operations, self._variables)
         self._speaking: dict[str, bool] = {}
 
     def automation(self, entity: str) -> None:
         if self._can_speak(entity) and (config := self._home.config(entity)):
-            self._start(entity, _Run({"trigger": _known(enter_automation(config, self.world))}))
+            self._start(entity, Run({"trigger": known(enter_automation(config, self.world))}))
 
     def script(self, entity: str) -> None:
         """Follow it as a dashboard or Node-RED would start it, with any values for its fields."""
@@ -77,12 +59,12 @@ class Walk:
             fields = config.get("fields") or {}
             own = config.get("variables") or {}
             given = {
-                name: _known(_values_of_field(each or {})) for name, each in fields.items() if name not in own
+                name: known(_values_of_field(each or {})) for name, each in fields.items() if name not in own
             }
-            self._start(entity, _Run(given, has_unknown_caller=True))
+            self._start(entity, Run(given, has_unknown_caller=True))
 
     def line(self, text: str) -> Any:
-        return self._value(text, _Run({}, has_unknown_caller=True))
+        return self._variables.value(text, Run({}, has_unknown_caller=True))
 
     def _can_speak(self, entity: str) -> bool:
         if entity not in self._speaking:
@@ -101,43 +83,45 @@ class Walk:
             return "script." in repr(step | dict.fromkeys(_ACTION_KEYS)) or action.startswith("script.")
         return action.startswith("script.") and self._can_speak(self._home.script_of(action))
 
-    def _start(self, entity: str, run: _Run) -> None:
+    def _start(self, entity: str, run: Run) -> None:
         config = self._home.config(entity)
         # A script that calls itself is followed twice, since the second run often has other values.
         if not config or self._running.count(entity) > 1:
             return
         self.called.add(entity)
-        run.variables.setdefault("this", _known(self.world.entity(entity)))
+        run.variables.setdefault("this", known(self.world.entity(entity)))
         run.variables |= self._variables_of_triggers(config, run)
         for name, written in (
             (config.get("trigger_variables") or {}) | (config.get("variables") or {})
         ).items():
             if name not in run.variables:
-                run.variables[name] = self._variable(written, run)
+                run.variables[name] = self._variables.lazy(written, run)
         self._running.append(entity)
         try:
             self._steps(_steps_of(config), run)
         finally:
             self._running.pop()
 
-    def _variables_of_triggers(self, config: Json, run: _Run) -> dict[str, _Variable]:
-        ways: dict[str, list[tuple[Guard, _Variable]]] = {}
+    def _variables_of_triggers(self, config: Json, run: Run) -> dict[str, Lazy]:
+        ways: dict[str, list[tuple[Guard, Lazy]]] = {}
         for trigger in triggers_of(config):
             for name, written in (trigger.get("variables") or {}).items():
-                for guard, fired in self.paths.sides(self._was_triggered_by([trigger["id"]], run)):
+                for guard, fired in self.paths.sides(self._conditions.was_triggered_by([trigger["id"]], run)):
                     if fired:
                         with self.paths.under(self.paths.narrowed(guard)):
-                            ways.setdefault(name, []).append((guard, self._variable(written, run)))
-        return {name: self._merged(each) for name, each in ways.items()}
+                            ways.setdefault(name, []).append((guard, self._variables.lazy(written, run)))
+        return {name: self._variables.merged(each) for name, each in ways.items()}
 
-    def _steps(self, given: Any, run: _Run) -> None:
+    def _steps(self, given: Any, run: Run) -> None:
         steps = [
             step for step in listed(given) if isinstance(step, dict) and step.get("enabled") is not False
         ]
         for at, step in enumerate(steps):
             self.paths.spend(5)
             if step.keys() & {"condition", "and", "or", "not"}:
-                return self._either(self._holds(step, run), run, partial(self._steps, steps[at + 1 :], run))
+                return self._either(
+                    self._conditions.holds(step, run), run, partial(self._steps, steps[at + 1 :], run)
+                )
             if any(map(self._matters, _nested(step))):
                 self._step(step, run)
             if "stop" in step:
@@ -148,7 +132,7 @@ class Walk:
         sets = step.keys() & {"variables", "response_variable", "wait_for_trigger", "wait_template"}
         return bool(sets) or self._leads_to_speech(step)
 
-    def _step(self, step: Json, run: _Run) -> None:
+    def _step(self, step: Json, run: Run) -> None:
         if "if" in step:
             self._choose([{"conditions": step["if"], "sequence": step.get("then")}], step.get("else"), run)
         elif "choose" in step:
@@ -162,12 +146,14 @@ class Walk:
                 self._steps(each, run)
         elif "variables" in step:
             for name, written in step["variables"].items():
-                run.variables[name] = self._variable(written, run)
+                run.variables[name] = self._variables.lazy(written, run)
         elif "wait_for_trigger" in step or "wait_template" in step:
-            run.variables["wait"] = _known(Unknown(reasons.FROM_TRIGGER))
+            run.variables["wait"] = known(Unknown(reasons.FROM_TRIGGER))
         elif "set_conversation_response" in step:
-            self._texts = []
-            self._note(self._speech.by_every_assistant(self._value(step["set_conversation_response"], run)))
+            self._variables.texts = []
+            self._note(
+                self._speech.by_every_assistant(self._variables.value(step["set_conversation_response"], run))
+            )
         elif "stop" in step:
             run.responses += [
                 (self.paths.guard, each) for each in [run.variables.get(step["response_variable"])] if each
@@ -177,23 +163,23 @@ class Walk:
         else:
             self._act(step, run)
 
-    def _choose(self, options: Sequence[Json], default: Any, run: _Run) -> None:
+    def _choose(self, options: Sequence[Json], default: Any, run: Run) -> None:
         if not options:
             return self._steps(default, run)
         return self._either(
-            self._holds(options[0].get("conditions"), run),
+            self._conditions.holds(options[0].get("conditions"), run),
             run,
             partial(self._steps, options[0].get("sequence"), run),
             partial(self._choose, options[1:], default, run),
         )
 
     def _either(
-        self, test: Any, run: _Run, if_true: Callable[[], None], if_false: Callable[[], None] = lambda: None
+        self, test: Any, run: Run, if_true: Callable[[], None], if_false: Callable[[], None] = lambda: None
     ) -> None:
         """Follow each side that is possible, and merge the variables that they set."""
         before = run.variables
 
-        def follow(holds: bool) -> dict[str, _Variable]:
+        def follow(holds: bool) -> dict[str, Lazy]:
             run.variables = dict(before)
             (if_true if holds else if_false)()
             return run.variables
@@ -202,22 +188,22 @@ class Walk:
         names = {name: None for _, after in results for name in after}
         self.paths.spend(len(names))
         run.variables = {
-            name: self._merged([(guard, after.get(name, _known(RARE))) for guard, after in results])
+            name: self._variables.merged([(guard, after.get(name, known(RARE))) for guard, after in results])
             for name in names
         }
 
-    def _repeat(self, repeat: Json, run: _Run) -> None:
+    def _repeat(self, repeat: Json, run: Run) -> None:
         for step in _nested(repeat.get("sequence")):
             for name in run.variables.keys() & (
                 step.get("variables") or {}
             ):  # an earlier turn may have set it
-                later = _known(Unknown(reasons.not_followed(name)))
-                run.variables[name] = self._merged([({}, run.variables[name]), ({}, later)])
+                later = known(Unknown(reasons.not_followed(name)))
+                run.variables[name] = self._variables.merged([({}, run.variables[name]), ({}, later)])
         count = repeat.get("count")
         index = one_of(
             [*range(1, 1 + min(MOST_REPEATS, count if isinstance(count, int) else MOST_REPEATS)), RARE]
         )
-        items = self._variable(repeat.get("for_each"), run)
+        items = self._variables.lazy(repeat.get("for_each"), run)
 
         def turn() -> Record:
             item = self._operations.filter("random", items.value(), [], {}) if "for_each" in repeat else RARE
@@ -225,79 +211,49 @@ class Walk:
             return Record({"index": index, "item": item, "first": first, "last": RARE}, reasons.FAILS)
 
         outer = run.variables.get("repeat")
-        run.variables["repeat"] = _Variable(cache(turn), items.texts)
+        run.variables["repeat"] = Lazy(cache(turn), items.texts)
         self._steps(repeat.get("sequence"), run)
-        run.variables["repeat"] = outer or _known(RARE)
+        run.variables["repeat"] = outer or known(RARE)
 
-    def _holds(self, condition: Any, run: _Run) -> Any:
-        """A condition on the state of the home can always go either way."""
-        if isinstance(condition, str):
-            return self.paths.apply(lambda value: str(value).lower() == "true", self._value(condition, run))
-        if not isinstance(condition, dict):
-            verdicts = [self._holds(each, run) for each in listed(condition)]
-            return self._combined(all, verdicts)
-        if condition.get("enabled") is False:
-            return RARE
-        kind = next((each for each in ("and", "or", "not") if each in condition), condition.get("condition"))
-        if kind in ("and", "or", "not"):
-            verdicts = [
-                self._holds(each, run) for each in listed(condition.get(kind, condition.get("conditions")))
-            ]
-            return self._combined(
-                {"and": all, "or": any, "not": lambda sides: not any(sides)}[kind], verdicts
-            )
-        if kind == "trigger":
-            return self._was_triggered_by([str(each) for each in listed(condition.get("id"))], run)
-        if kind == "template":
-            return self._holds(str(condition.get("value_template")), run)
-        return self._holds(kind, run) if isinstance(kind, list) or is_template(str(kind)) else RARE
-
-    def _combined(self, combine: Callable[[Iterable[bool]], bool], verdicts: list[Any]) -> Any:
-        if len(verdicts) > 6:  # their combinations would cost more than they save
-            return RARE
-        return self.paths.apply(
-            lambda *sides: combine(sides), *(choice(self.paths.sides(each)) for each in verdicts)
-        )
-
-    def _was_triggered_by(self, ids: list[str], run: _Run) -> Any:
-        trigger = run.variables.get("trigger", _known(RARE)).value()
-        return self.paths.apply(ids.__contains__, self._operations.member(trigger, "id"))
-
-    def _act(self, step: Json, run: _Run) -> None:
-        responses: list[tuple[Guard, _Variable]] = []
+    def _act(self, step: Json, run: Run) -> None:
+        responses: list[tuple[Guard, Lazy]] = []
 
         def call(action: Any) -> None:
             if not isinstance(action, str):
                 return
             action, data = action.strip().lower(), self._data(step, run)
             if may_speak(action):
-                self._texts = []
+                self._variables.texts = []
                 self._note(
                     self._speech.said_by(
-                        action, lambda name: self._read(data[name]) if name in data else None
+                        action, lambda name: self._variables.read(data[name]) if name in data else None
                     )
                 )
             elif action in _OTHER_SCRIPT_ACTIONS:
                 given = step.get("data") or step.get("data_template")
                 written = given.get("variables") if isinstance(given, dict) else None
-                for guard, ids in self.paths.options(self._read(data.get("entity_id", _known(None)))):
+                for guard, ids in self.paths.options(
+                    self._variables.read(data.get("entity_id", known(None)))
+                ):
                     with self.paths.under(self.paths.narrowed(guard)):
                         for entity in ids_in(ids):
                             if entity.startswith("script."):
-                                self._start(entity, _Run(self._fields(written, run)))
+                                self._start(entity, Run(self._variables.fields(written, run)))
             elif action.startswith("script."):
-                self._start(self._home.script_of(action), called := _Run(data))
+                self._start(self._home.script_of(action), called := Run(data))
                 responses.extend(called.responses)
 
-        self.paths.fork(self.paths.options(self._value(_action_of(step), run)), call)
+        self.paths.fork(self.paths.options(self._variables.value(_action_of(step), run)), call)
         if name := step.get("response_variable"):
             run.variables[name] = (
-                self._merged(responses) if responses else _known(Unknown(reasons.FROM_ACTION))
+                self._variables.merged(responses) if responses else known(Unknown(reasons.FROM_ACTION))
             )
 
-    def _fire(self, step: Json, run: _Run) -> None:
+    def _fire(self, step: Json, run: Run) -> None:
         """An event that another automation speaks is a wrapper too."""
-        data = self._fields(step.get("event_data"), run) | self._fields(step.get("event_data_template"), run)
+        data = self._variables.fields(step.get("event_data"), run) | self._variables.fields(
+            step.get("event_data_template"), run
+        )
         for entity in self._home.listeners(step["event"]):
             for trigger in triggers_of(self._home.config(entity) or {}):
                 if step["event"] in listed(trigger.get("event_type")):
@@ -308,28 +264,14 @@ class Walk:
                         texts += [text for each in data.values() for text in each.texts]
                         return Record(fields_of(trigger, values), reasons.FROM_TRIGGER)
 
-                    self._start(entity, _Run({"trigger": _Variable(cache(fired), texts)}))
+                    self._start(entity, Run({"trigger": Lazy(cache(fired), texts)}))
 
-    def _data(self, step: Json, run: _Run) -> dict[str, _Variable]:
+    def _data(self, step: Json, run: Run) -> dict[str, Lazy]:
         """An action gets its target among its data."""
-        data = {"entity_id": self._variable(step["entity_id"], run)} if "entity_id" in step else {}
+        data = {"entity_id": self._variables.lazy(step["entity_id"], run)} if "entity_id" in step else {}
         for key in ("data", "data_template", "target"):
-            data |= self._fields(step.get(key), run)
+            data |= self._variables.fields(step.get(key), run)
         return data
-
-    def _fields(self, written: Any, run: _Run) -> dict[str, _Variable]:
-        if isinstance(written, dict) or not written:
-            return {name: self._variable(each, run) for name, each in (written or {}).items()}
-        whole = self._variable(written, run)  # one template gives them all
-        mappings = [
-            (guard, each) for guard, each in self.paths.options(whole.value()) if isinstance(each, dict)
-        ]
-        return {
-            name: _Variable(
-                partial(choice, [(guard, each.get(name)) for guard, each in mappings]), whole.texts
-            )
-            for name in {name for _, each in mappings for name in each}
-        }
 
     def _note(self, said: Iterable[tuple[Guard, Speech]]) -> None:
         for guard, speech in said:
@@ -337,7 +279,8 @@ class Walk:
                 with self.paths.under(self.paths.narrowed(guard)):
                     words = set(_WORD.findall(unmarked(self.paths.text(speech.message))))
                     shared = {
-                        text: len(words & set(_WORD.findall(_CODE.sub(" ", text)))) for text in self._texts
+                        text: len(words & set(_WORD.findall(_CODE.sub(" ", text))))
+                        for text in self._variables.texts
                     }
                     own = repr(self._home.config(self._running[0]))
                     written = max(
@@ -350,56 +293,6 @@ class Walk:
                         default="",
                     )
                     self.said.append(Said(self.paths.guard, speech, written))
-
-    def _variable(self, written: Any, run: _Run) -> _Variable:
-        guard, then = self.paths.guard, _Run(dict(run.variables), run.has_unknown_caller)
-        self.paths.spend(len(run.variables) // 20)
-
-        @cache
-        def value() -> Any:
-            outer, self._texts = self._texts, texts
-            try:
-                with self.paths.under(guard):
-                    return self._value(written, then)
-            finally:
-                self._texts = outer
-
-        texts: list[str] = []
-        return _Variable(value, texts)
-
-    def _merged(self, ways: Sequence[tuple[Guard, _Variable]]) -> _Variable:
-        if all(variable is ways[0][1] for _, variable in ways):
-            return ways[0][1]
-
-        @cache
-        def value() -> Any:
-            options: list[Option] = [(guard, variable.value()) for guard, variable in ways]
-            texts.extend(dict.fromkeys(text for _, variable in ways for text in variable.texts))
-            return self.paths.merged(options)
-
-        texts: list[str] = []
-        return _Variable(value, texts)
-
-    def _read(self, variable: _Variable) -> Any:
-        value = variable.value()
-        self._texts[:] = dict.fromkeys([*variable.texts, *self._texts])
-        return value
-
-    def _value(self, written: Any, run: _Run) -> Any:
-        if isinstance(written, list):
-            return [self._value(each, run) for each in written]
-        if isinstance(written, dict):
-            return {name: self._value(each, run) for name, each in written.items()}
-        if not isinstance(written, str):
-            return written
-        self._texts.append(written)
-        if not is_template(written):
-            return unmarked(written)
-
-        def look_up(name: str) -> Any:
-            return self._read(run.variables[name])
-
-        return evaluate(written, look_up, self.paths, self.world, run.has_unknown_caller)
 
 
 def _values_of_field(description: Json) -> Any:

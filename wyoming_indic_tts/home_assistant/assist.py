@@ -94,7 +94,8 @@ def _uses(data: Json) -> Iterator[tuple[str, frozenset[str], frozenset[str]]]:
 
 
 def _slots_in(sentences: str, rules: dict[str, str]) -> set[str]:
-    texts, seen = [sentences], set()
+    texts = [sentences]
+    seen: set[str] = set()
     for text in texts:
         unseen = set(_RULE.findall(text)) - seen
         seen |= unseen

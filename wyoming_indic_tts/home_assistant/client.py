@@ -231,7 +231,10 @@ class HomeAssistant:
                     await asyncio.wait_for(self._changed.wait(), POLL_SECONDS)
                 if await read_assistants(connection) != installation.assistants:
                     break
-            await asyncio.wait([connection.receiving], timeout=SETTLE_SECONDS)
+            # Some integrations keep changing the registry, so only a reload is followed at once.
+            await asyncio.wait(
+                [connection.receiving], timeout=SETTLE_SECONDS * (1 if self._was_reloaded else 5)
+            )
 
     async def _subscribe(self, connection: Connection) -> None:
         try:
@@ -281,7 +284,6 @@ class HomeAssistant:
         home.configs = await read_configs(
             connection, home, earlier.configs if earlier and not was_reloaded else {}
         )
-        home.ranges = earlier.ranges if earlier else {}
         if self._was_reloaded and self._torn_readings < MOST_TORN_READINGS:
             self._torn_readings += 1  # some of it may be missing, and it is read again at once
             return None

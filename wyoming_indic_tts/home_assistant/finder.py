@@ -88,11 +88,12 @@ class Finder:
 
     def expand(self, home: Home, line: str, voice_id: str | None) -> FoundMessage:
         walk = Walk(home)
-        message = self._messages(walk, "", [Said({}, Speech(walk.line(line), voice_id), line)])
+        found = _within_bounds(self._messages(walk, "", [Said({}, Speech(walk.line(line), voice_id), line)]))
+        message = found[0] if found else FoundMessage("", line, voice_id or "", (), reasons.FAILS)
         return (
-            _within_bounds(message)[0]
-            if message
-            else FoundMessage("", line, voice_id or "", (), reasons.FAILS)
+            replace(message, reason=reasons.NO_VARIABLES)
+            if message.reason == reasons.FROM_CALLER
+            else message
         )
 
     def _in_config(self, entity: str, walk: Walk) -> list[FoundMessage]:
@@ -250,7 +251,7 @@ def _without_repeats(results: dict[str, _Result]) -> Iterator[FoundMessage]:
 
 def _within_bounds(messages: list[FoundMessage]) -> list[FoundMessage]:
     kept: set[tuple[str, str]] = set()
-    secret = set()
+    secret: set[tuple[str, str]] = set()
     for each in sorted(
         (each for message in messages for each in message.sentences), key=lambda each: each.rank
     ):

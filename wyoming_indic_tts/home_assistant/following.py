@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 
 from ..speech.announcer import Announcer
 from ..speech.prepared.found import FoundMessage
@@ -9,7 +10,8 @@ from ..speech.request import Request
 from .finder import Finder
 from .home import Home
 from .installation import Installation
-from .traffic import Pattern, Traffic
+from .remembered import Remembered, load, save
+from .traffic import Traffic
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -24,8 +26,9 @@ class Following:
         self.messages: list[FoundMessage] | None = None
         self._announcer = announcer
         self._finder = Finder(announcer.catalog)
-        self._traffic = Traffic(announcer.settings.variants_dir / "learnt.json")
-        self._stored: list[Pattern] = []
+        self._path = announcer.settings.variants_dir / "learnt.json"
+        self._remembered = Remembered()
+        self._traffic = Traffic()
         self._changed = asyncio.Event()
 
     def take(self, home: Home) -> None:
@@ -33,8 +36,8 @@ class Following:
         self._changed.set()
 
     async def run(self) -> None:
-        await asyncio.to_thread(self._traffic.load)
-        self._stored = self._traffic.patterns
+        self._remembered = await asyncio.to_thread(load, self._path)
+        self._traffic = Traffic(self._remembered.patterns)
         self._announcer.on_end.append(self._hear)
         try:
             while True:
@@ -42,22 +45,22 @@ class Following:
                     await self._follow()
                 except Exception:
                     _LOGGER.exception("The home's messages could not be found")
-                try:
+                with suppress(TimeoutError):
                     await asyncio.wait_for(self._changed.wait(), LOOK_SECONDS)
-                except TimeoutError:
-                    continue
         finally:
             self._announcer.on_end.remove(self._hear)
 
     async def _follow(self) -> None:
         home, patterns, has_changed = self.home, self._traffic.patterns, self._changed.is_set()
         self._changed.clear()
-        if patterns != self._stored:
-            self._stored, has_changed = patterns, True
-            await asyncio.to_thread(self._traffic.save, patterns)
-        if home is None or not (has_changed or self._finder.has_stale_voices):
+        has_changed |= patterns != self._remembered.patterns or self._finder.has_stale_voices
+        if home is None or not has_changed:
             return
+        home.ranges = {key: each for key, each in self._remembered.ranges.items() if key[0] in home.states}
         messages = await asyncio.to_thread(self._finder.find, home, patterns)
+        if (remembered := Remembered(patterns, home.ranges)) != self._remembered:
+            self._remembered = remembered
+            await asyncio.to_thread(save, self._path, remembered)
         if messages != self.messages:
             await self._announcer.prepared.follow(messages)
             self.messages = messages

@@ -35,6 +35,9 @@ FROM_CALLER = Message(
     "home.from-caller",
     "Its words come from whatever calls it, such as a dashboard or Node-RED. You can prepare those by hand.",
 )
+NO_VARIABLES = Message(
+    "home.no-variables", "It uses a variable that only its automation has. Write out the words in its place."
+)
 FROM_FILE = Message(
     "home.from-file",
     "Some words come from a template file, which Home Assistant does not show. Write them in the message itself.",

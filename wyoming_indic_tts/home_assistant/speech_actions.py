@@ -12,7 +12,7 @@ import yaml
 
 from .home import Home
 from .templates.paths import Paths
-from .templates.values import Guard, NotKnown, Uncertain, Unknown, either
+from .templates.values import Guard, NotKnown, Uncertain, Unknown, checked, either
 from .triggers import entities_targeted, listed
 
 _SATELLITE_FIELDS = {
@@ -155,6 +155,6 @@ def _from_yaml(value: Any) -> Any:
     if not isinstance(value, str) or ":" not in value:
         return value
     try:
-        return yaml.safe_load(value)
+        return checked(yaml.safe_load(value))
     except yaml.YAMLError:
         return value

@@ -1,21 +1,15 @@
 """Learn messages that the configuration does not show, from two that differ only in a number."""
 
-import json
-import logging
 import re
 import time
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
-from ..files import write_file
 from .numbers import Range, range_around
 from .templates.marks import unmarked
 from .templates.world import World
 
-_LOGGER = logging.getLogger(__name__)
-
-VERSION = 1
 MOST_HEARD = 200
 MOST_PATTERNS = 20
 MOST_CHANGING = 2
@@ -55,12 +49,9 @@ class Pattern:
 
 
 class Traffic:
-    """A message that was heard once is only in memory. Patterns are stored, so their audio outlives a restart."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, patterns: Iterable[Pattern] = ()) -> None:
         self._heard: dict[tuple[str | None, ...], Pattern] = {}
-        self._patterns: dict[tuple[str | None, ...], Pattern] = {}
+        self._patterns = {each.key: each for each in patterns}
 
     @property
     def patterns(self) -> list[Pattern]:
@@ -90,23 +81,6 @@ class Traffic:
         latest = sorted(self.patterns, key=lambda each: each.day)[-MOST_PATTERNS:]
         self._patterns = {each.key: each for each in latest}
         return pattern != known
-
-    def load(self) -> None:
-        try:
-            stored = json.loads(self._path.read_bytes())
-            if stored["version"] == VERSION:
-                patterns = (Pattern(**each) for each in stored["patterns"])
-                self._patterns = {each.key: each for each in patterns if each.written and each.day > 0}
-        except FileNotFoundError:
-            pass
-        except (OSError, ValueError, LookupError, TypeError):
-            _LOGGER.warning("%s cannot be read, so its messages will be learnt again.", self._path)
-
-    def save(self, patterns: list[Pattern]) -> None:
-        try:
-            write_file(self._path, json.dumps({"version": VERSION, "patterns": [*map(asdict, patterns)]}))
-        except OSError as error:
-            _LOGGER.warning("The messages that were learnt cannot be stored: %s", error)
 
 
 def _today() -> int:

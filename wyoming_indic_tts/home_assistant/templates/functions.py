@@ -142,7 +142,7 @@ def _iif(value: Any, if_true: Any = True, if_false: Any = False, if_none: Any = 
 
 
 def _items(arguments: tuple[Any, ...]) -> Iterable[Any]:
-    return arguments[0] if len(arguments) == 1 else arguments  # type: ignore[no-any-return]
+    return arguments[0] if len(arguments) == 1 else arguments
 
 
 def _ordinal(value: Any) -> str:
@@ -184,20 +184,34 @@ def _urlencode(value: Any) -> str:
     return encoded(value, "/")
 
 
+def _to_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
 def _of_jinja(call: Callable[..., Any], name: str) -> Callable[..., Any]:
     return lambda value, *arguments, **named: call(name, value, arguments, named)
 
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     **SANDBOX.binop_table,
-    **{"*": _multiply, "**": _power, "%": _modulo},
-    **{"eq": operator.eq, "ne": operator.ne, "lt": operator.lt, "gt": operator.gt},
-    **{"lteq": operator.le, "gteq": operator.ge},
+    "*": _multiply,
+    "**": _power,
+    "%": _modulo,
+    "eq": operator.eq,
+    "ne": operator.ne,
+    "lt": operator.lt,
+    "gt": operator.gt,
+    "lteq": operator.le,
+    "gteq": operator.ge,
     "in": lambda item, whole: item in whole,
     "notin": lambda item, whole: item not in whole,
 }
 _EITHER_WAY: dict[str, Callable[..., Any]] = {
-    **{"float": _float, "int": _int, "bool": _bool, "is_number": _is_number, "iif": _iif},
+    "float": _float,
+    "int": _int,
+    "bool": _bool,
+    "is_number": _is_number,
+    "iif": _iif,
     "average": lambda *values: statistics.fmean(_items(values)),
     "median": lambda *values: statistics.median(_items(values)),
     "sqrt": lambda value: math.sqrt(float(value)),
@@ -206,16 +220,27 @@ _EITHER_WAY: dict[str, Callable[..., Any]] = {
 }
 GLOBALS: dict[str, Any] = {
     **_EITHER_WAY,
-    **{"range": _range, "dict": dict, "zip": zip, "pi": math.pi, "e": math.e},
+    "range": _range,
+    "dict": dict,
+    "zip": zip,
+    "pi": math.pi,
+    "e": math.e,
     "min": lambda *values: min(_items(values)),
     "max": lambda *values: max(_items(values)),
 }
 FILTERS: dict[str, Callable[..., Any]] = {
     **{name: _of_jinja(SANDBOX.call_filter, name) for name in _JINJA_FILTERS.split()},
     **_EITHER_WAY,
-    **{"round": _round, "default": _default, "d": _default, "replace": _replace, "ordinal": _ordinal},
-    **{"urlencode": _urlencode, "regex_replace": _regex_replace, "from_json": json.loads},
-    **dict.fromkeys(("tojson", "to_json"), lambda value: json.dumps(value, ensure_ascii=False)),
+    "round": _round,
+    "default": _default,
+    "d": _default,
+    "replace": _replace,
+    "ordinal": _ordinal,
+    "urlencode": _urlencode,
+    "regex_replace": _regex_replace,
+    "from_json": json.loads,
+    "tojson": _to_json,
+    "to_json": _to_json,
     "format": lambda layout, *values, **named: _modulo(str(layout), named or values),
     "multiply": lambda value, amount, default=_NO_DEFAULT: _or_default(
         lambda: float(value) * amount, default
@@ -229,7 +254,9 @@ FILTERS: dict[str, Callable[..., Any]] = {
 }
 TESTS: dict[str, Callable[..., Any]] = {
     **{name: _of_jinja(SANDBOX.call_test, name) for name in SANDBOX.tests},
-    **{"match": FILTERS["regex_match"], "search": FILTERS["regex_search"], "contains": operator.contains},
+    "match": FILTERS["regex_match"],
+    "search": FILTERS["regex_search"],
+    "contains": operator.contains,
     "is_number": _is_number,
     "list": lambda value: isinstance(value, list),
     "odd": lambda value: _modulo(value, 2) == 1,

@@ -122,7 +122,7 @@ class _Interpreter:
     def _block(self, body: Sequence[nodes.Node]) -> str:
         output = ""
         for at, node in enumerate(body):
-            if isinstance(node, nodes.If) and node.find((nodes.Break, nodes.Continue)):
+            if isinstance(node, nodes.If) and (node.find(nodes.Break) or node.find(nodes.Continue)):
                 return output + self._if([node, *node.elif_], node.else_, body[at + 1 :])
             output = checked(output + self._statement(node))
             if self._jump:

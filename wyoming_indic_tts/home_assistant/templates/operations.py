@@ -78,6 +78,7 @@ class Operations:
             return one_of([*owner.values(), arguments[1] if arguments[1:] else None])
         if name == "get":
             return self._paths.apply(lambda key: owner.get(key, *arguments[1:]), arguments[0])
+        arguments = self._to_fill_in(name, arguments)
         taking = "marked" if name == "split" and arguments in ([], ["\n"], [" "]) else _taking(name)
         return self._apply(partial(_call_method, name), [owner, *arguments], named, taking)
 
@@ -95,9 +96,16 @@ class Operations:
             return paths.apply(lambda each: paths.marks.stripped(paths.text(each)), value, taking="marked")
         if name in ("default", "d", "iif"):
             return self._pick(FILTERS[name], value, arguments, named)
+        arguments = self._to_fill_in(name, arguments)
         if function := FILTERS.get(name) or self._world.functions.get(name):
             return self._apply(function, [value, *arguments], named, _taking(name))
         return unknown_function(name)
+
+    def _to_fill_in(self, name: str, arguments: Sequence[Any]) -> list[Any]:
+        """Words that are put into a text go in as marks, so that they affect only their own sentence."""
+        if name == "replace" and len(arguments) > 1:
+            return [arguments[0], self._paths.text(arguments[1]), *arguments[2:]]
+        return [*arguments]
 
     def _apply(self, function: Callable[..., Any], given: Sequence[Any], named: Named, taking: Taking) -> Any:
         def call(*values: Any) -> Any:
