@@ -77,4 +77,4 @@ def test_the_standby_is_heard_at_once_and_then_the_int8_voice(home_assistant, re
     figures = {"bytes": size, "sent": hub.sent, "requests": len(hub.downloads()), "speech": clip.seconds}
     print(json.dumps(times | figures, indent=1), built)
     assert size <= hub.sent + hub.breaks_every and hub.sent <= 1.1 * size
-    assert len(hub.downloads()) > 10 and built.get("precision") != "fp32"
+    assert len(hub.downloads()) > 10 and built["float_share"] < 1
