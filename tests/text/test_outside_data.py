@@ -87,7 +87,7 @@ def test_a_listed_spelling_is_that_of_the_same_number(shared, code):
 
 
 def test_the_manual_gives_the_figures(shared):
-    manual = (ROOT / "docs" / "text.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "internals" / "text.md").read_text(encoding="utf-8")
     expected = []
     for code in COVERED:
         counts = Counter(outcome for _, outcome in outcomes(shared, code))

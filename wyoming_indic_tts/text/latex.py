@@ -22,7 +22,7 @@ _FORMULA = regex.compile(
     rf"|(?<![\\\w])\$(?P<body>(?:\\[A-Za-z]++(?:\{{[^{{}}$]{{0,60}}+\}})?|\\.|\p{{L}}{{1,2}}+(?!\p{{L}}|\p{{M}})|[^$\\\p{{L}}])"
     rf"{{1,{_LONGEST}}}+)(?<![ ,/-])\$(?! ?\d)"
 )
-# One that has lost its delimiters, but not a folder of C:\\notes\\text.
+# One that has lost its delimiters, but not a folder of C:\notes\text.
 _COMMAND = regex.compile(rf"(?<!:\\\S{{0,100}}|:)\\(?:{_COMMANDS})(?![A-Za-z])")
 _BEFORE_PARSING = [
     (regex.compile(pattern), replacement)

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 import regex
 
 from .emotions import ALL_EMOTIONS
+from .spans import AS_CARDINAL, AS_ORDINAL
 
 LONGEST_TAG = 2000
-AS_ORDINAL = "\ue000"
-AS_CARDINAL = "\ue001"
-"""Private-use characters that carry `<say-as>` to the number rules, placed straight after the number."""
 
 _VALUE = (
     r"""(?:"(?P<value>[^"<]*+)"|'(?P<value>[^'<]*+)'|[“‘](?P<value>[^”’<]*+)[”’]|(?P<value>[\w.%+-]++))"""

@@ -6,6 +6,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+AS_ORDINAL = "\ue000"
+AS_CARDINAL = "\ue001"
+"""Private-use characters that carry `<say-as>` to the number rules, placed straight after the number."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Classified:

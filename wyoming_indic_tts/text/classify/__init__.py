@@ -6,8 +6,7 @@ from functools import cache
 import regex
 
 from ..context import Context
-from ..markup import AS_CARDINAL, AS_ORDINAL
-from ..spans import Classified, Number, Ordinal, Quantity
+from ..spans import AS_CARDINAL, AS_ORDINAL, Classified, Number, Ordinal, Quantity
 from ..tables import Table
 from . import clock, codes, cricket, dates, durations, measures, money, names, runs
 from .amounts import VULGAR_FRACTIONS
