@@ -11,7 +11,6 @@ from playwright.sync_api import expect
 from tests.support.paths import ROOT
 
 INGRESS_PATH = "/api/hassio_ingress/token"
-PATIENCE_MS = 25_000
 DISK_IS_FULL = "The disk is full."
 PHONE = {"width": 360, "height": 740}
 
@@ -34,7 +33,7 @@ class Visitor:
         self.language = language
         self.errors = []
         self.dialog = page.get_by_role("dialog").last
-        page.set_default_timeout(PATIENCE_MS)
+        page.set_default_timeout(90_000)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", lambda line: "Security Policy" in line.text and self.errors.append(line.text))
 

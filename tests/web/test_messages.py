@@ -196,9 +196,9 @@ def test_a_message_is_translated_wherever_it_is_in_a_reply():
 
 
 def test_languages_speakers_and_the_systems_errors_are_translated_inside_a_message():
-    values = {"language": "ta", "speaker": "Female", "cause": os.strerror(errno.ENOSPC), "name": "Female"}
+    values = {"language": "ta", "speaker": "Piper Maya", "cause": os.strerror(errno.ENOSPC), "name": "Female"}
     message = Message("test.unworded", "{language}, {speaker}, {cause}, {name}", **values)
-    assert worded(message, "hi") == "तमिल, महिला, डिस्क भर गई है, Female"
+    assert worded(message, "hi") == "तमिल, Piper माया, डिस्क भर गई है, Female"
 
 
 def test_a_message_in_a_header_is_short_enough_for_a_proxy():

@@ -28,10 +28,7 @@ def worded(message: Message, language: str) -> str:
         value = message.values[name]
         if isinstance(value, Message):
             return worded(value, language)
-        text = format(value, formats.get(name, ""))
-        if name == "language" and text in LANGUAGES:
-            text = LANGUAGES[text].name
-        return (NAMES if name in ("language", "speaker") else _CAUSES).get(language, {}).get(text, text)
+        return _translated(name, format(value, formats.get(name, "")), language)
 
     entry = _WORDING.get(message.code, {})
     if wording := entry.get(language) or entry.get("en"):
@@ -40,6 +37,17 @@ def worded(message: Message, language: str) -> str:
         text + (f"“{filled(name)}”" if conversion == "r" else filled(name)) if name else text
         for text, name, _, conversion in parts
     )
+
+
+def _translated(name: str, value: str, language: str) -> str:
+    names = NAMES.get(language, {})
+    if name == "language":
+        english = LANGUAGES[value].name if value in LANGUAGES else value
+        return names.get(english, english)
+    if name == "speaker":  # alone, or after its engine's title
+        engine, space, speaker = value.rpartition(" ")
+        return engine + space + names.get(speaker, speaker)
+    return _CAUSES.get(language, {}).get(value, value)
 
 
 def in_every_language(message: Message) -> dict[str, str]:

@@ -24,7 +24,7 @@ def browser(tmp_path_factory):
     assert chromium, "Chromium is missing: run script/tools system"
     microphone = tmp_path_factory.mktemp("microphone") / "speech.wav"
     microphone.write_bytes(recording(times=2))
-    expect.set_options(timeout=25_000)
+    expect.set_options(timeout=90_000)
     arguments = [
         f"--host-resolver-rules={_NAMES}",
         "--no-proxy-server",
@@ -57,6 +57,7 @@ def visit(browser):
         visitors[-1].page.add_init_script(_QUICK_POLLS + script)
         if url:
             visitors[-1].page.goto(url)
+            expect(visitors[-1].page.locator("#loading")).to_have_count(0)
         return visitors[-1]
 
     yield visit

@@ -174,7 +174,9 @@ def test_speak_notices_a_deleted_voice_and_its_preset_takes_another_speaker(serv
     user.go("Voices")
     row = voice_row(user, "धीरे")
     expect(row).to_contain_text(user.word("voices.needs-speaker"))
-    user.understands("#own-voices .notice")
+    expect(row.locator(".notice")).to_contain_text(
+        getattr(server.own_voices()["धीरे"]["notes"][0], user.language)
+    )
     row.get_by_label(user.word("common.speaker")).select_option(label=user.word("speaker.mio-male"))
     expect(row).not_to_contain_text(user.word("voices.needs-speaker"))
     preset = server.own_voices()["धीरे"]

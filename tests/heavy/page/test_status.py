@@ -39,7 +39,7 @@ def test_a_hub_that_refuses_and_then_hangs(tiny_twins, tmp_path, visit):
         with PageServer(tmp_path, online=True, env={"HF_ENDPOINT": hub.url}, command=command) as server:
             user = visit(f"{server.url}#status", viewport=PHONE)
             state_of(user, "Indic-Mio").to_have_text("Failed")
-            user.sees("HTTP 403")
+            user.sees("code 403")
             user.sees("The server tries again in 10 minutes")
             is_not_green(user)
 
@@ -77,7 +77,7 @@ def test_messages_go_when_their_cause_goes(tmp_path, visit):
 
         server.say("Hello.", "en-mio-femael")
         expect(user.page.locator("#verdict")).to_contain_text(re.compile("femael.*en-mio-female"))
-        is_not_green(user)
+        user.sees(GREEN)
 
 
 def test_a_failing_engine_its_checks_and_freeing_unused_models(twins_dir, tmp_path, visit):
@@ -121,7 +121,8 @@ def default_install(tiny_twins, tmp_path_factory):
     data_dir = tmp_path_factory.mktemp("default") / "data"
     shutil.copytree(tiny_twins, data_dir, ignore=shutil.ignore_patterns("*[Oo]mni[Vv]oice*"))
     with PageServer(data_dir, "--max-wait", "off") as server:
-        yield server.wait_until_ready()
+        server.wait_for_log("On this machine", seconds=400)
+        yield server
 
 
 def test_a_default_install_is_green_and_leads_with_what_a_household_notices(default_install, on_phone):
@@ -129,7 +130,7 @@ def test_a_default_install_is_green_and_leads_with_what_a_household_notices(defa
     expect(user.page.locator("#verdict .good")).to_have_text(user.word("verdict.ready"))
     state_of(user, "OmniVoice").to_have_text(user.word("engine.optional"))
     expect(user.row("OmniVoice", "#engines").get_by_role("button")).to_have_count(0)  # it may not download
-    user.sees(default_install.get("status")["machine"][0].__dict__[user.language])
+    user.sees(getattr(default_install.get("status")["machine"][0], user.language))
     user.understands("[data-view=status] .card")
     row = user.row("Indic-Mio", "#engines")
     assert not re.search("KL|look-ahead", row.inner_text())

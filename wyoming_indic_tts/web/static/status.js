@@ -82,7 +82,7 @@ function notices({ verdict, machine, home, engines, problems, attention, unknown
   return [
     { text: t(`verdict.${verdict}`), tone: VERDICT_TONES[verdict] },
     ...machine.map((text) => ({ text })),
-    ...problems.filter((text) => !engines.some(({ detail }) => `${detail}`.includes(text))).map((text) => ({ text, tone: "bad" })),
+    ...[...new Set(problems.map(String))].filter((text) => !engines.some(({ detail }) => `${detail}`.includes(text))).map((text) => ({ text, tone: "bad" })),
     ...attention.map((section) => ({ text: t(`attention.${section}`), tone: "bad", section })),
     { text: checks, tone: "bad" },
     home.state === "none" ? {} : connectionNote(home),
