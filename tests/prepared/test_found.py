@@ -1,8 +1,10 @@
 """Speech that was found in Home Assistant's configuration."""
 
+import asyncio
 import shutil
+import threading
 
-from tests.prepared.home import VOICE, home_in
+from tests.prepared.home import VOICE, home_in, until
 from wyoming_indic_tts.messages import Message
 from wyoming_indic_tts.speech.prepared import entries, store
 from wyoming_indic_tts.speech.prepared.found import FoundMessage, FoundSentence
@@ -165,3 +167,26 @@ async def test_a_sentence_in_a_span_is_made_in_the_spans_voice(data):
         await home.settle()
         assert await home.say(text) == await home.say("<happy>Take your pill.", "en-mio-male")
         assert await summary(home) == [("Pill", "ready", 1, 1), ("Refused", "live", 0, 0)]
+
+
+async def test_an_alarm_is_made_while_the_rest_of_a_new_home_is_still_being_checked(data, monkeypatch):
+    monkeypatch.setattr(entries, "STORED_FIRST", 2)
+    async with home_in(data) as home:
+        read, has_reached, may_go_on = home.prepared.readings.read, threading.Event(), threading.Event()
+
+        def slowly(text, voice):
+            if "tank" in text:
+                has_reached.set()
+                may_go_on.wait()
+            return read(text, voice)
+
+        home.prepared.readings.read = slowly
+        following = asyncio.create_task(home.prepared.follow([TANK, GAS]))
+        try:
+            await until(has_reached.is_set)
+            await home.settle()
+            assert await home.say(GAS.text)
+        finally:
+            may_go_on.set()
+        await following
+        assert await summary(home) == [("Tank", "preparing", 0, 20), ("Gas alarm", "ready", 2, 2)]

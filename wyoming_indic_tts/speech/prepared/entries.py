@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 
 from ...errors import PlainError, RequestError
@@ -20,6 +21,7 @@ from .templates import MOST_VARIANTS, too_many, variants_of
 from .wording import message_id, tidy
 
 MOST_FOUND_SENTENCES = 3000
+STORED_FIRST = 50
 _VOICE_TAG = re.compile(r"(<voice\s[^<>]*>|</voice\s*>)", re.IGNORECASE)
 
 
@@ -134,6 +136,17 @@ class Entries:
             voice = self._readings.catalog.find(voice_id, even_if_off=True)
             return None if voice.is_trial else voice
         return None
+
+
+def most_useful(messages: Sequence[FoundMessage]) -> list[FoundMessage]:
+    """Return the messages that have the few best sentences, with only those."""
+    sentences = (each for message in messages for each in message.sentences)
+    best = set(sorted(sentences, key=lambda each: each.rank)[:STORED_FIRST])
+    cut = (
+        replace(message, sentences=tuple(filter(best.__contains__, message.sentences)))
+        for message in messages
+    )
+    return [message for message in cut if message.sentences]
 
 
 def _entry(kind: Kind, text: str, voice: Voice, expansion: Sequence[Sequence[str]] | None = None) -> Entry:

@@ -20,7 +20,7 @@ from ..voice_setup import VoiceSetup
 from ..workers.priority import Priority
 from . import tables, upkeep
 from .backup import CannotStore
-from .entries import Entries
+from .entries import Entries, most_useful
 from .found import FoundMessage
 from .listing import Listing, failure_of
 from .playback import Playback
@@ -105,7 +105,7 @@ class PreparedSpeech:
     async def step(self) -> bool:
         """Do one round of the loop, and return whether the next should follow at once."""
         has_more = await self.upkeep.step()
-        return await self._follow() or has_more
+        return (not self._following.locked() and await self._follow()) or has_more
 
     async def close(self) -> None:
         await self.upkeep.close()
@@ -215,6 +215,8 @@ class PreparedSpeech:
             if (messages, voices, database.identity) == self._followed:
                 return False
             known = self.store.read(lambda db: set(column(db, f"SELECT message FROM {FOUND_PARTS}")))
+            if not known:  # checking thousands of new sentences takes a while, and an alarm should not wait
+                self.store.follow(self._entries.found(most_useful(messages), known))
             self.store.follow(self._entries.found(messages, known))
             self._followed = (messages, voices, database.identity)
             return True
