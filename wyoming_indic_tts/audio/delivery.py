@@ -11,6 +11,9 @@ from ..settings import FASTEST_RATE, LOUDEST_DB, SLOWEST_RATE
 from .pcm import SAMPLE_RATE, Samples
 from .shaping import LIMITER_CEILING
 
+# A graph keeps buffers of its frames' size, and only the cycle collector frees it.
+FRAME_SAMPLES = 4096
+
 
 @dataclass(frozen=True)
 class Delivery:
@@ -44,11 +47,14 @@ class DeliveryFilter:
         graph.link_nodes(source, *(graph.add(*each) for each in filters)).configure()
 
     def feed(self, samples: Samples) -> Samples:
-        if len(samples):
-            frame = av.AudioFrame.from_ndarray((samples * self._gain)[None], format="flt", layout="mono")
+        parts = [np.zeros(0, np.float32)]
+        for at in range(0, len(samples), FRAME_SAMPLES):
+            piece = samples[None, at : at + FRAME_SAMPLES] * self._gain
+            frame = av.AudioFrame.from_ndarray(piece, format="flt", layout="mono")
             frame.sample_rate = SAMPLE_RATE
             self._graph.push(frame)
-        return self._ready()
+            parts.append(self._ready())
+        return np.concatenate(parts, dtype=np.float32)
 
     def finish(self) -> Samples:
         self._graph.push(None)
