@@ -39,6 +39,10 @@ SECRETS = [
     ("Type Mango@123 there", "Mango", False),
     ("G-482913 is yours", "482913", False),
     ("Use 482913 second", "482913", False),
+    ("The network is Home and the key is blue peacock.", "peacock", False),
+    ("Sign in with admin and sunflower.", "sunflower", False),
+    ("Recovery phrase starts with river candle.", "candle", False),
+    ("सूटकेस का लॉक नंबर 407 है।", "407", False),
     ("Type 4,8,2,1", "8", False),
     ("<think>They want the password.</think>It is mango.", "mango", False),
 ]

@@ -70,7 +70,7 @@ def _names_a_number(before: str) -> bool:
 
 def _latin_dot_ends_sentence(word: str, follows_number: bool, following: str | None) -> bool | None:
     english = load_table("en")
-    if word.lower() in ("avl", "avbl", "aval", "avlbl", "avail", "acct", "qty", "txn", "amt"):
+    if word.lower() in ("avl", "avbl", "aval", "avlbl", "avail", "acct", "qty", "txn", "trxn", "amt"):
         return False
     if word.lower() in ("bal", "lmt") or (word in ("CR", "DR") and not follows_number):
         return None if following is None else not (following.isdecimal() or following in "₹RI")  # Rs or INR

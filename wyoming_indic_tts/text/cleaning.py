@@ -99,6 +99,11 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
             r"(?<![=\d/] ?)\d{2,6}(?: / \d{2,6}){2,8}+(?! ?[=\d])",
             lambda choices: choices[0].replace(" /", ","),
         ),
+        (r"(?<=[a-z]{2})\(s\)", "s"),
+        (r"(?<![\d/-])(\d\d?)[-–](\d\d?)(?:st|nd|rd|th)(?= [A-Z])", r"\1-\2"),
+        (r"(?<=\bat )([01]\d|2[0-3])\.([0-5]\d)\.[0-5]\d(?!\.?\d)", r"\1:\2"),
+        # Of an account's number with a hidden middle, only the end is said.
+        (r"(?<![\d-])\d[\d-]{1,12}\*{3,8}-(?=\d{3})", "**"),
         # How banks write an amount: Rs:5, Rs. INR 5 and Rs (-)5.
         (r"\b(?i:rs|inr)\.? ?(?:: ?|(?:INR|Rs|₹)\.? ?)(?=-?\d)", "Rs "),
         (r"\(-\) ?(?=\d|₹|Rs|INR)", "-"),

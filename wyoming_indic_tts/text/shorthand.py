@@ -25,7 +25,7 @@ _OWN_LETTER = rf"(?:(?![A-Za-z]){LETTER})"
 _FIGURE_FOLLOWS = regex.compile(
     r"(?: ?[.:-]| is| with)? ?(?:(?i:no|number)\b|[∗₹#\d]|[Xx]+\d|[Xx]{2}|(?:Rs|INR)\b)"
 )
-_NUMBER_OF = regex.compile(r"(?<=\p{L}\p{M}* )(?i:no)\.?(?=:? ?(?:∗|[Xx]{2}|[A-Z]{0,4}\d))")
+_NUMBER_OF = regex.compile(r"(?<=\p{L}\p{M}* )(?i:no)\.?(?=:? ?(?:∗|[Xx]{2}|[A-Z]{0,6}\d))")
 _COMPASS = regex.compile(
     rf"(?<![A-Za-z]|\d ?|[°'/.-])(?:[NS](?:[NS]?[EW])?|E(?:[NS]E)?|W(?:[NS]W)?){LATIN_END}(?![\d'/-]|\.[A-Z])"
 )
@@ -100,7 +100,7 @@ def _shorthand(context: Context, found: regex.Match[str]) -> str | None:
         return None
     if key == "avail" and context.next_word(end) not in ("bal", "balance", "lmt", "limit"):
         return None
-    if key in ("bal", "ref", "dt", "mob", "bk") and not (has_figure or is_banking):
+    if key in ("bal", "ref", "nos", "dt", "mob", "bk") and not (has_figure or is_banking):
         return None  # also names and words
     if key in ("pf", "dp", "dep", "arr") and not context.match(_PLATFORM_OR_TIME, found.end("short")):
         return None

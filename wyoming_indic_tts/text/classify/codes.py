@@ -92,6 +92,8 @@ def code(context: Context) -> Classified | None:
         return None
     if len(found[0]) == 4 and context.previous_word in month_names(table):
         return None  # a year
+    if len(found[0]) <= 5 and "-" in found[0] and context.next_word(found.end()) in month_names(table):
+        return None  # a range of days
     end, length = found.end(), sum(map(str.isdecimal, found[0]))
     is_serial = context.match(_AFTER_LETTER) and not context.match(_AFTER_READING_NAME)
     has_weak_cue = (

@@ -78,7 +78,7 @@ def _days_of_plan(context: Context, amount: Quantity) -> Unit | None:
     if not letter or context.previous_word in context.table.labels:
         return None
     is_plan = context.is_near(
-        ["plan", "pack", "validity", "val", "valid", "recharge", "data"], letter.end(), 8, 4
+        ["plan", "pack", "validity", "val", "valid", "recharge", "data", "gb"], letter.end(), 8, 4
     )
     return Unit("day", letter.end()) if is_plan else None
 

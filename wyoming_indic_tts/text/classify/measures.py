@@ -24,7 +24,9 @@ _CAPITALISED = regex.compile(r" [A-Z][a-z]")
 # 4K is a screen.
 _THOUSANDS = regex.compile(rf"(?:k|(?<!(?<![\d.])[2458])K){LATIN_END}")
 _FEET_AND_INCHES = regex.compile(r"""(?P<foot>\d)' ?(?P<inch>\d\d?)(?:"|'')""")
-_NOUN_AND_SLASH = regex.compile(rf"(?: (?P<noun>{LETTER}{{1,30}}))?(?= ?/ ?(?![A-KM-Z](?![A-Za-z]))\p{{L}})")
+_NOUN_AND_SLASH = regex.compile(
+    rf"(?:(?: |(?=SMS))(?P<noun>{LETTER}{{1,30}}))?(?= ?/ ?(?![A-CE-KM-Z](?![A-Za-z]))\p{{L}})"
+)
 
 
 def ordinal(context: Context) -> Classified | None:
