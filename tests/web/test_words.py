@@ -50,7 +50,7 @@ def used_keys(data_dir):
         "fault": get_args(DamageCode),
         "folder": [item.paths[0].name for item in disk_usage(Settings(data_dir))],
         "found-state": ("preparing", "ready", "live"),
-        "home": get_args(HomeState),
+        "home": set(get_args(HomeState)) - {"none"},
         "nav": get_args(Section),
         "renewal": get_args(Why),
         "speaker": [each.name for each in built_in_speakers(data_dir)],

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.web.browser import DISK_IS_FULL, PHONE
 from tests.web.serving import ScriptedPageServer
+from wyoming_indic_tts.web.speaking import LARGEST_WHOLE_REPLY
 
 CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
 SECTIONS = ("speak", "voices", "sounds", "pronunciations", "prepared", "status")
@@ -126,6 +127,15 @@ def test_listening_shows_progress_and_can_be_stopped_replaced_and_closed(server,
         user.button("Listen").click()
         user.is_told("nothing to say")
         expect(player).to_be_hidden()
+
+
+def test_a_clip_that_is_sent_as_it_is_made_downloads_as_a_whole_file(server, visit):
+    user = visit(server.url)
+    text = "This sentence is said again and again until the clip is over three minutes long. " * 60
+    user.choose(text)
+    heard = user.hears(user.button("Listen").click)
+    assert len(heard) > LARGEST_WHOLE_REPLY
+    assert hash(heard) == hash(server.as_home_assistant_gets(text, None))
 
 
 def test_by_keyboard_alone(server, visit):

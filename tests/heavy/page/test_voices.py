@@ -21,8 +21,9 @@ TEXT = "खाना तैयार है।"
 @pytest.fixture(scope="module")
 def server(tiny_twins, tmp_path_factory):
     data_dir = shutil.copytree(tiny_twins, tmp_path_factory.mktemp("page") / "data")
-    with PageServer(data_dir, "--omnivoice-steps", 4) as server:
-        yield server.wait_until_ready()
+    with PageServer(data_dir, "--omnivoice-steps", 4, "--max-wait", "off") as server:
+        server.wait_for_log("On this machine", seconds=400)
+        yield server
     assert "Traceback" not in server.log
 
 

@@ -15,7 +15,12 @@ export const code = (text) => element("code", { dir: "ltr" }, text);
 export const heading = (...children) => element("div", { className: "heading" }, ...children);
 export const actions = (...children) => element("div", { className: "actions" }, ...children);
 export const row = (...children) => element("li", {}, ...children);
-export const utterance = (text, lang) => element("p", { className: "large", dir: "auto", lang }, text);
+
+/** A message, whose tags are set small so that its words stand out. */
+export function utterance(text, lang) {
+  const parts = text.split(/(<\/?[a-z][^<>]*>)/i).map((part, index) => (index % 2 ? element("span", { className: "hint" }, part) : part));
+  return element("p", { className: "large", dir: "auto", lang }, ...parts);
+}
 
 /** What only some readers want, behind a summary. It is nothing if there is nothing to show. */
 export function disclosure(summary, ...lines) {

@@ -15,7 +15,7 @@ const groups = new Map(); // by source: its element, and its messages
 
 /** A connection that has something to add is not yet of use. */
 export const connectionNote = ({ state, detail }) => ({
-  text: [t(`home.${state}`), detail].filter(Boolean).join(" "),
+  text: [state !== "none" && t(`home.${state}`), detail].filter(Boolean).join(" "),
   tone: state === "connected" && detail ? "warning" : CONNECTION_TONES[state],
 });
 
