@@ -22,7 +22,7 @@ from .rendition import Rendition
 from .take_guard import BadTake
 
 # Of all phrases together, running or paused. The keys and values of one position take 229 kB.
-MOST_POSITIONS = 1450
+MOST_POSITIONS = 1300
 # A take that has passed its expected length is taken to go on for this long.
 _CODES_OVERDUE = 10
 
