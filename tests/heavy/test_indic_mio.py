@@ -18,13 +18,13 @@ from tests.support.server import COMMAND, Server, environment
 from tests.support.smollm import smollm_folder
 from tests.twins import mio, mio_weights, vocabulary
 from wyoming_indic_tts.engines.indic_mio import sources
+from wyoming_indic_tts.engines.indic_mio.build.distances import kl_divergence
+from wyoming_indic_tts.engines.indic_mio.build.exact import run_exactly
+from wyoming_indic_tts.engines.indic_mio.build.int8 import build_checked_int8
+from wyoming_indic_tts.engines.indic_mio.build.lm_builder import build_language_model
+from wyoming_indic_tts.engines.indic_mio.build.material import Material
 from wyoming_indic_tts.engines.indic_mio.checkpoint import Checkpoint
-from wyoming_indic_tts.engines.indic_mio.distances import kl_divergence
-from wyoming_indic_tts.engines.indic_mio.exact import run_exactly
-from wyoming_indic_tts.engines.indic_mio.int8 import build_checked_int8
-from wyoming_indic_tts.engines.indic_mio.lm_builder import build_language_model
 from wyoming_indic_tts.engines.indic_mio.lm_session import OnnxLanguageModel
-from wyoming_indic_tts.engines.indic_mio.material import Material
 from wyoming_indic_tts.engines.indic_mio.prompt import Prompter
 from wyoming_indic_tts.engines.indic_mio.tokens import PROMPT_HEAD, PROMPT_TAIL
 from wyoming_indic_tts.progress import unreported

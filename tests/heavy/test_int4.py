@@ -4,14 +4,14 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from tests.support.smollm import smollm_folder
+from wyoming_indic_tts.engines.indic_mio.build.distances import kl_divergence
+from wyoming_indic_tts.engines.indic_mio.build.int4.build import build_int4
+from wyoming_indic_tts.engines.indic_mio.build.int4.saved_steps import SavedSteps
+from wyoming_indic_tts.engines.indic_mio.build.lm_builder import build_language_model
+from wyoming_indic_tts.engines.indic_mio.build.material import Material
+from wyoming_indic_tts.engines.indic_mio.build.quantise import Int4Matrix, pack
 from wyoming_indic_tts.engines.indic_mio.checkpoint import Checkpoint
-from wyoming_indic_tts.engines.indic_mio.distances import kl_divergence
-from wyoming_indic_tts.engines.indic_mio.int4.build import build_int4
-from wyoming_indic_tts.engines.indic_mio.int4.saved_steps import SavedSteps
-from wyoming_indic_tts.engines.indic_mio.lm_builder import build_language_model
 from wyoming_indic_tts.engines.indic_mio.lm_session import OnnxLanguageModel
-from wyoming_indic_tts.engines.indic_mio.material import Material
-from wyoming_indic_tts.engines.indic_mio.quantise import Int4Matrix, pack
 from wyoming_indic_tts.progress import unreported
 
 OPENINGS = (

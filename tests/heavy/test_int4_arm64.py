@@ -6,8 +6,8 @@ import subprocess
 import numpy as np
 
 from tests.support.paths import ROOT, tool
-from wyoming_indic_tts.engines.indic_mio.graph_writer import writing_graph
-from wyoming_indic_tts.engines.indic_mio.int4.rounding import round_compensated
+from wyoming_indic_tts.engines.indic_mio.build.graph_writer import writing_graph
+from wyoming_indic_tts.engines.indic_mio.build.int4.rounding import round_compensated
 from wyoming_indic_tts.engines.onnx.int8_product import round_to_int8
 from wyoming_indic_tts.engines.onnx.session import open_session, session_options
 

@@ -11,7 +11,7 @@ from tests.heavy.test_int4 import UNSEEN
 from tests.support.smollm import smollm_folder
 from tests.twins.omni_graphs import FourBit
 from tests.twins.omni_network import Size, write_backbone
-from wyoming_indic_tts.engines.indic_mio.distances import kl_divergence
+from wyoming_indic_tts.engines.indic_mio.build.distances import kl_divergence
 from wyoming_indic_tts.engines.omnivoice import repack
 from wyoming_indic_tts.engines.omnivoice.network import Backbone
 from wyoming_indic_tts.engines.omnivoice.precision import read_graph

@@ -10,7 +10,7 @@ from tests.twins import mio_litert, mio_weights
 from tests.twins.mio_flatbuffer import Style
 from wyoming_indic_tts.audio.istft import istft
 from wyoming_indic_tts.engines.indic_mio import sources
-from wyoming_indic_tts.engines.indic_mio.distances import kl_divergence
+from wyoming_indic_tts.engines.indic_mio.build.distances import kl_divergence
 from wyoming_indic_tts.engines.indic_mio.litert import LiteDecoder, LiteLanguageModel
 from wyoming_indic_tts.engines.indic_mio.tokens import CODES, FIRST_SPEECH_ID, HEAD_ROWS, SAMPLES_PER_CODE
 

@@ -125,6 +125,7 @@ def test_only_sizes_that_give_the_logits_of_one_alone_are_used(engines):
     assert batches.largest_exact_batch(RoundsSomeTokensDifferentlyFromFourRows(model)) == 3
 
 
+@pytest.mark.heavy
 def test_fp32_matrices_need_no_probing_either(mio_dir):
     engine = provided(mio_dir, mio_precision="fp32").load()
     utterances = begun(engine, PHRASES[:4])

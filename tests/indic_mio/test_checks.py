@@ -7,8 +7,8 @@ import pytest
 from tests.indic_mio.support import BACKENDS, provider_in
 from tests.twins import mio_litert, mio_weights
 from wyoming_indic_tts.engines.indic_mio import checks, sources
+from wyoming_indic_tts.engines.indic_mio.build.int4 import timing
 from wyoming_indic_tts.engines.indic_mio.checks import AUDIO, LOGITS, PREFILL
-from wyoming_indic_tts.engines.indic_mio.int4 import timing
 
 TINY = mio_weights.TINY
 

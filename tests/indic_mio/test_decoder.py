@@ -12,7 +12,7 @@ from safetensors.numpy import save_file
 from tests.indic_mio.support import table
 from tests.twins import mio, mio_weights
 from wyoming_indic_tts.audio.istft import BINS, HOP, WINDOW, istft
-from wyoming_indic_tts.engines.indic_mio.codec_builder import build_decoder
+from wyoming_indic_tts.engines.indic_mio.build.codec_builder import build_decoder
 from wyoming_indic_tts.engines.indic_mio.codec_session import OnnxDecoder
 
 UPSTREAM = Path(__file__).with_name("miocodec")
@@ -50,6 +50,7 @@ def test_the_full_size_twin_has_upstreams_tensors(shapes):
     assert mio_weights.decoder_shapes(mio_weights.FULL) == shapes
 
 
+@pytest.mark.heavy
 def test_decoder_matches_upstream(shapes, tmp_path):
     def weights(name):
         return mio_weights.scaled(

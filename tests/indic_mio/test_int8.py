@@ -10,15 +10,16 @@ from safetensors.numpy import save_file
 
 from tests.indic_mio.support import provider_in
 from tests.twins import mio, mio_weights
-from wyoming_indic_tts.engines.indic_mio import findings, int8, sources
+from wyoming_indic_tts.engines.indic_mio import findings, sources
+from wyoming_indic_tts.engines.indic_mio.build import int8
+from wyoming_indic_tts.engines.indic_mio.build.distances import kl_divergence
+from wyoming_indic_tts.engines.indic_mio.build.exact import run_exactly
+from wyoming_indic_tts.engines.indic_mio.build.int4.build import build_int4
+from wyoming_indic_tts.engines.indic_mio.build.int4.saved_steps import SavedSteps
+from wyoming_indic_tts.engines.indic_mio.build.lm_builder import build_language_model
+from wyoming_indic_tts.engines.indic_mio.build.material import speech_material
 from wyoming_indic_tts.engines.indic_mio.checkpoint import Checkpoint
-from wyoming_indic_tts.engines.indic_mio.distances import kl_divergence
-from wyoming_indic_tts.engines.indic_mio.exact import run_exactly
-from wyoming_indic_tts.engines.indic_mio.int4.build import build_int4
-from wyoming_indic_tts.engines.indic_mio.int4.saved_steps import SavedSteps
-from wyoming_indic_tts.engines.indic_mio.lm_builder import build_language_model
 from wyoming_indic_tts.engines.indic_mio.lm_session import OnnxLanguageModel
-from wyoming_indic_tts.engines.indic_mio.material import speech_material
 from wyoming_indic_tts.engines.indic_mio.prompt import Prompter
 from wyoming_indic_tts.engines.indic_mio.tokens import FIRST_SPEECH_ID, HEAD_ROWS
 from wyoming_indic_tts.progress import unreported
@@ -102,6 +103,7 @@ def test_the_matrices_that_read_a_massive_activation_step_down_to_fp32(twin, mat
     assert divergence_from_fp32(checkpoint, material) < 0.02
 
 
+@pytest.mark.heavy
 def test_when_no_form_will_do_it_is_full_precision_or_a_warning(twin, material, monkeypatch):
     size = replace(SIZE, lm=replace(SIZE.lm, layers=6))
     checkpoint = twin(
@@ -117,6 +119,7 @@ def test_when_no_form_will_do_it_is_full_precision_or_a_warning(twin, material, 
     assert set(forms(checkpoint)) == {INT8, FLOAT}
 
 
+@pytest.mark.heavy
 def test_int4_keeps_the_fp32_matrices_that_int8_needed(twin, material, tmp_path):
     checkpoint = twin([(1, FEED_FORWARD)])
     build_int4(checkpoint, tmp_path / "built", SavedSteps(tmp_path / "work", "job"), material, 1, unreported)

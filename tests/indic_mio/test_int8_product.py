@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from wyoming_indic_tts.engines.indic_mio.graph_writer import writing_graph
+from wyoming_indic_tts.engines.indic_mio.build.graph_writer import writing_graph
 from wyoming_indic_tts.engines.onnx import int8_product
 from wyoming_indic_tts.engines.onnx.int8_product import round_to_int8, simulate
 from wyoming_indic_tts.engines.onnx.session import open_session, session_options

@@ -12,13 +12,14 @@ import soundfile
 from tests.indic_mio.support import FEMALE
 from tests.twins import mio
 from wyoming_indic_tts.audio.pcm import SAMPLE_RATE, read_sound
-from wyoming_indic_tts.engines.indic_mio import look_ahead, sources
-from wyoming_indic_tts.engines.indic_mio.codec_builder import build_decoder
+from wyoming_indic_tts.engines.indic_mio import sources
+from wyoming_indic_tts.engines.indic_mio.build import look_ahead
+from wyoming_indic_tts.engines.indic_mio.build.codec_builder import build_decoder
+from wyoming_indic_tts.engines.indic_mio.build.distances import log_mel_distances
+from wyoming_indic_tts.engines.indic_mio.build.look_ahead import measure_look_ahead, through_opus
+from wyoming_indic_tts.engines.indic_mio.build.material import SENTENCES
 from wyoming_indic_tts.engines.indic_mio.codec_session import OnnxDecoder
-from wyoming_indic_tts.engines.indic_mio.distances import log_mel_distances
 from wyoming_indic_tts.engines.indic_mio.findings import streaming_figures
-from wyoming_indic_tts.engines.indic_mio.look_ahead import measure_look_ahead, through_opus
-from wyoming_indic_tts.engines.indic_mio.material import SENTENCES
 from wyoming_indic_tts.engines.indic_mio.take_guard import BadTake
 from wyoming_indic_tts.progress import unreported
 
@@ -27,6 +28,7 @@ def measured(engine, decoder):
     return measure_look_ahead(engine.prompter, engine.model, decoder, engine.embedding_of(FEMALE), unreported)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(("reach", "expected"), [(8, 8), (24, 16), (40, 32), (128, None)])
 def test_the_smallest_look_ahead_that_is_as_close_as_opus_is_chosen(
     engines, mio_dir, tmp_path, reach, expected
@@ -43,6 +45,7 @@ def test_the_smallest_look_ahead_that_is_as_close_as_opus_is_chosen(
     assert f"{last['streamed_db']:.2f} dB" in streaming_figures(record)
 
 
+@pytest.mark.heavy
 def test_one_bad_chunk_is_not_hidden_by_the_good_ones(engines):
     class QuietAtFirst:
         """Exact, but for a short start that is 4 dB too quiet."""

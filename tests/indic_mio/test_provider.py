@@ -13,7 +13,8 @@ import pytest
 from tests.indic_mio.support import BASE, FEMALE, provided, provider_in, say
 from tests.models.support import zero
 from tests.twins import mio
-from wyoming_indic_tts.engines.indic_mio import findings, graph_writer, look_ahead, sources, store
+from wyoming_indic_tts.engines.indic_mio import findings, sources, store
+from wyoming_indic_tts.engines.indic_mio.build import graph_writer, look_ahead
 from wyoming_indic_tts.errors import ModelError
 from wyoming_indic_tts.models import machine
 from wyoming_indic_tts.progress import unreported
@@ -35,6 +36,7 @@ def overwrite(path, offset):
         file.write(b"\0\0\0\0")
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(("backend", "other"), [("onnx", "litert"), ("litert", "onnx")])
 def test_a_back_end_needs_only_its_own_files(own_dir, backend, other):
     shutil.rmtree(own_dir / "built")
@@ -106,6 +108,7 @@ def test_a_copied_folder_is_not_built_again(mio_dir, tmp_path):
     assert tasks_of_providing(copy) == set()
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(("file", "task"), [(sources.LM_WEIGHTS, LM), (sources.CODEC_WEIGHTS, DECODER)])
 def test_a_changed_source_is_built_again(own_dir, file, task):
     path = file.path(own_dir / "models")
@@ -186,6 +189,7 @@ def test_too_little_memory_for_the_bundle_suggests_the_other_back_end(mio_dir, m
         provider_in(mio_dir, mio_backend="litert").load()
 
 
+@pytest.mark.heavy
 def test_a_disk_that_fills_up_leaves_nothing_half_built(own_dir, monkeypatch):
     def no_space(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -200,6 +204,7 @@ def test_a_disk_that_fills_up_leaves_nothing_half_built(own_dir, monkeypatch):
     assert tasks_of_providing(own_dir) == {LM, DECODER}
 
 
+@pytest.mark.heavy
 def test_two_providers_at_once_build_each_graph_once(own_dir):
     shutil.rmtree(own_dir / "built")
     with ThreadPoolExecutor() as pool:

@@ -18,7 +18,7 @@ from wyoming_indic_tts.progress import unreported
 def household(folder, pitch):
     recording = folder / f"{pitch}.wav"
     recording.write_bytes(to_wav(to_pcm(hum(pitch, 2))))
-    fields = {"content": f"../{pitch}", "recording": recording, "derived_dir": folder / "derived"}
+    fields = {"content": f"../{pitch}", "recording": recording, "derived_dir": folder / f"derived-{pitch}"}
     return replace(FEMALE, name="mio-asha", label="Asha", **fields)
 
 
@@ -48,7 +48,7 @@ def test_recordings_become_voices_of_an_engine_that_is_already_loaded(backend, m
             say(engines[backend], speaker=speaker)
         provider.provide(speaker, "ta", unreported)
         assert provider.missing(speaker, "hi") is None
-    assert len(list(low.derived_dir.iterdir())) == 2
+    assert len(list(low.derived_dir.iterdir())) == 1
     one, other = (say(engines[backend], speaker=speaker) for speaker in (low, high))
     assert np.linalg.norm(one - other) > 0.1 * np.linalg.norm(one)
 

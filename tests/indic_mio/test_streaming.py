@@ -12,9 +12,9 @@ from tests.indic_mio.support import FEMALE, HINDI, provided, say, spied, streame
 from tests.twins import mio, mio_weights
 from wyoming_indic_tts.audio.pcm import SAMPLE_RATE
 from wyoming_indic_tts.audio.tempo import at_rate
-from wyoming_indic_tts.engines.indic_mio.codec_builder import build_decoder
+from wyoming_indic_tts.engines.indic_mio.build.codec_builder import build_decoder
+from wyoming_indic_tts.engines.indic_mio.build.distances import error_db
 from wyoming_indic_tts.engines.indic_mio.codec_session import OnnxDecoder
-from wyoming_indic_tts.engines.indic_mio.distances import error_db
 from wyoming_indic_tts.engines.indic_mio.streaming import CHUNK, ChunkDecoder, decode_streaming
 from wyoming_indic_tts.engines.indic_mio.tokens import CODES, SAMPLES_PER_CODE
 
@@ -37,7 +37,10 @@ def test_the_first_chunk_comes_early_and_the_last_before_the_exact_audio(streami
     assert (after_the_prompt, first, set(middle)) == (0, CHUNK, {16})
 
 
-@pytest.mark.parametrize(("text", "after_steps"), [(LONG, 0), (LONG, 100), (LONG * 3, 0), (LONG * 3, 560)])
+@pytest.mark.parametrize(
+    ("text", "after_steps"),
+    [(LONG, 0), (LONG, 100), *(pytest.param(LONG * 3, n, marks=pytest.mark.heavy) for n in (0, 560))],
+)
 def test_chunks_have_the_length_of_the_exact_audio_which_streaming_leaves_alone(
     streaming, engines, text, after_steps
 ):

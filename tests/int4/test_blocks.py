@@ -10,10 +10,10 @@ from safetensors.numpy import save_file
 
 from tests.twins import mio, mio_weights
 from wyoming_indic_tts.engines.indic_mio import findings, sources
+from wyoming_indic_tts.engines.indic_mio.build.int4 import build, timing
+from wyoming_indic_tts.engines.indic_mio.build.int4.saved_steps import SavedSteps
+from wyoming_indic_tts.engines.indic_mio.build.material import speech_material
 from wyoming_indic_tts.engines.indic_mio.checkpoint import Checkpoint
-from wyoming_indic_tts.engines.indic_mio.int4 import build, timing
-from wyoming_indic_tts.engines.indic_mio.int4.saved_steps import SavedSteps
-from wyoming_indic_tts.engines.indic_mio.material import speech_material
 from wyoming_indic_tts.engines.indic_mio.prompt import Prompter
 from wyoming_indic_tts.engines.indic_mio.tokens import HEAD_ROWS
 from wyoming_indic_tts.progress import unreported
@@ -50,6 +50,7 @@ def built_on(checkpoint, tiny_twins, tmp_path, monkeypatch):
     return built_on
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     ("times", "block", "gain"),
     [((20, 20, 16, 12.5), 128, 1.6), ((40, 25, 35, 35), 32, 1.6), ((20, 20, 19.8, 19.6), 32, 1.0)],
@@ -63,6 +64,7 @@ def test_the_fastest_block_is_built_and_only_a_gain_is_called_one(built_on, time
     assert f"{gain:.2f} times int8" in findings.precision_figures("int4", record)
 
 
+@pytest.mark.heavy
 def test_a_fast_block_that_diverges_gives_way_to_a_smaller_one(built_on, monkeypatch):
     fast = built_on(20, 16, 16, 10)
     monkeypatch.setattr(build, "LARGEST_DIVERGENCE", 0.99 * fast["divergences"][0])

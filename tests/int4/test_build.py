@@ -6,21 +6,23 @@ import pytest
 
 from wyoming_indic_tts.engines import provider_for
 from wyoming_indic_tts.engines.indic_mio import sources
+from wyoming_indic_tts.engines.indic_mio.build.distances import kl_divergence
+from wyoming_indic_tts.engines.indic_mio.build.int4 import fitting
+from wyoming_indic_tts.engines.indic_mio.build.int4.saved_steps import SavedSteps
+from wyoming_indic_tts.engines.indic_mio.build.int4.takes import BATCH, generate_together
+from wyoming_indic_tts.engines.indic_mio.build.layers import Layers
+from wyoming_indic_tts.engines.indic_mio.build.lm_builder import build_language_model
+from wyoming_indic_tts.engines.indic_mio.build.material import speech_material
 from wyoming_indic_tts.engines.indic_mio.checkpoint import Checkpoint
-from wyoming_indic_tts.engines.indic_mio.distances import kl_divergence
-from wyoming_indic_tts.engines.indic_mio.int4 import fitting
-from wyoming_indic_tts.engines.indic_mio.int4.saved_steps import SavedSteps
-from wyoming_indic_tts.engines.indic_mio.int4.takes import BATCH, generate_together
-from wyoming_indic_tts.engines.indic_mio.layers import Layers
-from wyoming_indic_tts.engines.indic_mio.lm_builder import build_language_model
 from wyoming_indic_tts.engines.indic_mio.lm_session import OnnxLanguageModel
-from wyoming_indic_tts.engines.indic_mio.material import speech_material
 from wyoming_indic_tts.engines.indic_mio.prompt import Prompter
 from wyoming_indic_tts.engines.indic_mio.store import Store
 from wyoming_indic_tts.engines.indic_mio.tokens import CODES, FIRST_SPEECH_ID, HEAD_ROWS
 from wyoming_indic_tts.errors import ModelError
 from wyoming_indic_tts.progress import unreported
 from wyoming_indic_tts.settings import Settings
+
+pytestmark = pytest.mark.heavy
 
 GRAPH = "built/indic-mio/language-model-int4"
 UNFINISHED = GRAPH + ".unfinished"

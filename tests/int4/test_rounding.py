@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from wyoming_indic_tts.engines.indic_mio.graph_writer import writing_graph
-from wyoming_indic_tts.engines.indic_mio.int4 import rounding
-from wyoming_indic_tts.engines.indic_mio.int4.rounding import round_compensated, weights_of
+from wyoming_indic_tts.engines.indic_mio.build.graph_writer import writing_graph
+from wyoming_indic_tts.engines.indic_mio.build.int4 import rounding
+from wyoming_indic_tts.engines.indic_mio.build.int4.rounding import round_compensated, weights_of
 from wyoming_indic_tts.engines.onnx.session import open_session, session_options
 
 

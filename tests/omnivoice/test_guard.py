@@ -72,7 +72,7 @@ def test_an_fp16_vocoder_is_converted_once_with_a_reason(host, caplog, sidecar):
     (line,) = [line for line in caplog.messages if "higgs_decoder" in line]
     assert "NaN on arm64" in line
     assert (host.folder / omni.VOCODER).read_bytes() == published
-    assert "converted from an fp16 file" in host.findings()["vocoder precision"].detail
+    assert "converted from an fp16 file" in host.findings()["vocoder precision"].measurement
 
 
 def test_an_fp32_vocoder_runs_as_it_is(host):

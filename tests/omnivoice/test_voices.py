@@ -86,9 +86,17 @@ def test_a_designed_voice_gets_an_indic_mio_speaker_from_its_clip(twins_dir, qui
     host = Host(twins_dir)
     mio = provider_for("indic-mio", replace(host.settings, mio_backend="litert"))
     nani = host.household("nani", description="elderly, female")
-    takes = [replace(nani, engine=mio.name, name="mio-nani", take=take, content=str(take)) for take in (0, 1)]
+    takes = [
+        replace(
+            nani,
+            engine=mio.name,
+            name="mio-nani",
+            take=take,
+            derived_dir=nani.derived_dir.with_name(f"take-{take}"),
+        )
+        for take in (0, 1)
+    ]
     assert mio.can_speak(takes[0])
-    assert not provider_for(mio.name, replace(host.settings, engines=(mio.name,))).can_speak(takes[0])
     for speaker in takes:
         mio.provide(speaker, "ta", unreported)
     assert host.provider.missing(nani, "hi") is None

@@ -16,9 +16,9 @@ from ...settings import Settings
 from ..base import CheckResult, Speaker
 from . import findings
 from .backend import Floats, LanguageModel
-from .distances import error_db, kl_divergence
+from .build.distances import error_db, kl_divergence
+from .build.int4.timing import time_int4
 from .generation import generate
-from .int4.timing import time_int4
 from .prompt import Prompt
 from .store import BASE, Store
 from .take_guard import BadTake

@@ -186,11 +186,11 @@ class Store:
         return self.path(file).stat().st_size if file.is_present(self._settings.models_dir) else file.size
 
     def _build_language_model(self, folder: Path, progress: Progress) -> Details | None:
-        from .int4.build import build_int4
-        from .int4.saved_steps import SavedSteps
-        from .int8 import build_checked_int8
-        from .lm_builder import build_language_model
-        from .material import speech_material
+        from .build.int4.build import build_int4
+        from .build.int4.saved_steps import SavedSteps
+        from .build.int8 import build_checked_int8
+        from .build.lm_builder import build_language_model
+        from .build.material import speech_material
         from .tokens import HEAD_ROWS
 
         precision, threads = self._settings.mio_precision, self._settings.threads
@@ -205,13 +205,13 @@ class Store:
         return build_int4(checkpoint, folder, saved_steps, material, threads, progress)
 
     def _build_decoder(self, folder: Path, progress: Progress) -> None:
-        from .codec_builder import build_decoder
+        from .build.codec_builder import build_decoder
 
         build_decoder(self.path(sources.CODEC_WEIGHTS).parent, folder, progress)
 
     def _measure_look_ahead(self, folder: Path, progress: Progress) -> Details:
+        from .build.look_ahead import measure_look_ahead
         from .codec_session import OnnxDecoder
-        from .look_ahead import measure_look_ahead
         from .speakers import base_embedding, read_embedding
 
         learnt = (read_embedding(self._folder / name / _EMBEDDING_FILE) for name in sources.SAMPLES)

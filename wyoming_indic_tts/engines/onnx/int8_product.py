@@ -34,7 +34,7 @@ def round_to_int8(weights: Floats) -> Int8Matrix:
     pairs = rotated[:, :-1:2] + rotated[:, 1::2]
     steps = np.maximum(_peaks(rotated), _peaks(pairs)) / np.float32(_LARGEST_LEVEL)
     rotated /= steps[:, None]
-    return Int8Matrix(np.rint(rotated, out=rotated).astype(np.int8), steps)
+    return Int8Matrix(np.rint(rotated, out=rotated).astype(np.int8), steps.astype(np.float32))
 
 
 def simulate(inputs: Floats, matrix: Int8Matrix) -> Floats:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from ....errors import ModelError
-from ....files import write_file
-from ....messages import Message
+from .....errors import ModelError
+from .....files import write_file
+from .....messages import Message
 
 Arrays = Mapping[str, NDArray[Any]]
 

@@ -15,14 +15,14 @@ from typing import Any
 import numpy as np
 import yaml
 
-from ...audio.istft import BINS, HOP, WINDOW
-from ...audio.pcm import SAMPLE_RATE
-from ...messages import Message
-from ...models.files import damaged
-from ...progress import Progress, unreported
-from .checkpoint import Tensors
+from ....audio.istft import BINS, HOP, WINDOW
+from ....audio.pcm import SAMPLE_RATE
+from ....messages import Message
+from ....models.files import damaged
+from ....progress import Progress, unreported
+from ..checkpoint import Tensors
+from ..tokens import CODES, FRAMES_PER_CODE, SPEAKER_SIZE
 from .graph_writer import CONTRIB, Graph, writing_graph
-from .tokens import CODES, FRAMES_PER_CODE, SPEAKER_SIZE
 
 _LAYER_NORM_EPS = 1e-5
 _GROUP_NORM_EPS = 1e-6

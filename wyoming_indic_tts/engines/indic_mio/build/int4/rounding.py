@@ -9,7 +9,7 @@ are fitted once more at the end.
 import numpy as np
 from numpy.typing import NDArray
 
-from ..backend import Floats
+from ...backend import Floats
 from ..quantise import SMALLEST_BLOCK, Int4Matrix, pack
 
 LOWEST, HIGHEST = -8, 7

@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ...messages import Message
-from ...progress import Progress, unreported
-from .backend import Floats
-from .checkpoint import Checkpoint, MatrixName
+from ....messages import Message
+from ....progress import Progress, unreported
+from ..backend import Floats
+from ..checkpoint import Checkpoint, MatrixName
 from .layers import Layers
 from .material import Ids
 

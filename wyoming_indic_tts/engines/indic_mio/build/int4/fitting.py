@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....messages import Message
-from ....progress import Progress
-from ...onnx.int8_product import round_to_int8
-from ..backend import Floats
-from ..checkpoint import Checkpoint, MatrixName
+from .....messages import Message
+from .....progress import Progress
+from ....onnx.int8_product import round_to_int8
+from ...backend import Floats
+from ...checkpoint import Checkpoint, MatrixName
 from ..exact import Place
 from ..graph_writer import Matrix
 from ..layers import Layers

@@ -16,10 +16,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ...messages import Message
-from ...progress import Progress, unreported
-from ..onnx.int8_product import round_to_int8
-from .checkpoint import Checkpoint, MatrixName
+from ....messages import Message
+from ....progress import Progress, unreported
+from ...onnx.int8_product import round_to_int8
+from ..checkpoint import Checkpoint, MatrixName
 from .graph_writer import CONTRIB, Graph, Matrix, writing_graph
 
 # Asked once for each matrix, layer by layer, in the order qkv, o, gate_up, down.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .backend import Floats
+from ..backend import Floats
 
 Bytes = NDArray[np.uint8]
 

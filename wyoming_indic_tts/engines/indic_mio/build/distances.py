@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...audio.pcm import SAMPLE_RATE, Samples
-from .backend import Floats
+from ....audio.pcm import SAMPLE_RATE, Samples
+from ..backend import Floats
 
 _MEL_WINDOW, _MEL_HOP, _MEL_BANDS = 1024, 240, 80
 _HIGHEST_HZ = 8000  # what a wideband speech codec keeps

@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 import soundfile
 
-from ...audio.pcm import SAMPLE_RATE, Samples, read_sound
-from ...messages import Message
-from ...progress import Progress
-from .backend import DecoderStream, Floats, LanguageModel, StreamingDecoder
+from ....audio.pcm import SAMPLE_RATE, Samples, read_sound
+from ....messages import Message
+from ....progress import Progress
+from ..backend import DecoderStream, Floats, LanguageModel, StreamingDecoder
+from ..generation import generate
+from ..prompt import Prompter
+from ..streaming import CHUNK, decode_streaming
+from ..take_guard import BadTake
 from .distances import log_mel_distances
-from .generation import generate
 from .material import SENTENCES
-from .prompt import Prompter
-from .streaming import CHUNK, decode_streaming
-from .take_guard import BadTake
 
 TASK = Message("mio.measuring", "Measuring how Indic-Mio streams")
 LOOK_AHEADS = (8, 16, 32)  # codes

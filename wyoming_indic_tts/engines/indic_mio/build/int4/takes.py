@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..lm_session import OnnxLanguageModel
+from ...lm_session import OnnxLanguageModel
+from ...sampling import sample
 from ..material import Ids, Material
-from ..sampling import sample
 
 # Sequences that share each reading of the weights. More would be little faster, and each needs its cache.
 BATCH = 8

@@ -12,19 +12,19 @@ from typing import Any
 
 import numpy as np
 
-from ...messages import Message
-from ...models.machine import available_memory, require_disk
-from ...progress import Progress
-from ..onnx.int8_product import round_to_int8, simulate
-from .backend import Floats
-from .checkpoint import Checkpoint, MatrixName
+from ....messages import Message
+from ....models.machine import available_memory, require_disk
+from ....progress import Progress
+from ...onnx.int8_product import round_to_int8, simulate
+from ..backend import Floats
+from ..checkpoint import Checkpoint, MatrixName
+from ..lm_session import OnnxLanguageModel
+from ..sampling import sample
 from .distances import kl_divergence
 from .exact import Place, run_exactly
 from .graph_writer import Matrix
 from .lm_builder import build_language_model
-from .lm_session import OnnxLanguageModel
 from .material import Ids, Material
-from .sampling import sample
 
 LARGEST_DIVERGENCE = 0.02  # Kullback-Leibler, in nats a token
 

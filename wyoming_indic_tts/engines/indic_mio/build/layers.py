@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .backend import Floats
-from .checkpoint import Checkpoint
+from ..backend import Floats
+from ..checkpoint import Checkpoint
 
 # Below this an exponential is as good as zero, and soon denormal, which is very slow.
 _LOWEST_EXPONENT = -60

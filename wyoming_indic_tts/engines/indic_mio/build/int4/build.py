@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ....messages import Message
-from ....models.machine import has_fast_integer_kernels
-from ....progress import Progress
-from ..checkpoint import MATRIX_NAMES, Checkpoint
+from .....messages import Message
+from .....models.machine import has_fast_integer_kernels
+from .....progress import Progress
+from ...checkpoint import MATRIX_NAMES, Checkpoint
+from ...lm_session import OnnxLanguageModel
 from ..distances import kl_divergence
 from ..exact import Place, run_exactly
 from ..int8 import predictions, prove_int8
 from ..lm_builder import build_language_model
-from ..lm_session import OnnxLanguageModel
 from ..material import Ids, Material
 from ..quantise import SMALLEST_BLOCK
 from .fitting import Fit

@@ -11,11 +11,11 @@ import onnx
 from numpy.typing import NDArray
 from onnx import helper
 
-from ...files import replacing, write_file
-from ..onnx import GRAPH_FILE, WEIGHTS_FILE
-from ..onnx.int8_product import Int8Matrix, Int8Products
-from ..onnx.sidecar import stored_tensor
-from .backend import Floats
+from ....files import replacing, write_file
+from ...onnx import GRAPH_FILE, WEIGHTS_FILE
+from ...onnx.int8_product import Int8Matrix, Int8Products
+from ...onnx.sidecar import stored_tensor
+from ..backend import Floats
 from .quantise import Int4Matrix
 
 Matrix = Floats | Int8Matrix | Int4Matrix

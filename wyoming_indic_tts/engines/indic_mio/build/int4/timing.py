@@ -15,13 +15,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ....messages import Message
-from ....progress import Progress
-from ...onnx.int8_product import Int8Matrix, round_to_int8
-from ..checkpoint import Checkpoint, MatrixName
+from .....messages import Message
+from .....progress import Progress
+from ....onnx.int8_product import Int8Matrix, round_to_int8
+from ...checkpoint import Checkpoint, MatrixName
+from ...lm_session import OnnxLanguageModel
 from ..graph_writer import Matrix
 from ..lm_builder import build_language_model
-from ..lm_session import OnnxLanguageModel
 from ..quantise import SMALLEST_BLOCK, Int4Matrix
 
 TASK = Message("mio.timing", "Timing the language model's forms")

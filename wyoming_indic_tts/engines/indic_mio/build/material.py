@@ -8,8 +8,8 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
-from .prompt import Prompter
-from .tokens import CODES, CODES_PER_SECOND, HEAD_ROWS, PROMPT_HEAD, PROMPT_TAIL
+from ..prompt import Prompter
+from ..tokens import CODES, CODES_PER_SECOND, HEAD_ROWS, PROMPT_HEAD, PROMPT_TAIL
 
 Ids = Sequence[int]
 

@@ -1,0 +1,1 @@
+"""What runs once on each machine: writing the graphs, and measuring them against the checkpoint."""
