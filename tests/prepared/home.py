@@ -61,7 +61,8 @@ class Home:
     async def prepare(self, text, voice=VOICE, takes=0):
         """As `prepare` does. It returns the row."""
         entry_id = await self.prepared.add(text, self.voice(voice))
-        assert await self.prepared.finish([entry_id], lambda *_: None) == {}
+        await self.prepared.finish([entry_id], lambda *_: None)
+        assert (await self.row(entry_id)).state == "ready"
         for _ in range(takes):
             await self.retake(entry_id)
         return await self.row(entry_id)

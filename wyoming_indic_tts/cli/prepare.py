@@ -27,14 +27,17 @@ async def _prepare(texts: list[str], settings: Settings) -> int:
             voice = announcer.catalog.find()
             added = await _add(texts, announcer, voice)
             ids = [entry_id for each in added.values() for entry_id in each]
-            problems = await announcer.prepared.finish(ids, partial(progress, TASK)) if ids else {}
-            totals = {row["id"]: row["total"] for row in (await announcer.prepared.as_json())["templates"]}
+            if ids:
+                await announcer.prepared.finish(ids, partial(progress, TASK))
+            listing = await announcer.prepared.as_json()
+    rows = {row["id"]: row for row in listing["announcements"] + listing["templates"]}
     prepared = 0
     for text, ids in added.items():
-        if problem := next((problems[each] for each in ids if each in problems), None):
-            _report(text, problem)
+        own = [rows.get(each, {}) for each in ids]
+        if unready := [row for row in own if row.get("state") != "ready"]:
+            _report(text, unready[0].get("problem") or "It was changed or deleted while it was being made.")
         else:
-            count = sum(totals.get(each, 0) for each in ids)
+            count = sum(row.get("total", 0) for row in own)
             print(f"{text}  ({count:,} variants)" if count else text)
             prepared += 1
     print(f"Prepared {prepared} of {len(texts)} announcements as {voice.base_id}.")

@@ -29,6 +29,10 @@ DAMAGED_FOLDER = "damaged"
 _Result = TypeVar("_Result")
 
 
+class CannotWrite(CannotStore):
+    """The disk is full, or the folder is not writable."""
+
+
 class Database:
     def __init__(self, kept_dir: Path, variants_dir: Path) -> None:
         self._folder = kept_dir
@@ -198,7 +202,7 @@ def _explained(error: OSError | sqlite3.OperationalError) -> CannotStore:
                 "Another program is changing the prepared announcements. Try again when it has finished.",
             )
         )
-    return CannotStore(
+    return CannotWrite(
         Message(
             "prepared.cannot-write",
             "The prepared announcements cannot be written ({cause}). "

@@ -1,7 +1,6 @@
 """All that the rest of the program can ask of prepared speech. None of it touches the disk on the event loop."""
 
 import asyncio
-import json
 import logging
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -22,13 +21,13 @@ from . import tables, upkeep
 from .backup import CannotStore
 from .entries import Entries, most_useful
 from .found import FoundMessage
-from .listing import Listing, failure_of
+from .listing import Listing
 from .playback import Playback
 from .reading import Readings
 from .record import Entry, speaker_of
-from .render import Renderer, able_voice
+from .render import Renderer
 from .store import FOUND_PARTS, NotPrepared, Store, part_of
-from .tables import LISTED, column
+from .tables import LISTED, run
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -54,12 +53,14 @@ class PreparedSpeech:
         self._settings = settings
         self.store = Store(settings)
         self.readings = Readings(catalog, pronunciations, new_reader)
-        renderer = Renderer(self.store, self.readings, synthesizer, setup)
+        self._renderer = renderer = Renderer(self.store, self.readings, synthesizer, setup)
         self._entries = Entries(self.readings, synthesizer)
         self._playback = Playback(self.store, self.readings)
         self.upkeep = upkeep.Upkeep(self.store, self.readings, renderer)
         self._listing = Listing(self.store, self.readings, renderer, self.upkeep)
         self.segments = self._playback.segments
+        self.finish = self.upkeep.finish
+        self.close = self.upkeep.close
         self.on_stored = self.upkeep.on_stored
         self._found: Sequence[FoundMessage] | None = None if settings.auto_prepare else ()
         self._followed: object = None
@@ -97,7 +98,7 @@ class PreparedSpeech:
     def _warm_up(self) -> None:
         """Do now what the first message and the first list would wait for, such as loading a language's rules."""
         query = "SELECT voice, max(text) FROM part WHERE position = 0 GROUP BY voice"
-        for voice_id, text in self.store.read(lambda db: db.execute(query).fetchall()):
+        for voice_id, text in self.store.read(lambda db: run(db, query)):
             if voice := self.readings.voice(voice_id):
                 self.readings.read(f"<urgent>{text[:100]} 75%, 7:30.", voice)
         self._listing.as_json()
@@ -106,9 +107,6 @@ class PreparedSpeech:
         """Do one round of the loop, and return whether the next should follow at once."""
         has_more = await self.upkeep.step()
         return (not self._following.locked() and await self._follow()) or has_more
-
-    async def close(self) -> None:
-        await self.upkeep.close()
 
     # Changes
 
@@ -134,53 +132,26 @@ class PreparedSpeech:
         if all(isinstance(each, PlainError) for each in results):
             return [each for each in results if isinstance(each, PlainError)]
 
-        def add(db: Connection) -> tuple[list[list[str] | PlainError], list[Any]]:
-            added = [
+        def add(db: Connection) -> list[list[str] | PlainError]:
+            return [
                 [self.store.add(db, e) for e in each] if isinstance(each, list) else each for each in results
             ]
-            ids = json.dumps([entry_id for each in added if isinstance(each, list) for entry_id in each])
-            return added, db.execute(
-                f"SELECT message, rank FROM part WHERE entry IN {LISTED}", [ids]
-            ).fetchall()
 
-        added, parts = await asyncio.to_thread(self.store.write, add)
-        self.upkeep.ask_for([each for each, _ in parts], Priority.IDLE)
-        self.upkeep.ask_for([each for each, rank in parts if rank == tables.ANNOUNCEMENT_RANK], Priority.PAGE)
+        added = await asyncio.to_thread(self.store.write, add)
+        ids = [entry_id for each in added if isinstance(each, list) for entry_id in each]
+        query = (
+            f"SELECT message FROM part WHERE entry IN {LISTED} AND (rank = {tables.ANNOUNCEMENT_RANK}) = ?"
+        )
+        for is_announcement, priority in ((True, Priority.PAGE), (False, Priority.IDLE)):
+            self.upkeep.ask_for(
+                await asyncio.to_thread(self.store.column, query, ids, is_announcement), priority
+            )
         return added
-
-    async def finish(self, entry_ids: Sequence[str], progress: Callable[[int, int], None]) -> dict[str, str]:
-        """Make these entries now, where no loop runs, and return the problem of each that is not ready."""
-        await self.upkeep.finish(entry_ids, progress)
-        failures, problems = self.upkeep.failures, {}
-
-        def look(db: Connection) -> None:
-            for entry_id in entry_ids:
-                query = """SELECT message, part.text, is_due FROM part JOIN message ON id = message
-                    WHERE entry = ? ORDER BY position"""
-                parts = db.execute(query, [entry_id]).fetchall()
-                overtaken = Message(
-                    "prepared.overtaken", "It was changed or deleted while it was being made."
-                )
-                failed = [
-                    (text, failures[each].problem if each in failures else overtaken)
-                    for each, text, is_due in parts
-                    if is_due
-                ]
-                if problem := failure_of(failed, len(parts)) if parts else overtaken:
-                    problems[entry_id] = problem
-
-        await asyncio.to_thread(self.store.read, look)
-        return problems
 
     async def retake(self, entry_id: str, variant: int | None = None) -> None:
         """Ask for another take of an announcement, of a variant or of a found sentence."""
-
-        def ask() -> str:
-            _, line, _ = self.store.read(lambda db: part_of(db, entry_id, variant))
-            able_voice(self.readings.voice(line.voice), line.voice)
-            return self.store.ask_for_take(entry_id, variant)
-
-        self.upkeep.ask_for([await asyncio.to_thread(ask)], Priority.PAGE)
+        message_id = await asyncio.to_thread(self.store.ask_for_take, entry_id, variant, self._renderer.voice)
+        self.upkeep.ask_for([message_id], Priority.PAGE)
 
     async def remove(self, entry_id: str) -> None:
         """Delete an announcement, a template or a damaged record."""
@@ -191,8 +162,7 @@ class PreparedSpeech:
 
     async def remove_speakers(self, names: Collection[str]) -> None:
         """Delete all that is stored in the voices of speakers that are being deleted."""
-        query = "SELECT DISTINCT voice FROM message"
-        voices = await asyncio.to_thread(self.store.read, lambda db: column(db, query))
+        voices = await asyncio.to_thread(self.store.column, "SELECT DISTINCT voice FROM message")
         voices = [each for each in voices if speaker_of(each) in names]
         ids = [each.id for each in await self.entries() if speaker_of(each.voice) in names]
         if ids or voices:
@@ -214,7 +184,7 @@ class PreparedSpeech:
             voices, database = self.readings.catalog.voices(), self.store.database
             if (messages, voices, database.identity) == self._followed:
                 return False
-            known = self.store.read(lambda db: set(column(db, f"SELECT message FROM {FOUND_PARTS}")))
+            known = set(self.store.column(f"SELECT message FROM {FOUND_PARTS}"))
             if not known:  # checking thousands of new sentences takes a while, and an alarm should not wait
                 self.store.follow(self._entries.found(most_useful(messages), known))
             self.store.follow(self._entries.found(messages, known))

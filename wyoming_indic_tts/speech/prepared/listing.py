@@ -1,6 +1,5 @@
 """The true state of everything that is prepared, for the page and the command line. All of this blocks."""
 
-import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,8 +12,8 @@ from .backup import CannotStore, FromNewerRelease
 from .reading import Readings
 from .record import Change, Entry, StoredMessage, id_of
 from .render import Renderer, voice_problem
-from .store import FOUND_PARTS, NotPrepared, Store
-from .tables import LISTED, column
+from .store import FOUND_PARTS, NotPrepared, Store, part_of
+from .tables import LISTED, column, run
 from .upkeep import Upkeep
 
 State = Literal["ready", "preparing", "renewing", "damaged", "no-voice"]
@@ -66,30 +65,22 @@ class Listing:
 
     def has_trouble(self) -> bool:
         """Return whether something that the household prepared cannot play, and is not simply being made."""
-
-        def look(db: Connection) -> bool:
-            if column(db, "SELECT 1 FROM entry WHERE kind = 'damaged' LIMIT 1") or column(
-                db, "SELECT 1 FROM message INDEXED BY message_damaged WHERE is_damaged AND is_kept LIMIT 1"
-            ):
-                return True
-            voices = {
-                each: self._readings.voice(each)
-                for each in column(
-                    db, "SELECT DISTINCT voice FROM entry WHERE kind IN ('announcement', 'template')"
-                )
-            }
-            off = json.dumps([each for each, voice in voices.items() if voice and voice.off_reason])
-            failed, low_disk = json.dumps(list(self._upkeep.failures)), bool(self._upkeep.low_disk())
-            stuck = f"""SELECT 1 FROM message INDEXED BY message_due WHERE is_due
-                AND (voice IN {LISTED} OR id IN {LISTED} OR (? AND NOT is_kept)) AND (audio IS NULL OR is_damaged)
-                AND EXISTS (SELECT 1 FROM part JOIN entry ON entry.id = entry
-                    WHERE message = message.id AND kind != 'found') LIMIT 1"""
-            return not all(voices.values()) or bool(column(db, stuck, off, failed, low_disk))
-
+        store, typed = (
+            self._store,
+            "SELECT DISTINCT voice FROM entry WHERE kind IN ('announcement', 'template')",
+        )
+        query = f"""SELECT 1 FROM entry WHERE kind = 'damaged' UNION ALL
+            SELECT 1 FROM message INDEXED BY message_due WHERE is_due AND (audio IS NULL OR is_damaged)
+            AND (voice IN {LISTED} OR id IN {LISTED} OR iif(is_kept, is_damaged, ?))
+            AND EXISTS (SELECT 1 FROM part JOIN entry ON entry.id = entry
+                WHERE message = message.id AND kind != 'found') LIMIT 1"""
         try:
-            return self._store.read(look)
+            voices = {each: self._readings.voice(each) for each in store.column(typed)}
+            off = [each for each, voice in voices.items() if voice and voice.off_reason]
+            stuck = store.column(query, off, list(self._upkeep.failures), bool(self._upkeep.low_disk()))
         except CannotStore:
             return True
+        return bool(stuck) or not all(voices.values())
 
     def variants(self, entry_id: str, words: Sequence[str], start: int) -> Json:
         """Return a page of those variants of a template, or sentences of a found message, that have these words."""
@@ -126,9 +117,7 @@ class Listing:
         query = f"""SELECT entry, message, text FROM part
             WHERE message IN (SELECT id FROM message WHERE id IN {LISTED} AND is_due)"""
         failed: dict[str, list[tuple[str, str]]] = {}
-        for entry_id, message_id, text in db.execute(
-            f"{query} ORDER BY position", [json.dumps(list(failures))]
-        ):
+        for entry_id, message_id, text in run(db, f"{query} ORDER BY position", failures):
             failed.setdefault(entry_id, []).append((text, failures[message_id].problem))
         rows: Json = {"announcements": [], "templates": [], "found": [], "damaged": []}
         query = "SELECT * FROM entry ORDER BY iif(kind = 'found', rowid, voice), text"
@@ -136,22 +125,19 @@ class Listing:
             entry = tables.entry_of(row)
             named: Json = {"id": entry.id, "text": entry.text, "voice": entry.voice}
             if entry.kind == "damaged":
-                rows["damaged"].append(
-                    {name: each or None for name, each in named.items()} | {"why": "unreadable"}
-                )
+                known = {name: each or None for name, each in named.items()}
+                rows["damaged"].append(known | {"why": "unreadable"})
             elif entry.kind == "announcement":
-                for message in tables.messages(
-                    db, "id IN (SELECT message FROM part WHERE entry = ?)", entry.id
-                ):
-                    rows["announcements"].append(
-                        self._row(db, message, voices) | named | {"preset": entry.preset}
-                    )
+                _, _, message = part_of(db, entry.id, None)
+                rows["announcements"].append(
+                    self._row(db, message, voices) | named | {"preset": entry.preset}
+                )
             else:
                 key = (entry.id, row["changes"])
                 whole = sums[key] = self._sums.get(key) or _sum_of(db, entry.id)
                 states = [voices(each) for each in (whole.voices or entry.voice).split(",")]
                 problem = _first(each.problem for each in states) or low_disk
-                problem = problem or failure_of(failed.get(entry.id, ()), whole.total)
+                problem = problem or _failure_of(failed.get(entry.id, ()), whole.total)
                 is_done = whole.done == whole.total
                 named |= {
                     "total": whole.total,
@@ -219,7 +205,7 @@ class Listing:
         return each * int(column(db, "SELECT count(*) FROM message WHERE is_due AND rank <= ?", rank)[0])
 
 
-def failure_of(failed: Sequence[tuple[str, str]], total: int) -> str | None:
+def _failure_of(failed: Sequence[tuple[str, str]], total: int) -> str | None:
     """Return what went wrong with an entry, from the text and the problem of each message that failed."""
     if not failed or total == 1:
         return failed[0][1] if failed else None

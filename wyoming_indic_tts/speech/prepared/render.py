@@ -46,6 +46,9 @@ class Renderer:
         self._turn_to_save = asyncio.Lock()
         self.saving: str | None = None  # the id of that message
 
+    def voice(self, voice_id: str) -> Voice:
+        return able_voice(self._readings.voice(voice_id), voice_id)
+
     def is_ready(self, voice: Voice) -> bool:
         provider = self._synthesizer.provider(voice.speaker.engine)
         return self._setup.status(provider, voice.speaker, voice.language) is None
@@ -76,7 +79,7 @@ class Renderer:
                 self.saving = None
 
     def _plan(self, message: StoredMessage, take: int) -> _Plan:
-        voice = able_voice(self._readings.voice(message.voice), message.voice)
+        voice = self.voice(message.voice)
         # Taken before the reading, so that a change made meanwhile shows at the next review.
         before = self._readings.sources(voice, ())
         wording = checked_wording(self._readings.read(message.text, voice))

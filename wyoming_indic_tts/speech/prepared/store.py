@@ -1,13 +1,13 @@
 """Every change to what is prepared, and its audio files. All of this blocks, and belongs in a thread."""
 
-import json
 import re
 import shutil
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from sqlite3 import Connection
+from sqlite3 import Connection, Row
+from typing import Any
 
 from ...audio.pcm import to_wav
 from ...errors import RequestError
@@ -15,10 +15,10 @@ from ...files import PARTIAL_SUFFIX, Stamp, stamp_of, write_file
 from ...messages import Message
 from ...settings import Settings
 from . import tables
-from .backup import CannotStore, sizes_of
-from .database import DAMAGED_FOLDER, Database
+from .backup import sizes_of
+from .database import DAMAGED_FOLDER, CannotWrite, Database
 from .record import Entry, Line, StoredMessage, checksum, id_of
-from .tables import LISTED, column
+from .tables import LISTED, column, run
 from .wording import message_id
 
 WAV_HEADER_BYTES = len(to_wav(b""))
@@ -50,6 +50,12 @@ class Store:
         self.suspects: set[str] = set()  # digests that could not be read, until `verify` has noted that
         self._sound: dict[Path, Stamp | None] = {}
 
+    def column(self, query: str, *parameters: object) -> list[Any]:
+        return self.read(lambda db: column(db, query, *parameters))
+
+    def messages(self, where: str, *parameters: object) -> list[StoredMessage]:
+        return self.read(lambda db: tables.messages(db, where, *parameters))
+
     # Audio files
 
     def audio_dir(self, is_kept: bool) -> Path:
@@ -78,12 +84,12 @@ class Store:
 
     def verify(self, with_variants: bool = False) -> None:
         """Mark the messages whose audio is damaged. Variants are many, so only their absence is looked for."""
-        suspects, self.suspects = json.dumps(list(self.suspects)), set()
+        suspects, self.suspects = self.suspects.copy(), set()
 
-        def look(db: Connection) -> tuple[list[str], list[tuple[str, str, bool]]]:
+        def look(db: Connection) -> tuple[list[str], list[Row]]:
             query = f"""SELECT message, digest, is_kept FROM clip WHERE is_kept = 1
                 OR (is_kept = 0 AND digest IN {LISTED}) OR message IN (SELECT id FROM message WHERE is_damaged)"""
-            clips = db.execute(query, [suspects]).fetchall()
+            clips = run(db, query, suspects)
             if with_variants:
                 present = set(self._names(is_kept=False))
                 variants = db.execute("SELECT message, digest, is_kept FROM clip WHERE is_kept = 0")
@@ -94,7 +100,7 @@ class Store:
         damaged = {message for message, digest, is_kept in clips if not self.is_sound(digest, is_kept)}
 
         def mark(db: Connection) -> None:
-            for each in tables.messages(db, f"id IN {LISTED}", json.dumps(list(damaged ^ set(marked)))):
+            for each in tables.messages(db, f"id IN {LISTED}", damaged ^ set(marked)):
                 # It may have been made again since it was looked at.
                 digests = each.audio.digests if each.audio else ()
                 is_whole = all(self.is_sound(digest, each.is_kept) for digest in digests)
@@ -103,29 +109,24 @@ class Store:
         if damaged != set(marked):
             self.write(mark, backs_up=False)
 
-    def sweep(self, thoroughly: bool = False) -> None:
-        """Bring the backup up to date, and delete the files that were freed, or all that no message has."""
+    def sweep(self) -> None:
+        """Bring the backup up to date, and then delete the files that no row names."""
 
         def sweep(db: Connection) -> None:
             self.database.back_up(db)
             for is_kept in (True, False):
-                names = column(db, "SELECT digest || '.wav' FROM trash WHERE is_kept = ?", is_kept)
-                # While an earlier release's records are there, their audio may have been moved ahead of them.
-                if thoroughly and not has_old_records(self.folder):
-                    names = list(filter(_OUR_FILE.fullmatch, self._names(is_kept)))
-                query = f"""SELECT value FROM json_each(?) WHERE NOT EXISTS
-                    (SELECT 1 FROM clip WHERE is_kept = {is_kept:d} AND digest = substr(value, 1, 16))"""
-                for name in column(db, query, json.dumps(names)):
+                needed = column(db, "SELECT digest || '.wav' FROM clip WHERE is_kept = ?", is_kept)
+                for name in filter(_OUR_FILE.fullmatch, set(self._names(is_kept)).difference(needed)):
                     (path := self.audio_dir(is_kept) / name).unlink(missing_ok=True)
                     self._sound.pop(path, None)
-            db.execute("DELETE FROM trash WHERE true")
             for scratch in self.folder.glob(f".*{PARTIAL_SUFFIX}"):
                 scratch.unlink()
             for folder in self.folder.glob(f"{DAMAGED_FOLDER}/*"):
-                if not tables.entries(db, "id = ?", folder.name) and not has_old_records(self.folder):
+                if not tables.entries(db, "id = ?", folder.name):
                     shutil.rmtree(folder, ignore_errors=True)
 
-        if self.database.exists():
+        # While an earlier release's records are there, their audio may have been moved ahead of them.
+        if self.database.exists() and not old_records(self.folder):
             self.write(sweep, backs_up=False)
 
     def _names(self, is_kept: bool) -> list[str]:
@@ -172,14 +173,13 @@ class Store:
         digests = message.audio.digests if message.audio else ()
         tables.put_clips(db, message, sizes_of(self.audio_dir(message.is_kept), digests))
 
-    def remove(self, entry_ids: Collection[str], voices: Collection[str] = ()) -> None:
+    def remove(self, entry_ids: list[str], voices: Collection[str] = ()) -> None:
         """Delete entries, and whatever else is in these voices. A message that another entry has stays."""
-        listed = json.dumps(list(entry_ids))
 
         def remove(db: Connection) -> None:
-            db.execute(f"DELETE FROM entry WHERE id IN {LISTED}", [listed])
+            run(db, f"DELETE FROM entry WHERE id IN {LISTED}", entry_ids)
             if voices:
-                db.execute(f"DELETE FROM part WHERE voice IN {LISTED}", [json.dumps(list(voices))])
+                run(db, f"DELETE FROM part WHERE voice IN {LISTED}", list(voices))
                 db.execute("UPDATE entry SET changes = random()")
             # Found speech is not backed up, so it cannot be all that holds a chosen take.
             for each in tables.messages(
@@ -195,11 +195,11 @@ class Store:
 
         try:
             self.write(remove)
-        except CannotStore:
+        except CannotWrite:
             # On a full disk, the change needs the room of the variants that it is about to delete.
             query = f"""SELECT digest FROM clip JOIN part USING (message) WHERE is_kept = 0
                 GROUP BY digest HAVING min(entry IN {LISTED})"""
-            for digest in self.read(lambda db: column(db, query, listed)):
+            for digest in self.column(query, entry_ids):
                 self.file(digest, is_kept=False).unlink(missing_ok=True)
             self.write(remove)
         self.sweep()
@@ -213,16 +213,17 @@ class Store:
                 tables.put_entry(db, entry, lines)
             _trim_found(db)
 
-        if found or self.read(lambda db: column(db, "SELECT 1 FROM entry WHERE kind = 'found' LIMIT 1")):
+        if found or self.column("SELECT 1 FROM entry WHERE kind = 'found' LIMIT 1"):
             self.write(follow, backs_up=False)
 
     # Messages
 
-    def ask_for_take(self, entry_id: str, position: int | None) -> str:
+    def ask_for_take(self, entry_id: str, position: int | None, check_voice: Callable[[str], object]) -> str:
         """Note that another take is wanted, so that a restart goes on with it. Return the message's id."""
 
         def ask(db: Connection) -> str:
             entry, line, message = part_of(db, entry_id, position)
+            check_voice(line.voice)
             if entry.kind == "found":  # as an announcement, it outlasts the automation that it came from
                 self.add(db, Entry(id_of(line.voice, line.text), "announcement", line.voice, line.text))
                 (message,) = tables.messages(db, "id = ?", message_id(line.voice, line.text))
@@ -279,18 +280,12 @@ def old_records(folder: Path) -> list[Path]:
     return sorted(path for pattern in ("[!.]*.json", "templates/[!.]*.json") for path in folder.glob(pattern))
 
 
-def has_old_records(folder: Path) -> bool:
-    return bool(old_records(folder))
-
-
 def _trim_found(db: Connection) -> None:
     """Leave out the found sentences that come after those which fill their share of the disk."""
     found = f"message WHERE id IN (SELECT message FROM {FOUND_PARTS}) AND NOT is_kept"
     if column(db, f"SELECT total(size) FROM {found}")[0] >= MOST_FOUND_BYTES:
-        query = (
-            f"SELECT id FROM (SELECT id, sum(size) OVER (ORDER BY rank, id) - size AS before FROM {found})"
-        )
-        surplus = json.dumps(column(db, f"{query} WHERE before >= ?", MOST_FOUND_BYTES))
-        db.execute(f"DELETE FROM {FOUND_PARTS} AND message IN {LISTED}", [surplus])
+        sums = f"SELECT id, sum(size) OVER (ORDER BY rank, id) - size AS before FROM {found}"
+        surplus = column(db, f"SELECT id FROM ({sums}) WHERE before >= ?", MOST_FOUND_BYTES)
+        run(db, f"DELETE FROM {FOUND_PARTS} AND message IN {LISTED}", surplus)
         db.execute("UPDATE entry SET changes = random() WHERE kind = 'found'")
     tables.drop_unused(db)

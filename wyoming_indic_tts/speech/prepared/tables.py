@@ -46,9 +46,6 @@ SCHEMA = (
         message TEXT REFERENCES message ON DELETE CASCADE,
         PRIMARY KEY (speaker, words, language, emotion, piece, start, is_last, voice, message)) WITHOUT ROWID""",
     "CREATE INDEX sentence_message ON sentence (message)",
-    # Files that may no longer be needed. They go only once the change that freed them is in the backup.
-    "CREATE TABLE trash (digest, is_kept)",
-    "CREATE TRIGGER clip_gone AFTER DELETE ON clip BEGIN INSERT INTO trash VALUES (old.digest, old.is_kept); END",
     *(
         f"""CREATE TRIGGER part_{row} AFTER {event} ON part BEGIN
             UPDATE message SET rank = (SELECT min(rank) FROM part WHERE message = {row}.message)
@@ -58,7 +55,7 @@ SCHEMA = (
     f"PRAGMA user_version = {INDEX_VERSION}",
 )
 _MESSAGE_FIELDS = ("id", "voice", "text", "take", "is_kept", "wants_take", "is_damaged", "change")
-# For a parameter that is a list in JSON.
+# Stands for a parameter of `run` that is a list, a set or the keys of a dictionary.
 LISTED = "(SELECT value FROM json_each(?))"
 
 
@@ -66,12 +63,17 @@ class UnreadableRow(DatabaseError):
     """Damage that SQLite itself does not notice."""
 
 
+def run(db: Connection, query: str, *parameters: object) -> list[Row]:
+    values = [json.dumps(list(each)) if isinstance(each, list | set | dict) else each for each in parameters]
+    return db.execute(query, values).fetchall()
+
+
 def column(db: Connection, query: str, *parameters: object) -> list[Any]:
-    return [row[0] for row in db.execute(query, parameters)]
+    return [row[0] for row in run(db, query, *parameters)]
 
 
 def messages(db: Connection, where: str, *parameters: object) -> list[StoredMessage]:
-    return [message_of(row) for row in db.execute(f"SELECT * FROM message WHERE {where}", parameters)]
+    return [message_of(row) for row in run(db, f"SELECT * FROM message WHERE {where}", *parameters)]
 
 
 def message_of(row: Row) -> StoredMessage:
@@ -133,7 +135,7 @@ def put_clips(db: Connection, message: StoredMessage, sizes: dict[str, int]) -> 
 
 
 def entries(db: Connection, where: str, *parameters: object) -> list[Entry]:
-    return [entry_of(row) for row in db.execute(f"SELECT * FROM entry WHERE {where}", parameters)]
+    return [entry_of(row) for row in run(db, f"SELECT * FROM entry WHERE {where}", *parameters)]
 
 
 def entry_of(row: Row) -> Entry:

@@ -1,7 +1,7 @@
 """The one loop: it marks what is out of date, and then renders whatever is due, the most useful first."""
 
 import asyncio
-import json
+import itertools
 import logging
 import shutil
 import time
@@ -20,17 +20,17 @@ from ..workers.priority import Priority
 from . import tables
 from .backup import CannotStore
 from .reading import Readings
-from .record import StoredMessage
+from .record import Change, SpokenSentence, StoredMessage
 from .render import IN_FLIGHT, Renderer, all_or_none
 from .store import Store
-from .tables import LISTED, column
+from .tables import LISTED, run
 
 _LOGGER = logging.getLogger(__name__)
 
 ROUND_SECONDS = 2.0
 FIRST_RETRY_SECONDS = 30.0
 LONGEST_RETRY_SECONDS = 3600.0
-SWEEP_SECONDS = 60.0  # while there is work
+TIDY_SECONDS = 60.0  # while there is work
 # Variants can take hundreds of megabytes, and must not fill the disk that Home Assistant runs on.
 LEAST_FREE_BYTES = 200_000_000
 REVIEWED_AT_ONCE = 100
@@ -70,9 +70,7 @@ class Upkeep:
         self.woken = asyncio.Event()
         self._engine = ""
         self._pace = (0.0, 0.0, 0)  # when the present work began, when it last made a message, and how many
-        self._groups: tuple[object, Sequence[tuple[str, str, str]]] = (None, ())
-        self._verified: tuple[object, object] | None = None
-        self._swept: tuple[object, float] | None = None
+        self._tidied: tuple[object, object, float] | None = None  # the rows and the folders then, and when
 
     @property
     def is_renewing(self) -> bool:
@@ -104,7 +102,7 @@ class Upkeep:
         return None
 
     async def step(self) -> bool:
-        """Start what is due, and return whether there is more to review."""
+        """Start what is due, and return whether the next round should follow at once."""
         asked, running = self._asked, {each: priority for each, (_, _, priority) in self.running.items()}
         found = await asyncio.to_thread(self._look, asked, running)
         self._asked = self._asked - (asked - set(found.still_due))
@@ -135,16 +133,11 @@ class Upkeep:
 
     async def finish(self, entry_ids: Sequence[str], progress: Callable[[int, int], None]) -> None:
         """Make all that these entries lack, for a program that has no loop. A server leaves the work to it."""
-
-        def lacking(db: Connection) -> tuple[int, list[StoredMessage]]:
-            ids = column(
-                db, f"SELECT DISTINCT message FROM part WHERE entry IN {LISTED}", json.dumps(entry_ids)
-            )
-            return len(ids), tables.messages(db, f"is_due AND id IN {LISTED} ORDER BY rank", json.dumps(ids))
-
         await asyncio.to_thread(self.review, None)
-        total, due = await asyncio.to_thread(self._store.read, lacking)
-        queue, done = iter(due), total - len(due)
+        await asyncio.to_thread(self._store.verify)
+        where = f"is_due AND id IN (SELECT message FROM part WHERE entry IN {LISTED}) ORDER BY rank"
+        due = await asyncio.to_thread(self._store.messages, where, list(entry_ids))
+        queue, done, total = iter(due), 0, len(due)
 
         async def work_through() -> None:
             nonlocal done
@@ -159,7 +152,8 @@ class Upkeep:
         with suppress(Timeout):  # two commands at once may make a message twice, and one of them stores it
             await asyncio.to_thread(lock.acquire, 1)
         try:
-            progress(done, total)
+            if due:
+                progress(done, total)
             await all_or_none(work_through() for _ in range(IN_FLIGHT))
         finally:
             lock.release()
@@ -205,29 +199,21 @@ class Upkeep:
 
     def review(self, most: int | None = REVIEWED_AT_ONCE) -> bool:
         """Read again the messages whose voice or spelling may have changed. Return whether more remain."""
-        readings, outdated = self._readings, []
-        for voice_id, languages, checked in self._store.read(self._checked_groups):
+        readings, outdated = self._readings, {}
+        verdicts: list[tuple[StoredMessage, Change | None, tuple[SpokenSentence, ...], str]] = []
+        query = "SELECT DISTINCT voice, languages, checked FROM message WHERE languages IS NOT NULL"
+        for voice_id, languages, checked in self._store.read(lambda db: run(db, query)):
             voice = readings.voice(voice_id)
             if voice and (sources := readings.sources(voice, languages.split())) != checked:
-                outdated.append((voice, sources, (voice_id, languages, checked)))
-
-        def next_ones(db: Connection) -> list[tuple[StoredMessage, Voice, str]]:
-            found: list[tuple[StoredMessage, Voice, str]] = []
-            for is_kept in (True, False):
-                for voice, sources, group in outdated:
-                    where = "voice = ? AND languages = ? AND checked = ? AND is_kept = ? LIMIT ?"
-                    limit = -1 if most is None else most - len(found)
-                    found += [
-                        (each, voice, sources) for each in tables.messages(db, where, *group, is_kept, limit)
-                    ]
-            return found
-
-        verdicts = []
-        for message, voice, sources in self._store.read(next_ones) if outdated else ():
-            assert message.audio
-            wording = readings.read(message.text, voice)
-            change = readings.change(message.audio, message.take > 0, wording, voice)
-            verdicts.append((message, change, wording.spoken or message.spoken, sources))
+                outdated[voice_id, languages, checked] = (voice, sources)
+        where = "voice = ? AND languages = ? AND checked = ? AND is_kept = ? LIMIT ?"
+        for is_kept, (group, (voice, sources)) in itertools.product((True, False), outdated.items()):
+            limit = -1 if most is None else most - len(verdicts)
+            for message in self._store.messages(where, *group, is_kept, limit):
+                assert message.audio
+                wording = readings.read(message.text, voice)
+                change = readings.change(message.audio, message.take > 0, wording, voice)
+                verdicts.append((message, change, wording.spoken or message.spoken, sources))
 
         def mark(db: Connection) -> None:
             for message, change, spoken, sources in verdicts:
@@ -240,91 +226,57 @@ class Upkeep:
 
         if verdicts:
             self._store.write(mark, backs_up=False)
-        if most is None:
-            self._store.verify()
         return len(verdicts) == most
 
-    def _checked_groups(self, db: Connection) -> Sequence[tuple[str, str, str]]:
-        groups = self._groups
-        if (changes := column(db, "SELECT changes FROM note")) != groups[0]:
-            query = "SELECT DISTINCT voice, languages, checked FROM message WHERE languages IS NOT NULL"
-            groups = self._groups = (changes, db.execute(query).fetchall())
-        return groups[1]
-
-    def _look(self, asked: Collection[str], running: dict[str, Priority]) -> _Round:
-        found = _Round(has_more=self.review())
-        self._verify()
-        voices = {}
-        for voice_id in self._store.read(
-            lambda db: column(db, "SELECT DISTINCT voice FROM message WHERE is_due")
-        ):
+    def _look(self, asked: set[str], running: dict[str, Priority]) -> _Round:
+        store, found, engines = self._store, _Round(has_more=self.review()), {}
+        if store.suspects:
+            store.verify()
+        for voice_id in store.column("SELECT DISTINCT voice FROM message WHERE is_due"):
             if (voice := self._readings.voice(voice_id)) and not voice.off_reason:
                 if self._renderer.is_ready(voice):
-                    voices[voice_id] = voice.speaker.engine
+                    engines[voice_id] = voice.speaker.engine
                 else:
                     found.waiting.append(voice)
-        if voices or asked or running:
-            has_room, may_idle = not self.low_disk(), not self._is_command_running()
-            self._store.read(lambda db: self._choose(db, found, voices, asked, running, has_room, may_idle))
-        self._sweep(is_idle=not running and not found.start)
+        if engines or asked or running:
+            query = f"SELECT id FROM message WHERE id IN {LISTED} AND is_due"
+            found.still_due = set(store.column(query, [*asked, *running]))
+            found.start = store.messages(f"id IN {LISTED} ORDER BY rank", self._next(engines, asked, running))
+        found.has_more |= self._tidy(is_idle=not running and not found.start)
         return found
 
-    def _choose(
-        self,
-        db: Connection,
-        found: _Round,
-        engines: dict[str, str],
-        asked: Collection[str],
-        running: dict[str, Priority],
-        has_room: bool,
-        may_idle: bool,
-    ) -> None:
-        found.still_due = set(
-            column(
-                db, f"SELECT id FROM message WHERE id IN {LISTED} AND is_due", json.dumps([*asked, *running])
-            )
-        )
-        resting = [
-            each for each, failure in self.failures.copy().items() if time.monotonic() < failure.retry_at
-        ]
+    def _next(self, engines: dict[str, str], asked: set[str], running: dict[str, Priority]) -> list[str]:
+        """Return the ids of the messages to start. `engines` has the engine of each voice that is ready."""
+        resting = [each for each, fault in self.failures.copy().items() if time.monotonic() < fault.retry_at]
         query = f"""SELECT id, voice FROM message INDEXED BY message_due WHERE is_due AND voice IN {LISTED}
             AND id NOT IN {LISTED} AND (is_kept OR ?) AND (wants_take OR id IN {LISTED}) = ? ORDER BY rank LIMIT ?"""
-        lists = (
-            json.dumps(list(engines)),
-            json.dumps([*running, *resting]),
-            has_room,
-            json.dumps(list(asked)),
-        )
+        which = (engines, [*running, *resting], not self.low_disk(), asked)
         idle = list(running.values()).count(Priority.IDLE)
-        chosen = column(db, query, *lists, True, max(0, IN_FLIGHT - len(running) + idle))
-        queue = db.execute(query, [*lists, False, QUEUE_LENGTH]).fetchall() if may_idle else []
+        awaited = self._store.column(query, *which, True, max(0, IN_FLIGHT - len(running) + idle))
+        if self._is_command_running():
+            return awaited
+        queue = self._store.read(lambda db: run(db, query, *which, False, QUEUE_LENGTH))
         if queue and not idle and all(engines[voice] != self._engine for _, voice in queue):
             self._engine = engines[queue[0]["voice"]]
-        chosen += [each for each, voice in queue if engines[voice] == self._engine][
-            : max(0, IN_FLIGHT - idle)
-        ]
-        found.start = tables.messages(db, f"id IN {LISTED} ORDER BY rank", json.dumps(chosen))
+        others = [each for each, voice in queue if engines[voice] == self._engine]
+        return awaited + others[: max(0, IN_FLIGHT - idle)]
 
-    def _verify(self) -> None:
-        """Look for lost audio at the start, after a failed read, and when something else has changed its folders."""
-        store, last = self._store, self._verified
-        now = (store.database.changes, [stamp_of(store.audio_dir(is_kept)) for is_kept in (True, False)])
+    def _tidy(self, is_idle: bool) -> bool:
+        """Lay the rows against the files, at the start and when either has changed. Return whether it did."""
+        store, last = self._store, self._tidied
+        rows = (store.database.changes, store.database.needs_backup)
+        folders = [stamp_of(store.audio_dir(is_kept)) for is_kept in (True, False)]
         if last is None:
             store.database.check()
-        if last is None or (now[0] == last[0] and now[1] != last[1]):
-            store.verify(with_variants=True)
-        elif store.suspects:
-            store.verify()
-        self._verified = now
-
-    def _sweep(self, is_idle: bool) -> None:
-        database, last = self._store.database, self._swept
-        if last is None or (
-            (last[0] != database.changes or database.needs_backup)
-            and (is_idle or time.monotonic() > last[1] + SWEEP_SECONDS)
-        ):
-            self._store.sweep(thoroughly=last is None)
-            self._swept = (database.changes, time.monotonic())
+        elif (rows, folders) == last[:2] or not (is_idle or time.monotonic() > last[2] + TIDY_SECONDS):
+            return False
+        store.verify(with_variants=True)
+        if (
+            last is None or rows != last[0]
+        ):  # files that have come by themselves may be a backup on its way in
+            store.sweep()
+        self._tidied = (rows, folders, time.monotonic())
+        return True
 
     def _command_lock(self) -> FileLock:
         return FileLock(self._store.variants_folder / ".preparing.lock", thread_local=False)
