@@ -33,6 +33,8 @@ TIDY = """{% macro tidy(text) %}{% for line in text.split("\\n") if line | trim 
             ["Broken", "Fine"],
         ),
         (f"{{{{ 'Hi. It is X.'.replace('X', {MEAL}) }}}}", ["Hi.", "It is lunch.", "It is dinner."]),
+        ("{{ ['Asha', 'Ravi'] | shuffle | join(' and ') }}", ["Asha and Ravi", "Ravi and Asha"]),
+        (f"{{{{ {MEAL} }}}} <break time='1s'/> {{{{ ['a', 'b'] | random }}}}", ["lunch", "dinner", "a", "b"]),
         ("{% if 1 > 2 %}Never{% else %}Always{% endif %}", ["Always"]),
         ("{{ states('input_number.whistles') | int }} left", ["1 left", "2 left", "3 left", "4 left"]),
         (
@@ -111,6 +113,11 @@ def test_a_number_goes_through_the_templates_own_arithmetic():
 )
 def test_it_says_why_something_is_not_known(template, code):
     assert message_of(template).reason.code == f"home.{code}"
+
+
+def test_a_branch_that_fails_leaves_the_others():
+    failing = "{{ none | map('x') | first }}{% for a in 5 %}{{ a }}{% endfor %}{{ dict(**7) }}"
+    assert texts(message_of(f"{{% if {FRONT} %}}{failing}{{% else %}}Shut.{{% endif %}}")) == ["Shut."]
 
 
 def test_a_duration_has_the_usual_range_of_its_unit():

@@ -27,6 +27,7 @@ _ENDS_IN_INDIC = regex.compile(rf"(?r){INDIC}\Z", regex.V1)
 _TAGS = regex.compile(_TAG)
 _EMOTION_TAG = regex.compile(rf"(?i)<(?:{_EMOTION})>")
 _NEXT_WORDS = regex.compile(r"(?:<[^<>]*+>|[^<\p{L}\p{N}])*+[\p{L}\p{N}]")
+_PAUSE = regex.compile(r"""(?i)<break +time=["']?[0.]*[1-9]""")
 _CLOSED_EMOTION = regex.compile(rf"(?i)</({_EMOTION})>")
 _TRAILING_EMOTION = regex.compile(rf"(?i)<(?:{_EMOTION})>(?! *[\p{{L}}\p{{N}}])")
 _WORDS = regex.compile(r"[\p{L}\p{N}\U000f0000-\U0010fffd]")
@@ -45,12 +46,15 @@ class Cutter:
     language: str
     shortest: int  # a sentence with fewer characters stays with its neighbour
     spans: frozenset[str]  # the tags that last until they are closed
+    has_emotions: bool
     emotions_trail: bool  # an emotion tag may come after its sentence
 
     @classmethod
     def for_message(cls, text: str, language: str, shortest: int) -> Self:
         spans = STYLES | REWRITING | {"speak", *(name.lower() for name in _CLOSED_EMOTION.findall(text))}
-        return cls(language, shortest, spans, _TRAILING_EMOTION.search(text) is not None)
+        return cls(
+            language, shortest, spans, bool(_EMOTION_TAG.search(text)), bool(_TRAILING_EMOTION.search(text))
+        )
 
     def cut(self, text: str, is_last: bool = False) -> tuple[list[str], str]:
         """Return the finished sentences, and the rest."""
@@ -89,7 +93,11 @@ class Cutter:
         if found["unfinished"] or not REWRITING.isdisjoint(open_names):
             return None
         if found["name"]:
-            if found["name"].lower() not in BLOCKS:
+            if _PAUSE.match(mark):
+                # The reader says the words on each side apart, but gives them one emotion.
+                if self.has_emotions or self.shortest:
+                    return None
+            elif found["name"].lower() not in BLOCKS:
                 return None
         elif mark in "\n\r":
             is_awaited = self.emotions_trail and not _NEXT_WORDS.match(text, found.end())

@@ -43,7 +43,7 @@ FROM_FILE = Message(
     "Some words come from a template file, which Home Assistant does not show. Write them in the message itself.",
 )
 FAILS = Message(
-    "home.fails", "A part of its template gives an error. Try it in Home Assistant's template editor."
+    "home.fails", "A part of it cannot be worked out. Check it in Home Assistant's template editor."
 )
 UNKNOWN_VOICE = Message(
     "home.unknown-voice", "Its voice is chosen only as it runs. Name the voice, or choose it from a list."

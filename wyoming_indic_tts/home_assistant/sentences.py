@@ -22,7 +22,7 @@ MOST_STEPS = 60_000
 _URGENT = regex.compile(r"(?i)\s*(<[^<>]*>\s*)*?<urgent ?/?>")
 # These do not change how a sentence sounds, so without them more sentences are the same.
 _NEEDLESS_TAGS = regex.compile(
-    r"(?i)</?speak[^<>]*>|^(?:\s|<(?:/?speak|/?[ps]\b|break|urgent|chime)[^<>]*>)+|</?[ps]>(?=\s*(?:</speak>)?\s*$)"
+    r"(?i)</?speak[^<>]*>|^(?:\s|<(?:/?speak|/?[ps]\b|break|urgent|chime)[^<>]*>)+|<(?:/?[ps]|break[^<>]*)>(?=\s*(?:</speak>)?\s*$)"
 )
 _cut = lru_cache(maxsize=4096)(Cutter.cut)  # a wrapper script adds the same text to every message
 _DIGIT = regex.compile(r"\d")

@@ -141,8 +141,9 @@ def _iif(value: Any, if_true: Any = True, if_false: Any = False, if_none: Any = 
     return if_true if value else if_false
 
 
-def _items(arguments: tuple[Any, ...]) -> Iterable[Any]:
-    return arguments[0] if len(arguments) == 1 else arguments
+def _of_several(function: Callable[[Iterable[Any]], Any]) -> Callable[..., Any]:
+    """Let it take a list, or the items themselves."""
+    return lambda *values: function(values[0] if len(values) == 1 else values)
 
 
 def _ordinal(value: Any) -> str:
@@ -212,10 +213,10 @@ _EITHER_WAY: dict[str, Callable[..., Any]] = {
     "bool": _bool,
     "is_number": _is_number,
     "iif": _iif,
-    "average": lambda *values: statistics.fmean(_items(values)),
-    "median": lambda *values: statistics.median(_items(values)),
+    "average": _of_several(statistics.fmean),
+    "median": _of_several(statistics.median),
     "sqrt": lambda value: math.sqrt(float(value)),
-    "log": lambda value, base=math.e: math.log(float(value), float(base)),
+    "log": lambda *values: math.log(*map(float, values)),
     "clamp": lambda value, low, high: max(float(low), min(float(high), float(value))),
 }
 GLOBALS: dict[str, Any] = {
@@ -225,8 +226,8 @@ GLOBALS: dict[str, Any] = {
     "zip": zip,
     "pi": math.pi,
     "e": math.e,
-    "min": lambda *values: min(_items(values)),
-    "max": lambda *values: max(_items(values)),
+    "min": _of_several(min),
+    "max": _of_several(max),
 }
 FILTERS: dict[str, Callable[..., Any]] = {
     **{name: _of_jinja(SANDBOX.call_filter, name) for name in _JINJA_FILTERS.split()},

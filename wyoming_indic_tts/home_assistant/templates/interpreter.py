@@ -2,7 +2,7 @@
 
 import operator
 from collections import ChainMap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
@@ -29,7 +29,7 @@ from .values import (
 )
 from .world import Thing, World
 
-MOST_STEPS = 60_000
+MOST_STEPS = 120_000
 LONGEST_TEMPLATE = 100_000
 DEEPEST_MACROS = 12
 
@@ -223,6 +223,8 @@ class _Interpreter:
         )
 
     def _loop(self, node: nodes.For, given: Any) -> str:
+        if not isinstance(given, Iterable):
+            given = Unknown(reasons.FAILS)
         is_certain = not isinstance(given, Unknown | Some)
         items = (
             [given] if isinstance(given, Unknown) else given.items if isinstance(given, Some) else list(given)
@@ -281,6 +283,17 @@ class _Interpreter:
             return self._world.functions.get(name, GLOBALS.get(name, self._missing))
 
     def _value(self, node: nodes.Node | None) -> Any:
+        if node is None:
+            return None
+        try:
+            return self._computed(node)
+        except (TooMuch, RecursionError):
+            raise
+        except Exception:
+            # The path that fails may never be taken, so the others are still followed.
+            return Unknown(reasons.FAILS)
+
+    def _computed(self, node: nodes.Node) -> Any:
         paths = self._paths
         paths.spend()
         match node:

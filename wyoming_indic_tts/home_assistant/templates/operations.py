@@ -1,8 +1,9 @@
 """Filters, tests, attributes and calls, on values that may not be known yet."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import permutations
 from typing import Any
 
 from jinja2 import Undefined
@@ -12,8 +13,10 @@ from ..home import is_settled
 from .functions import FILTERS, METHODS, SANDBOX, TESTS, check_method
 from .marks import is_marked
 from .paths import Paths, Taking
-from .values import MOST_OPTIONS, RARE, Choice, Some, Unknown, checked, choice, one_of
+from .values import MOST_LISTS, MOST_OPTIONS, RARE, Choice, Some, Unknown, checked, choice, one_of
 from .world import EntityState, Thing, World
+
+MOST_SHUFFLED = 4  # of a longer list, any item is taken to come in any place
 
 Named = dict[str, Any]
 
@@ -48,9 +51,12 @@ class Operations:
             "map": self._map,
             "select": partial(self._select, True, None),
             "reject": partial(self._select, False, None),
-            "selectattr": lambda items, path, *rest: self._select(True, path, items, *rest),
-            "rejectattr": lambda items, path, *rest: self._select(False, path, items, *rest),
+            "selectattr": lambda items, path, *rest, **named: self._select(True, path, items, *rest, **named),
+            "rejectattr": lambda items, path, *rest, **named: self._select(
+                False, path, items, *rest, **named
+            ),
             "sort": self._sort,
+            "shuffle": _shuffle,
         }
 
     def member(self, value: Any, key: Any, is_item: bool = False) -> Any:
@@ -128,6 +134,8 @@ class Operations:
     def _of_list(self, name: str, value: Any, arguments: Sequence[Any], named: Named) -> Any:
         if isinstance(value, Unknown):
             return value
+        if not isinstance(value, Iterable):
+            return Unknown(reasons.FAILS)
         if isinstance(value, Some) and name in ("list", "unique", "count", "length"):
             return value if name in ("list", "unique") else value.count()
         if name in self._list_filters:
@@ -166,7 +174,9 @@ class Operations:
             else [*map(convert, items)]
         )
 
-    def _select(self, wanted: bool, path: str | None, items: list[Any] | Some, *test: Any) -> Any:
+    def _select(
+        self, wanted: bool, path: str | None, items: list[Any] | Some, *test: Any, **named: Any
+    ) -> Any:
         kept, is_certain = [], isinstance(items, list)
         for item in items.items if isinstance(items, Some) else items:
             # Listing the states of every entity would be slow, and would only show that each may pass.
@@ -177,7 +187,7 @@ class Operations:
                 sides = [False, True]
             else:
                 value = self._along(item, path)
-                verdict = self.test(test[0], value, test[1:], {}) if test else value
+                verdict = self.test(test[0], value, test[1:], named) if test else value
                 sides = [side for _, side in self._paths.sides(verdict)]
             kept += [item] if wanted in sides else []
             is_certain &= len(sides) == 1
@@ -198,6 +208,12 @@ class Operations:
             return [items[at] for at in sorted(range(len(items)), key=keys.__getitem__, reverse=reverse)]
 
         return self._paths.apply(in_order, [self._along(item, attribute) for item in items])
+
+
+def _shuffle(items: list[Any]) -> Any:
+    if len(items) > MOST_SHUFFLED:
+        return [one_of(items) for _ in items[:MOST_LISTS]]
+    return one_of([list(order) for order in permutations(items)])
 
 
 def _taking(name: str) -> Taking:
