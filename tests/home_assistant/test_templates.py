@@ -120,6 +120,21 @@ def test_a_branch_that_fails_leaves_the_others():
     assert texts(message_of(f"{{% if {FRONT} %}}{failing}{{% else %}}Shut.{{% endif %}}")) == ["Shut."]
 
 
+def test_names_that_a_loop_gathers_are_prepared_singly_first():
+    states = {f"lock.l{n}": ("locked", {"friendly_name": f"Gate {n}"}) for n in range(25)}
+    message = message_of(
+        "{% set n = namespace(open='') %}{% for each in states.lock %}{% if each.state != 'locked' %}"
+        "{% set n.open = n.open + each.name + ' ' %}{% endif %}{% endfor %}{{ n.open or 'Nothing' }} is open. Bye.",
+        states=states,
+    )
+    assert {"Bye.", "Nothing is open.", *(f"Gate {n} is open." for n in range(25))} <= set(texts(message))
+
+
+def test_the_sentences_around_a_loop_that_explodes_are_found():
+    message = message_of("Hello. {% for a in range(99) %}{{ 'ab' * 9999 }}{% endfor %}. Bye.")
+    assert (texts(message), message.reason.code) == (["Hello.", "Bye."], "home.too-much")
+
+
 def test_a_duration_has_the_usual_range_of_its_unit():
     message = message_of("For {{ ((now() - states.sensor.tank.last_changed).seconds / 60) | int }} minutes")
     assert texts(message) == [f"For {n} minutes" for n in range(61)]

@@ -15,6 +15,7 @@ from .templates.marks import MARK, Branch, Marks, Part, is_marked
 from .templates.values import Guard, TooMuch, Unknown, both, either
 
 MOST_FORMS = 300  # of one sentence
+LONGEST_SENTENCE = 2000
 MOST_NUMBERS = 150
 MOST_MINUTES = 13  # with every minute, a time of day has 1,440 forms
 MOST_STEPS = 60_000
@@ -91,6 +92,8 @@ class _Expansion:
             if not (rest := _NEW_SENTENCE.fullmatch(sentence)):
                 return
             sentence = rest[1]
+        if len(sentence) > LONGEST_SENTENCE:
+            return self.note(reasons.TOO_MUCH)
         sentence, likelihood = " ".join(sentence.split()), Likelihood(draft.kind, draft.distance)
         self.found.forms[sentence] = min(likelihood, self.found.forms.get(sentence, likelihood))
 

@@ -146,6 +146,14 @@ def _of_several(function: Callable[[Iterable[Any]], Any]) -> Callable[..., Any]:
     return lambda *values: function(values[0] if len(values) == 1 else values)
 
 
+def _of_floats(function: Callable[..., float]) -> Callable[..., float]:
+    return lambda *values: function(*map(float, values))
+
+
+def _clamp(value: float, low: float, high: float) -> float:
+    return max(low, min(high, value))
+
+
 def _ordinal(value: Any) -> str:
     number = int(value)
     ending = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
@@ -215,9 +223,9 @@ _EITHER_WAY: dict[str, Callable[..., Any]] = {
     "iif": _iif,
     "average": _of_several(statistics.fmean),
     "median": _of_several(statistics.median),
-    "sqrt": lambda value: math.sqrt(float(value)),
-    "log": lambda *values: math.log(*map(float, values)),
-    "clamp": lambda value, low, high: max(float(low), min(float(high), float(value))),
+    "sqrt": _of_floats(math.sqrt),
+    "log": _of_floats(math.log),
+    "clamp": _of_floats(_clamp),
 }
 GLOBALS: dict[str, Any] = {
     **_EITHER_WAY,

@@ -59,18 +59,16 @@ def evaluate(
     `look_up` raises `KeyError` for a name that is no variable. An unknown caller may yet give it.
     """
     missing = Unknown(reasons.FROM_CALLER) if has_unknown_caller else _UNSET
-    held_back = max(0, paths.steps_left - MOST_STEPS)
-    paths.steps_left -= held_back
     outer_values, world.values = world.values, {}
     try:
-        return _Interpreter(look_up, missing, paths, world).run(parse(source.strip()))
+        with paths.at_most(MOST_STEPS):
+            return _Interpreter(look_up, missing, paths, world).run(parse(source.strip()))
     except (TooMuch, RecursionError):
         return Unknown(reasons.TOO_MUCH)
     except Exception:
         # A template is a program of the household's, and can be wrong in any way.
         return Unknown(reasons.FAILS)
     finally:
-        paths.steps_left += held_back
         world.values = outer_values
 
 
@@ -137,9 +135,7 @@ class _Interpreter:
             case nodes.If():
                 return self._if([node, *node.elif_], node.else_, ())
             case nodes.For():
-                items = self._value(node.iter)
-                ways = [({}, items)] if isinstance(items, Some) else self._paths.options(items)
-                return self._branch(ways[:MOST_LISTS], partial(self._loop, node))
+                return self._for(node)
             case nodes.Assign():
                 self._assign(node.target, self._value(node.node))
             case nodes.AssignBlock():
@@ -211,7 +207,8 @@ class _Interpreter:
                 is_everywhere = all(key in after[at] for _, (_, after, _) in results)
                 outer = _UNSET if at or is_everywhere else self._name(key)
                 store[key] = self._paths.merged(
-                    [(guard, after[at].get(key, outer)) for guard, (_, after, _) in results]
+                    [(guard, after[at].get(key, outer)) for guard, (_, after, _) in results],
+                    may_grow=store is self._fields,
                 )
         if results and all(jump is nodes.Break for _, (_, _, jump) in results):
             self._jump = nodes.Break
@@ -221,6 +218,21 @@ class _Interpreter:
             if len({text for _, text in texts}) > 1
             else "".join(t for _, t in texts[:1])
         )
+
+    def _for(self, node: nodes.For) -> str:
+        """A loop that is too much to follow leaves enough steps for the sentences after it."""
+        scope, fields = self._scope, dict(self._fields)
+        try:
+            with self._paths.at_most(self._paths.steps_left * 2 // 3):
+                items = self._value(node.iter)
+                ways = [({}, items)] if isinstance(items, Some) else self._paths.options(items)
+                return self._branch(ways[:MOST_LISTS], partial(self._loop, node))
+        except TooMuch:
+            self._scope, refused = scope, Unknown(reasons.TOO_MUCH)
+            self._fields.update(
+                {key: refused for key, now in self._fields.items() if fields.get(key) is not now}
+            )
+            return self._paths.text(refused)
 
     def _loop(self, node: nodes.For, given: Any) -> str:
         if not isinstance(given, Iterable):
@@ -351,7 +363,7 @@ class _Interpreter:
         """Return the options of a value that are true, or else those that are false."""
         return choice(
             (guard, each if side or not isinstance(each, Unknown) else False)
-            for guard, each in self._paths.options(value, "marked")
+            for guard, each in self._paths.options(value, "whole")
             if isinstance(each, Unknown) or bool(each) is side
         )
 

@@ -114,6 +114,10 @@ def _strip(parts: list[Part], end: int) -> None:
             _strip(branch.parts, end)
 
 
+def can_be_empty(parts: list[Part]) -> bool:
+    return all(isinstance(part, list) and any(can_be_empty(each.parts) for each in part) for part in parts)
+
+
 def whole_texts(parts: list[Part], guard: Guard) -> list[Option] | None:
     """Multiply the choices out. Return None if that gives too many."""
     texts: list[Option] = [(guard, "")]

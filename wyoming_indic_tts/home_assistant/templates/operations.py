@@ -129,7 +129,10 @@ class Operations:
                 return one_of([function(side, *arguments, **named) for side in (True, False)])
             return one_of([each, function(Undefined(), *arguments, **named)]) if each.reason else each
 
-        return choice(self._paths.fork(self._paths.options(value, "marked"), pick))
+        asks_if_empty = len(arguments) + len(named) > 1
+        return choice(
+            self._paths.fork(self._paths.options(value, "whole" if asks_if_empty else "marked"), pick)
+        )
 
     def _of_list(self, name: str, value: Any, arguments: Sequence[Any], named: Named) -> Any:
         if isinstance(value, Unknown):

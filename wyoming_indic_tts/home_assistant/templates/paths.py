@@ -10,7 +10,7 @@ from typing import Any, Literal
 from jinja2 import Undefined
 
 from .. import reasons
-from .marks import Marks, Part, is_marked, whole_texts
+from .marks import Marks, Part, can_be_empty, is_marked, whole_texts
 from .values import (
     MOST_OPTIONS,
     Choice,
@@ -50,6 +50,16 @@ class Paths:
             raise TooMuch
 
     @contextmanager
+    def at_most(self, steps: int) -> Iterator[None]:
+        """Keep the rest of the steps for what comes after."""
+        held_back = max(0, self.steps_left - steps)
+        self.steps_left -= held_back
+        try:
+            yield
+        finally:
+            self.steps_left += held_back
+
+    @contextmanager
     def under(self, guard: Guard) -> Iterator[None]:
         outer, self.guard = self.guard, guard
         try:
@@ -75,7 +85,9 @@ class Paths:
             return [({}, value)]
         self.spend(len(value) // 10)
         if (texts := whole_texts(parts, {})) is None:
-            return [({}, Unknown(reasons.TOO_MANY) if taking == "known" else value)]
+            if taking == "known":
+                return [({}, Unknown(reasons.TOO_MANY))]
+            return [({}, ""), ({}, value)] if can_be_empty(parts) else [({}, value)]
         self.spend(len(texts))
         texts = [option for option in texts if both(self.guard, option[0]) is not None]
         if taking == "whole":
@@ -181,7 +193,7 @@ class Paths:
                 results.append((guard, follow(way)))
         return results
 
-    def merged(self, options: Sequence[Option]) -> Any:
+    def merged(self, options: Sequence[Option], may_grow: bool = False) -> Any:
         """Return one value for those that several paths gave."""
         values = [value for _, value in options]
         if all(value is values[0] for value in values):
@@ -189,7 +201,7 @@ class Paths:
         if all(isinstance(value, str) for value in values):
             # Text that a loop adds to would otherwise double at each turn.
             start = min(values, key=len)
-            if is_marked(start) and all(value.startswith(start) for value in values):
+            if (may_grow or is_marked(start)) and all(value.startswith(start) for value in values):
                 return start + self.marks.choice((guard, value[len(start) :]) for guard, value in options)
         return choice(options)
 
