@@ -97,6 +97,8 @@ def test_the_manuals_examples_work_as_printed(core, server):
     actions = [action for block in blocks for action in yaml.safe_load(block)["actions"]]
     assert len(actions) >= 5
     core.call("set_state", entity="sensor.outside_temperature", state="31.5")
+    for voice in {action["data"]["options"]["voice"] for action in actions}:
+        server.wait_until_ready(voice)
     start = len(server.log)
     with core.connected(server.port):
         for action in actions:

@@ -49,6 +49,7 @@ def test_without_a_standby_a_failure_is_an_error_and_a_busy_loop_is_a_hang(tmp_p
     with ScriptedServer(
         tmp_path, "--standby", "off", limits={"speech.workers.process.SPEECHLESS_SECONDS": 4}
     ) as server:
+        server.wait_until_ready(text="Fine so far.")
         heard = server.stream("Fine so far. Then spin.")
         assert heard.types == ["audio-start", "audio-chunk", "error"] and "hung" in heard.error
         assert "KeyError" not in server.say("A bug").error
