@@ -12,6 +12,7 @@ import yaml
 from tests.home_assistant.homes import CATALOG
 from tests.support.home_assistant import home_assistant  # noqa: F401
 from tests.support.home_assistant_fake import OURS, speak
+from tests.support.scripted import ScriptedServer
 from tests.support.server import Server, wait_for
 from wyoming_indic_tts.home_assistant import HomeAssistant
 from wyoming_indic_tts.settings import Settings
@@ -203,3 +204,12 @@ def test_our_filters_agree_with_home_assistants(home_assistant, tmp_path, templa
     announcer = SimpleNamespace(settings=Settings(data_dir=tmp_path), catalog=CATALOG)
     message = asyncio.run(HomeAssistant(*home_assistant.call("rest_api"), announcer).expand(template))
     assert [each.text for each in message.sentences] == [home_assistant.call("render", text=template)]
+
+
+def test_the_server_learns_from_its_own_traffic(tmp_path):
+    with ScriptedServer(tmp_path / "data", "--web-uri", "http://127.0.0.1:0") as server:
+        for number in (4, 6):
+            server.say(f"Your locker code is {number}.")
+            server.say(f"The cooker has whistled {number} times.")
+        (row,) = wait_for(lambda: found_by(server))
+    assert (row["text"], row["total"]) == ("The cooker has whistled … times.", 19)
