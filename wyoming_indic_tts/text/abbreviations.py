@@ -40,6 +40,10 @@ def dot_ends_sentence(before: str, spaced: bool, following: str | None, language
     if word.isascii():
         if word.lower() == "no" and _names_a_number(before[: found.start()]):
             return False
+        if word == "Min" and not _AFTER_NUMBER.search(before[: found.start()]):
+            return False
+        if before[-4:].lower() == " a/c":
+            return None if following is None else not (following in "Xx*" or following.isdecimal())
         follows_number = _AFTER_NUMBER.search(before[: found.start()]) is not None
         return _latin_dot_ends_sentence(word, follows_number, following)
     table = table_for(word, indic_language(word, language) or language)
@@ -64,6 +68,10 @@ def _names_a_number(before: str) -> bool:
         "ref",
         "card",
         "pnr",
+        "vehicle",
+        "form",
+        "mobile",
+        "post",
         *english.labels,
     )
 
@@ -71,6 +79,8 @@ def _names_a_number(before: str) -> bool:
 def _latin_dot_ends_sentence(word: str, follows_number: bool, following: str | None) -> bool | None:
     english = load_table("en")
     if word.lower() in ("avl", "avbl", "aval", "avlbl", "avail", "acct", "qty", "txn", "trxn", "amt"):
+        return False
+    if word.lower() in ("bal", "lmt", "ref") and following is not None and following.islower():
         return False
     if word.lower() in ("bal", "lmt") or (word in ("CR", "DR") and not follows_number):
         return None if following is None else not (following.isdecimal() or following in "₹RI")  # Rs or INR

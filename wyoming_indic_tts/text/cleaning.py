@@ -76,6 +76,7 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
     for pattern, replacement in (
         (r"^(?:```|~~~)[\w+-]*$", ""),
         (r"\\(?=[[:punct:]])", ""),
+        (r"\\n(?=[A-Z ]|$)", " , "),  # a line break that an app left escaped
         (r"^(?:> ?(?!\d)|> |#{1,6} |[-+*•◦▪‣·–—] |\[[ xX]\] )++", ""),
         (r"^\[[^\[\]]{1,40}\]: https?://\S+$", ""),
         (r"\]\((?:[^()\s]|\([^()\s]{0,200}\)){0,2000}+(?: \"[^\"]{0,200}\")?\)", "]"),
@@ -84,7 +85,34 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
         (_CITATIONS, ""),
         (r"!\[|[\[\]]", ""),
         # Nobody can follow a path by ear; the site's name says where the link leads.
-        (r"(?<=\w[.:])(?=https?://)", " "),
+        (r"(?<=\w[.:])(?=https?://)|(?<=[a-z]{2}!)(?=[A-Z][a-z])", " "),
+        # A sender leaves out the stop after a link, before the small print, and between the items of a list.
+        (rf"((?i:{_SITE}){_PATH}) TC\b", r"\1 T&C"),
+        (rf"((?i:{_SITE}){_PATH})(?= [A-Z])", r"\1 ,"),
+        (
+            r"(?<=[\w%])(?<! (?i:for|to|the|see|read|our|and|per|of))(?= (?i:t&c[sa]?|tnca?)\*?(?: apply)?[ .]*$)",
+            " ,",
+        ),
+        (r"(?<=[\w!:,.]) ([1-9])\) ?(?=\w)(?<!\([^()]{0,200}\) ?)", r"; \1, "),
+        (r"(?<=\d{4})/ ?(?=SMS\b)", ", "),
+        # A long number with a suffix, such as a folio's or an office's extensions, is no fraction.
+        (
+            r"(?<![\d.,]|= ?)\d{6,9}(?<!00)(?:/\d{1,4}){1,4}+(?!\d| ?=)",
+            lambda parts: parts[0].replace("/", ", "),
+        ),
+        # The currency belongs to the amount after it, and not to the name before it.
+        (r"(?<=\b[A-Z]{1,4}\d{1,3}) (?=(?:Rs\.?|INR|₹) ?\d)", ", "),
+        # A label's hyphen is no minus, and a footnote's mark is no part of a price.
+        (r"(?<=[A-Za-z]{3})-(?=(?:Rs\.?|INR|₹) ?\d)|(?<=\b(?i:dt))-(?=\d)", ": "),
+        (r"(?<=%) p\.m\.?(?!\w)", "/month"),
+        (r"\b24[l|]7\b", "24 7"),
+        (r"(?<=\d)/\*|(?<=\bRs\.? ?)\+(?=\d)", ""),
+        (r"(?<=\d{7}),(?=\d{7})", ", "),
+        (r"(?<=\d{4}|\d\)|\d\.\d\d|\b[A-Z]{3}|\d [CD]R)\.(?=[A-Z][a-z]{1,12} )", ". "),
+        (r"(?<=\d)-(?=(?:mins?|hrs?|secs?)\b)", " "),
+        (r"(?<=\d\d[-/]\d\d[-/](?:20)?\d\d [0-2]\d)\.(?=[0-5]\d(?!\.?\d))", ":"),
+        (r"\bB([1-5])G([1-5])\b", r"buy \1 get \2"),
+        (r"\bUL(?= (?i:calls?|daily|data|pack)\b)|(?<=\+)UL\b", "unlimited"),
         (rf"(?i)\b(?:https?://(?:www\.)?|www\.)([\w.:-]*\w)(?:{_PATH})?", r"\1"),
         (rf"(?i){_SITE}{_PATH}", r"\1"),
         (
@@ -104,6 +132,8 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
         (r"(?<=\bat )([01]\d|2[0-3])\.([0-5]\d)\.[0-5]\d(?!\.?\d)", r"\1:\2"),
         # Of an account's number with a hidden middle, only the end is said.
         (r"(?<![\d-])\d[\d-]{1,12}\*{3,8}-(?=\d{3})", "**"),
+        (r"(?<=(?i:a/c|acct|account) )\d\d(?=XX\d{4})", ""),
+        (r"(?<!\d)\d{4,6}\*{4,10}(?=\d{2,4}\b)", "XXXX"),
         # How banks write an amount: Rs:5, Rs. INR 5 and Rs (-)5.
         (r"\b(?i:rs|inr)\.? ?(?:: ?|(?:INR|Rs|₹)\.? ?)(?=-?\d)", "Rs "),
         (r"\(-\) ?(?=\d|₹|Rs|INR)", "-"),
@@ -118,7 +148,7 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
         (r"^ ?(\d{1,2})[.)] (?=\S)", r"\1, "),
         (r"(?<!\S)[:;]-?[()DP](?!\S)|(?<!\S)<3$", ""),
         (r"[-=]{1,2}>|→", " → "),
-        (r"\|| [•·] | [<>] (?![-₹$]?\d|[a-z]\b)", " , "),
+        (r"\|| [•·] | [<>] (?!(?:[-₹$]|Rs\.? ?|INR ?)?\d|[a-z]\b)", " , "),
         (r"(?<=\d)،(?=\d{3})", ","),
         (r"(?<=\s)!=", "≠"),
         (r"(?<!\S)-(?=0\.0{1,9}(?!\d))", ""),
@@ -133,6 +163,7 @@ _PUNCTUATION = [
     (regex.compile(pattern, regex.V1), replacement)
     for pattern, replacement in (
         (r"[(){}—–]|(?<![\p{L}\p{M}])-++(?![\p{L}\p{M}])|--+", ","),
+        (r"(?<=\p{L}{2}) ?/ ?(?=\p{L}{2})", ", "),
         (r"(?<![\p{L}\p{M}])['-]|['-](?![\p{L}\p{M}])", " "),
         (r'["“”„‘«»]', ""),
         (rf"[^\p{{L}}\p{{M}}\u200c\u200d'\-{_MARKS}]+", " "),

@@ -26,6 +26,7 @@ _FIGURE_FOLLOWS = regex.compile(
     r"(?: ?[.:-]| is| with)? ?(?:(?i:no|number)\b|[∗₹#\d]|[Xx]+\d|[Xx]{2}|(?:Rs|INR)\b)"
 )
 _NUMBER_OF = regex.compile(r"(?<=\p{L}\p{M}* )(?i:no)\.?(?=:? ?(?:∗|[Xx]{2}|[A-Z]{0,6}\d))")
+_IDENTIFIER = regex.compile(r":? ?[A-Z]{2,6}\d{4}")
 _COMPASS = regex.compile(
     rf"(?<![A-Za-z]|\d ?|[°'/.-])(?:[NS](?:[NS]?[EW])?|E(?:[NS]E)?|W(?:[NS]W)?){LATIN_END}(?![\d'/-]|\.[A-Z])"
 )
@@ -38,14 +39,16 @@ _ARROW = regex.compile(
     rf"(?<!{LETTER}|\d ?|[°/])({LETTER}{{1,30}}) → (?=(?P<to>{LETTER}{{1,30}})(?P<rest>.{{0,30}}))"
 )
 _CLAUSE_END = regex.compile(r"(?: [A-Z][a-z]+)? ?(?:[,;:.!?)।۔،→\d]|$)")
-_ACCOUNT_NUMBER = regex.compile(r" ?(?:(?i:no)\b|∗|[Xx]+\d)")
+_ACCOUNT_NUMBER = regex.compile(r":? ?(?:(?i:no)\b|∗|[Xx]+\d)")
 _ALONE = regex.compile(r"(?<=^| )\w+(?:[ ,?!]|\.?$)")
 _NAME_GOES_ON = regex.compile(r" [A-Z][a-z]")
 _SETTING = regex.compile(r" ?\d\d?(?!\d)")
 _PLATFORM_OR_TIME = regex.compile(r"[ :.-]{0,2}\d\d?(?:[:.]\d\d)?(?!,?\d)")
 _SCORE = regex.compile(r":? \d{1,3}[/-]\d")
 _DATE_GOES_ON = regex.compile(r"[,-]| ?\d")
-_RUN_TOGETHER = regex.compile(r"(?i)\b(?:avl|avbl|aval|avail|clr)\.?(?=bal|lmt)|\ba/c(?=x+\d)")
+_RUN_TOGETHER = regex.compile(r"(?i)\b(?:avl|avbl|aval|avail|clr|ac)\.?(?=bal|lmt)|\ba/c(?=x+\d)")
+_LETTERS_AFTER_FIGURE = regex.compile(r"(?<=\d)[a-z]{1,2}(?=\.)")
+_AFTER_MINIMUM = ("amount", "amt", "due", "bal", "balance", "bill", "order", "purchase", "spend", "spends")
 _FUNCTION = regex.compile(r"(?<![\p{L}\d])(?P<name>[fghP])\((?:(?P<of>\w{1,4})\))?")
 _CURRENCY = r"(?:₹|(?i:rs|inr)\b|(?i:rs|inr)(?=\d))"
 # After an amount, Cr may be crore.
@@ -59,7 +62,7 @@ _Say = Callable[[Context, regex.Match[str]], str | None]
 
 def say_shorthand(text: str, table: Table) -> str:
     rules: tuple[tuple[regex.Pattern[str], _Say], ...] = (
-        (_site_pattern(), lambda _, found: found[0].replace(".", f" {table.symbols['dot']} ")),
+        (_site_pattern(), _site),
         (_FUNCTION, _function),
         (_month_after_range_pattern(), lambda _, found: table.months[month_number(found[0]) - 1]),
         (_RUN_TOGETHER, lambda _, found: f"{found[0]} "),
@@ -84,18 +87,33 @@ def _replaced(text: str, pattern: regex.Pattern[str], say: _Say, table: Table) -
     return pattern.sub(lambda found: say(Context(text, found.start(), table), found) or found[0], text)
 
 
+def _site(context: Context, found: regex.Match[str]) -> str:
+    """Say the dots. A pause keeps the letters of a part such as 2km from being its unit."""
+    name = _LETTERS_AFTER_FIGURE.sub(lambda letters: f", {letters[0].upper()}", found[0])
+    return name.replace(".", f" {context.table.symbols['dot']} ")
+
+
 def _shorthand(context: Context, found: regex.Match[str]) -> str | None:
     table, key, end = context.table, found["short"].lower(), found.end()
     has_figure = context.match(_FIGURE_FOLLOWS, found.end("short"))
     is_banking = context.is_near(table.bank_words, end, before=5, after=5)
     # An air conditioner is set to two digits, and an account has more.
-    is_account = found["short"] == "A/c" or is_banking or (has_figure and not context.match(_SETTING, end))
+    is_account = (
+        found["short"] == "A/c"
+        or context.follows(["saving", "savings", "current", "loan"])
+        or is_banking
+        or (has_figure and not context.match(_SETTING, end))
+    )
     if key == "a/c" and not is_account:
         return "AC"
-    if key in ("ac", "acc") and not context.match(_ACCOUNT_NUMBER, end):
+    if key in ("ac", "acc") and not (context.match(_ACCOUNT_NUMBER, end) or context.next_word(end) == "bal"):
         return None
     if key in ("u", "ur") and (
         table.letters or not found[0].islower() or context.is_in_sum or not context.match(_ALONE)
+    ):
+        return None
+    if key == "min" and (
+        context.next_word(end) not in _AFTER_MINIMUM or context.before.rstrip()[-1:].isdecimal()
     ):
         return None
     if key == "avail" and context.next_word(end) not in ("bal", "balance", "lmt", "limit"):
@@ -134,9 +152,12 @@ def _without_nukta(words: list[str]) -> list[str]:
 def _number_of(context: Context, found: regex.Match[str]) -> str | None:
     table = context.table
     is_named = context.follows(
-        [*table.phone_words, *table.labels, table.shorthand["ref"], "reference", "pnr"]
+        [*table.phone_words, *table.labels, table.shorthand["ref"], "reference", "pnr", "vehicle", "post"]
     )
-    return f"{table.symbols['number']} " if is_named else None
+    is_identifier = context.match(_IDENTIFIER, found.end()) and (
+        found[0].endswith(".") or ":" in context.text[found.end() : found.end() + 1]
+    )
+    return f"{table.symbols['number']} " if is_named or is_identifier else None
 
 
 def _english_calendar_word(context: Context, found: regex.Match[str]) -> str | None:
@@ -152,7 +173,8 @@ def _english_calendar_word(context: Context, found: regex.Match[str]) -> str | N
         return fill(table.range, table, low=first, high=last[0])
     is_name = len(found[0]) == 3 and context.match(_NAME_GOES_ON, end)  # on Sun Direct
     is_pointed_at = context.follows(["on", "every", "next", "till", "until"]) and not is_name
-    is_sure = context.match(_date_follows_pattern(), end) or is_pointed_at
+    is_bracketed = context.before.endswith("(") and context.text.startswith(")", end)
+    is_sure = context.match(_date_follows_pattern(), end) or is_pointed_at or is_bracketed
     return first + " " * found[0].endswith(".") if is_sure or is_alone else None
 
 

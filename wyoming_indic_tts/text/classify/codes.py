@@ -30,7 +30,7 @@ _AFTER_LETTER = regex.compile(r"(?<=[A-Za-z])\d{2,20}+(?:-\d{2,10}+){0,4}" + _EN
 _AFTER_READING_NAME = regex.compile(r"(?<=\b(?:AQI|PM|BP|MRP|Mrp)|\d[xX])|(?<=\b[A-Z][a-z]{4,20})\d{3}\b")
 _AFTER_AIRLINE = regex.compile(r"(?<=\b(?:6E|AI|IX|SG|QP)[ -])")
 # The last digits of a card, and what is to be typed into an SMS.
-_AFTER_KEYWORD = regex.compile(r"(?<=\b(?i:ending (?:with|in)) |\b(?:SMS|BLOCK) (?:[A-Z]{3,10} )?)")
+_AFTER_KEYWORD = regex.compile(r"(?<=\b(?i:ending (?:with|in)) |\b(?:SMS|BLOCK) (?:[A-Z]{3,10} ){0,2})")
 _SERVICE = regex.compile(r"∗\d{2,6}(?:∗\d{1,12}){0,4}#")
 _MASKED = regex.compile(
     r"(?:\d{1,6}(?=[Xx]{3}|∗\d))?(?P<mask>[Xx]{0,16}∗|(?:[Xx]{2,16}[ -]?){1,3}|[Xx])"

@@ -29,10 +29,11 @@ _DAY_AND_MONTH = regex.compile(r"(?P<day>\d\d?)(?P<mark>[-/])(?P<month>\d\d?)" +
 _MONTH_AND_YEAR = regex.compile(r"(?P<month>0[1-9]|1[0-2])[-/](?P<year>(?:19|20)\d\d)" + _END)
 _DAY = rf"(?P<day>0?[1-9]|[12]\d|3[01])(?i:(?:st|nd|rd|th){LATIN_END})?"
 _LONE_DAY = regex.compile(_DAY + r"(?![.,:/–-]?\d)")
-_ATTACHED_YEAR = r"(?:(?:[-/']?|(?<=[a-zA-Z]) ')(?P<year>[12]\d{3}|\d\d)(?![.:/]?\d))?"
+_ATTACHED_YEAR = r"(?:[-/']?|(?<=[a-zA-Z]) ')(?P<year>[12]\d{3}|\d\d)(?![.:/]?\d)"
 _YEAR = regex.compile(r"(?:1[1-9]|2[01])\d\d(?![.,:/]?\d)")
 _ERA_YEAR = regex.compile(rf"[1-9]\d{{2,3}}(?= ?(?:A\.? ?D|B\.? ?C|BCE|CE){LATIN_END})")
 _LAST_YEAR = regex.compile(r"[-–]((?:19|20)?\d\d)(?![.,:/-]?\d)")
+_MONTH_AND_SHORT_YEAR = regex.compile(r"[A-Za-z]{3}-?[23]\d")
 _AFTER_DAY = regex.compile(r"(?<=\d[ -])")
 _IN_BRACKETS = regex.compile(r"(?<=\()(?:1[89]|20)\d\d(?:[-–]\d{2,4})?\)")
 _FIRST_BIKRAM_YEAR = 2070
@@ -81,6 +82,11 @@ def month_first(context: Context) -> Classified | None:
     """May 5 or Jan-15-2027."""
     found = context.match(_named_month_patterns()[1])
     if not found or is_measure(context, found.end()) or context.match(_AFTER_DAY):
+        return None
+    # A bank's Apr-22 is more often a month and its year, so it is said as it was written.
+    if _MONTH_AND_SHORT_YEAR.fullmatch(found[0]) and context.is_near(
+        context.table.bank_words, found.end(), 8, 8
+    ):
         return None
     date = _with_named_month(context, found)
     return date and replace(date, month_first=True)
@@ -161,8 +167,9 @@ def _named_month_patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
     lower = any_of(form.lower() for month in load_table("en").months for form in (month, month[:3], "Sept"))
     dot_or_year = r"(?=(?<!ma[yr]|march)\.|\.?,? (?:\d\d?,? )?[12]\d{3}\b)"
     month = rf"(?P<month>{english_month_pattern()}|{lower}{dot_or_year}){LATIN_END}"
+    second_date = rf"-\d\d(?i:st|nd|rd|th)? ?{english_month_pattern()}{LATIN_END}"  # of 25 Oct-13 Nov
     return (
-        regex.compile(rf"{_DAY}(?: of |[ /-]?){month}{_ATTACHED_YEAR}"),
+        regex.compile(rf"{_DAY}(?: of |[ /-]?){month}(?:(?!{second_date}){_ATTACHED_YEAR})?"),
         regex.compile(
             rf"{month}(?:\.? |[.-]?){_DAY}(?:[-/](?P<year>[12]\d{{3}}))?(?![.,:/–-]?\d){LATIN_END}"
         ),

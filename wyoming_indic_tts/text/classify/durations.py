@@ -10,6 +10,7 @@ from ..units import unit_word
 from .symbols import unit_at
 
 _KEYS = ("day", "hour", "minute", "second")
+_AFTER_DATE = regex.compile(r"(?r)\d[-/]\w{1,3}[-/]\d{2,4},? \Z")
 _FIGURES = regex.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d)(?:\.\d{1,9})?)?(?!:?\d)")
 _ISO = regex.compile(r"P(?:(\d{1,3})D)?T(?=\d)(?:(\d{1,3})H)?(?:(\d{1,3})M)?(?:(\d{1,3})S)?(?!\w)")
 # As Python, and so Home Assistant, prints one.
@@ -36,7 +37,7 @@ def in_units(context: Context) -> Classified | None:
 def in_figures(context: Context) -> Classified | None:
     """Figures with colons that the words around them, or their shape, show to be no time of day."""
     found = context.match(_FIGURES)
-    if not found:
+    if not found or _AFTER_DATE.search(context.before):
         return None
     table, end = context.table, found.end()
     first, middle, last = found.groups()

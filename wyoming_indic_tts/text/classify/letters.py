@@ -67,6 +67,9 @@ def _minutes_or_metres(context: Context, amount: Quantity, metres: Unit, is_sens
     )
     # A sensor's "5 m" before a mere "from" or "in" is still a distance.
     is_time = context.is_near(table.duration_words, end, 4, 3) if is_sensor else is_timing(context, end)
+    could_be_minutes &= not context.is_near(
+        table.bank_words, end, before=12, after=3
+    )  # a lender's are months
     if could_be_minutes and is_time and not is_distance:
         return replace(metres, name="minute")
     return metres if is_distance or is_sensor else replace(metres, name="M")

@@ -54,7 +54,11 @@ def repeat(context: Context) -> Classified | None:
         table.order_words
     ):
         return Repeat(number, "occasions", end=end)
-    starts_item = context.next_word(end) and context.before.rstrip()[-1:] in ("", ",", ":")
+    starts_item = (
+        not found[0].endswith("X")
+        and context.next_word(end)
+        and context.before.rstrip()[-1:] in ("", ",", ":")
+    )
     if is_ordered or starts_item or context.match(_CAPITALISED, end):
         return Quantity(number, end=end)
     return Quantity(number, unit=Unit("X", end), end=end)

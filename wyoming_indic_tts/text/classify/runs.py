@@ -44,7 +44,9 @@ def among_letters(context: Context) -> Classified | None:
     if all(part.isdecimal() or part in "xX" for part in parts):
         return None
     is_coupon = len(parts) >= 3 and parts[0].isupper()
-    if not (is_coupon or len(parts) >= (4 if context.names_secret else 5)):
+    figures = sum(len(part) for part in parts if part.isdecimal())
+    is_serial = figures >= 12 or (figures >= 8 and len(parts) >= 3)
+    if not (is_coupon or is_serial or len(parts) >= (4 if context.names_secret else 5)):
         return None
     digits, end = rest["digits"], rest.end("digits")
     is_said_whole = len(parts) == 3 and len(digits) <= 3

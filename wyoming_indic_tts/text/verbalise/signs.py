@@ -121,4 +121,4 @@ def _before_term(found: regex.Match[str], table: Table) -> str:
 
 @cache
 def _month_before_number() -> regex.Pattern[str]:
-    return regex.compile(rf"(?r)\b({english_month_pattern()})\.? \Z")
+    return regex.compile(rf"(?r)\b({english_month_pattern()})(?:\.? |-?)\Z")
