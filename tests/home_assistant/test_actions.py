@@ -306,3 +306,22 @@ def test_a_voice_that_is_added_later_is_used(tmp_path):
     catalog.add_preset("slow", "en-mio-male", Adjustment(rate=0.8))
     assert searcher.has_stale_voices
     assert searcher.find(home)[0].voice_id == "en-mio-slow"
+
+
+@pytest.mark.parametrize(
+    "odd", [None, 7, True, "", [], ["a", {}], {"a": None}, "{{ none }}", "\U000f0000\U000f0005 <"]
+)
+def test_an_odd_value_anywhere_spoils_only_its_own_automation(odd):
+    steps = [
+        speak(odd),
+        speak("One.", odd),
+        speak("One.", engine=odd),
+        *(TEA | {key: odd} for key in ("data", "target", "action", "enabled")),
+        *({key: odd, "then": TEA} for key in ("if", "choose", "repeat", "variables", "event", "condition")),
+        {"action": "chime_tts.say", "data": {"message": odd, "options": odd}},
+        {"action": "media_player.play_media", "data": {"media": odd}},
+    ]
+    others = {f"automation.a{at}": {"actions": step} for at, step in enumerate(steps)}
+    others |= {f"script.{key}": {"sequence": TEA, key: odd} for key in ("triggers", "fields", "variables")}
+    others["automation.last"] = {"actions": speak("Still here.")}
+    assert "Still here." in texts(*find(TEA, triggers=odd, others=others))

@@ -100,12 +100,8 @@ class Finder:
         source, reason = walk.world.home.name(entity), None
         try:
             walk.automation(entity) if entity.startswith("automation.") else walk.script(entity)
-        except (TooMuch, RecursionError):
-            reason = reasons.TOO_MUCH
-        except Exception:
-            # Home Assistant also lists an automation that it could not load, in whatever shape it was written.
-            _LOGGER.debug("%s cannot be followed", entity, exc_info=True)
-            reason = reasons.FAILS
+        except Exception as error:
+            reason = _reason_for(error, source)
         messages = self._messages(walk, source, walk.said)
         return [*messages, FoundMessage(source, "", "", (), reason)] if reason else messages
 
@@ -141,8 +137,8 @@ class Finder:
         for said in all_said:
             try:
                 found = list(self._voiced(walk, source, said))
-            except (TooMuch, RecursionError):
-                found = [FoundMessage(source, _shown(said.written, "en"), "", (), reasons.TOO_MUCH)]
+            except Exception as error:
+                found = [FoundMessage(source, _shown(said.written, "en"), "", (), _reason_for(error, source))]
             for message in found:
                 first = rows.setdefault(key := (message.text, message.voice_id), message)
                 best: dict[tuple[str, str], FoundSentence] = {}
@@ -200,6 +196,14 @@ class Finder:
         if sentences or reason:
             shown = _shown(said.written if parts is whole else example, voice.language)
             yield FoundMessage(source, shown, voice.id, sentences, reason)
+
+
+def _reason_for(error: Exception, source: str) -> Message:
+    """Home Assistant also lists an automation that it could not load, in whatever shape it was written."""
+    if isinstance(error, TooMuch | RecursionError):
+        return reasons.TOO_MUCH
+    _LOGGER.debug("%s cannot be followed: %s", source, type(error).__name__)
+    return reasons.FAILS
 
 
 def _rank(likelihood: Likelihood, is_urgent: bool) -> int:
