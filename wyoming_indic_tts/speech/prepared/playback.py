@@ -198,9 +198,16 @@ class Playback:
 
 def with_sentence(db: Connection, voice_id: str, spoken: SpokenSentence) -> list[StoredMessage]:
     """Return messages that can be cut at this sentence: one for each audio of it, and each place."""
-    where = """id IN (SELECT min(message) FROM sentence WHERE (speaker, words, language, emotion) = (?, ?, ?, ?)
-        GROUP BY piece, start, is_last, voice)"""
-    return tables.messages(db, where, *tables.sentence_key(voice_id, spoken))
+    # Seeking from one group to the next spares reading the thousands of variants that may be in each.
+    query = """SELECT piece, start, is_last, voice, message FROM sentence
+        WHERE speaker = ? AND words = ? AND language = ? AND emotion = ?
+        AND (piece, start, is_last, voice, message) > (?, ?, ?, ?, '~')
+        ORDER BY piece, start, is_last, voice LIMIT 1"""
+    ids, group = [], ["", 0, 0, ""]
+    while rows := tables.run(db, query, *tables.sentence_key(voice_id, spoken), *group):
+        *group, message_id = rows[0]
+        ids.append(message_id)
+    return tables.messages(db, f"id IN {tables.LISTED}", ids)
 
 
 def _match(

@@ -201,8 +201,7 @@ class Upkeep:
         """Read again the messages whose voice or spelling may have changed. Return whether more remain."""
         readings, outdated = self._readings, {}
         verdicts: list[tuple[StoredMessage, Change | None, tuple[SpokenSentence, ...], str]] = []
-        query = "SELECT DISTINCT voice, languages, checked FROM message WHERE languages IS NOT NULL"
-        for voice_id, languages, checked in self._store.read(lambda db: run(db, query)):
+        for voice_id, languages, checked in self._store.read(_checked_groups):
             voice = readings.voice(voice_id)
             if voice and (sources := readings.sources(voice, languages.split())) != checked:
                 outdated[voice_id, languages, checked] = (voice, sources)
@@ -285,3 +284,13 @@ class Upkeep:
         with suppress(Timeout), self._command_lock().acquire(blocking=False):
             return False
         return True
+
+
+def _checked_groups(db: Connection) -> list[tuple[str, str, str]]:
+    """Return each distinct voice, languages and sources. Every round asks, so it seeks and does not scan."""
+    query = """SELECT voice, languages, checked FROM message WHERE languages IS NOT NULL
+        AND (voice, languages, checked) >= (?, ?, ? || ' ') ORDER BY voice, languages, checked LIMIT 1"""
+    groups = [("", "", "")]
+    while rows := run(db, query, *groups[-1]):
+        groups.append(tuple(rows[0]))
+    return groups[1:]
