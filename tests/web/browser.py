@@ -21,7 +21,7 @@ WORDS = {
 # What stays in Latin letters in Hindi: products, units, ids and tags.
 _NOT_ENGLISH = re.compile(
     r"Home Assistant|Indic.(Mio|TTS)|OmniVoice|eSpeak NG|Piper|Hugging Face|Developer tools|Wyoming( Protocol)?"
-    r"|\b([A-Z]{2,}|[kMG]B|dB|am|pm|int[48]|Ogg|WebM)\b|\S+[-_./]\S+|“[^”]*”"
+    r"|\b([A-Z][A-Z\d]+|[kMG]B|dB|am|pm|int[48]|Ogg|WebM)\b|\S+[-_./]\S+|“[^”]*”"
 )
 
 

@@ -122,10 +122,14 @@ def test_listening_shows_progress_and_can_be_stopped_replaced_and_closed(server,
     expect(user.page.locator("#audio")).to_have_js_property("paused", True)
     expect(user.page.locator(".outcome")).to_have_count(0)
 
-    for nothing in ("", "… <break/>", '<chime name="gong"/>'):
+    for nothing, why in (
+        ("", "nothing to say"),
+        ("… <break/>", "nothing to say"),
+        ('<chime name="gong"/>', "gong"),
+    ):
         user.choose(nothing)
         user.button("Listen").click()
-        user.is_told("nothing to say")
+        user.is_told(why)
         expect(player).to_be_hidden()
 
 

@@ -5,8 +5,9 @@ import { element, withKey } from "./dom.js";
 /** The cause of a message that typing does not remove: only the next action does. */
 export const LASTING = "lasting";
 
-const shown = new Map(); // each message's element, with its control's key and its cause
+const shown = new Map(); // each message's element, with its control's key, its cause and its place on the page
 
+const topOf = (message) => message.getBoundingClientRect().top + scrollY;
 const placeBeside = (control, message) => (control.closest(".actions, .heading, label") ?? control).after(message);
 
 /** Find out now where `control` is, since its work may redraw or remove it. */
@@ -27,7 +28,7 @@ export function reporter(control) {
       message.classList.add("floating");
       card.append(message);
     }
-    shown.set(message, { key, cause });
+    shown.set(message, { key, cause, top: topOf(message) });
     message.scrollIntoView({ block: "nearest" });
   };
 }
@@ -42,8 +43,13 @@ export function clearMessages(isOver = () => true) {
 }
 
 addEventListener("drawn", () => {
-  for (const [message, { key }] of shown) {
-    if (!message.isConnected && withKey(key)) placeBeside(withKey(key), message);
+  for (const [message, state] of shown) {
+    if (!message.isConnected && withKey(state.key)) placeBeside(withKey(state.key), message);
+    // A list that grows above a message must not push it off the screen.
+    const [before, now] = [state.top, topOf(message)];
+    const wasInView = before >= scrollY && before < scrollY + innerHeight;
+    if (wasInView && now - before > 1 && !message.matches(".floating")) message.scrollIntoView({ block: "nearest" });
+    state.top = now;
   }
 });
 addEventListener("input", () => clearMessages((cause) => cause !== LASTING), true);
