@@ -220,7 +220,7 @@ def test_a_kept_voice_reaches_home_assistant_and_the_copied_yaml_runs(server, vi
         assert home_assistant.voices(entity)["ta"]["ta-mio-meera-happy"] == "Indic-Mio: Meera (happy)"
 
         user.go("Speak")
-        text = 'खाना {{ "तैयार" {% है।\n0891'
+        text = 'खाना {{ "तैयार" {% है।\n089'
         user.choose(text, language="hi", speaker="mio-meera")
         user.button("Copy YAML").click()
         user.is_told("Copied.")
