@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import count
 
 from ..errors import BenchError
-from ..processes import confined_to, running
+from ..processes import Process, confined_to, running
 from ..scenario import Figures, Scenario
 from ..sentences import REPLIES, TO_PREPARE, VOICE
 from ..testbed import EXACT, INT8, Server, Testbed
@@ -35,6 +35,8 @@ def _cores_used(server: Server, seconds: float) -> float:
 def idle(testbed: Testbed, scenario: Scenario) -> None:
     """The idle work is the rendering of an urgent message, which the standby had to say."""
     numbers = count()
+    server: Server
+    busy: Process
 
     @contextmanager
     def idle_work(server: Server) -> Iterator[None]:
