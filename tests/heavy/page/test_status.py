@@ -53,6 +53,10 @@ def test_a_hub_that_refuses_and_then_hangs(tiny_twins, tmp_path, visit):
             expect(user.row("OmniVoice", "#engines").get_by_role("progressbar")).to_be_visible()
             assert user.page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
+            in_hindi = visit(f"{server.url}#status", viewport=PHONE, locale="hi-IN")
+            state_of(in_hindi, "Indic-Mio").to_have_text(in_hindi.word("engine.stalled"))
+            in_hindi.understands("#verdict, #engines")
+
 
 def test_messages_go_when_their_cause_goes(tmp_path, visit):
     (tmp_path / "models-are-absent").touch()
