@@ -15,7 +15,6 @@ from .. import files
 from ..errors import RequestError
 from ..messages import Message
 from .pronunciation_list import (
-    FORMAT_VERSION,
     WORD,
     Entry,
     FaultyLine,
@@ -26,7 +25,7 @@ from .pronunciation_list import (
     without_entry,
 )
 
-__all__ = ["FORMAT_VERSION", "Entry", "FileState", "Pronunciations"]
+__all__ = ["Entry", "FileState", "Pronunciations"]
 
 _LOGGER = logging.getLogger(__name__)
 
