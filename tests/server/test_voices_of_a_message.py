@@ -29,7 +29,9 @@ def speakers(server):
 )
 def test_no_id_loses_a_message(server, voice):
     text = "दरवाज़ा 2 खुला है।"
-    assert server.stream(text, voice).pcm == server.say(text, "hi-mio-female").pcm
+    # This comes first, since a stream would fill the wait for a cold engine with silence.
+    by_default = server.say(text, "hi-mio-female").pcm
+    assert server.stream(text, voice).pcm == by_default
     assert server.stood_in(server.log_start) == []
 
 

@@ -57,14 +57,15 @@ async def test_an_idle_server_does_not_keep_looking_up_the_voices_that_were_aske
         while len(rounds) < 5:
             await asyncio.sleep(0.01)
 
-    async with announcer_in(tmp_path) as announcer:
-        upkeep = asyncio.create_task(Upkeep(announcer).run())
+    async with announcer_in(tmp_path) as announcer, asyncio.timeout(90):
+        upkeep = asyncio.gather(Upkeep(announcer).run(), announcer.prepared.run())
         for voice_id in ("en-espeak", "en-mio-gone"):
             await heard(announcer.begin_for_wyoming(voice_id, None, None, False), "Hello")
         await some_rounds()
         lookups.clear()
         await some_rounds()
         upkeep.cancel()
+        await asyncio.gather(upkeep, return_exceptions=True)
     assert len(lookups) == len(set(lookups))
 
 
