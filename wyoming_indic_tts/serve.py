@@ -19,7 +19,7 @@ from .server.listening import listening
 from .settings import Settings
 from .speech.announcer import Announcer
 from .speech.upkeep.chores import Upkeep
-from .text.time_zone import use_time_zone
+from .text.normalise.time_zone import use_time_zone
 
 _LOGGER = logging.getLogger(__name__)
 

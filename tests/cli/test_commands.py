@@ -15,7 +15,7 @@ from tests.support.server import COMMAND, Server, environment, has_ended, run_co
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
 from wyoming_indic_tts.cli import build_parser, say
 from wyoming_indic_tts.settings import Settings
-from wyoming_indic_tts.text.emotions import EMOTIONS
+from wyoming_indic_tts.text.lexicon.emotions import EMOTIONS
 
 
 def test_say_builds_what_it_needs_and_repeats_itself_for_a_seed(twins_dir):

@@ -20,7 +20,7 @@ from wyoming_indic_tts.engines.espeak.transliteration import in_devanagari
 from wyoming_indic_tts.engines.omnivoice.design import SENTENCES
 from wyoming_indic_tts.errors import EngineError
 from wyoming_indic_tts.settings import Settings
-from wyoming_indic_tts.text.languages import LANGUAGES
+from wyoming_indic_tts.text.lexicon.languages import LANGUAGES
 
 PROGRAM = shutil.which("espeak-ng")
 

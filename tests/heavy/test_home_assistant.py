@@ -13,7 +13,7 @@ from tests.support.addon import MANIFEST, mock_supervisor, start_addon
 from tests.support.home_assistant import SATELLITE, home_assistant  # noqa: F401
 from tests.support.paths import ROOT
 from tests.support.server import Server, wait_for
-from wyoming_indic_tts.text.emotions import EMOTIONS
+from wyoming_indic_tts.text.lexicon.emotions import EMOTIONS
 
 TEXT = "सामने का दरवाज़ा खुला है। तापमान 24 डिग्री है।"
 UNCONVERTED = SATELLITE | {"preferred_format": "wav", "preferred_sample_rate": 24000}

@@ -37,7 +37,7 @@ from wyoming_indic_tts.engines.omnivoice.vocoder import Vocoder
 from wyoming_indic_tts.engines.omnivoice.voice_files import reference_path
 from wyoming_indic_tts.files import write_file
 from wyoming_indic_tts.progress import unreported
-from wyoming_indic_tts.text.languages import LANGUAGES
+from wyoming_indic_tts.text.lexicon.languages import LANGUAGES
 
 SIZE = replace(TINY, vocabulary=FULL.vocabulary)
 TEXTS = {

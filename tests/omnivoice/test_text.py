@@ -11,7 +11,7 @@ from wyoming_indic_tts.engines.omnivoice.prompt import OmniVoicePrompter
 from wyoming_indic_tts.engines.omnivoice.reference import Reference
 from wyoming_indic_tts.engines.omnivoice.unmasking import schedule
 from wyoming_indic_tts.errors import RequestError
-from wyoming_indic_tts.text.languages import LANGUAGES, script_language
+from wyoming_indic_tts.text.lexicon.languages import LANGUAGES, script_language
 
 LONG = "बत्ती चालू कर दी गई है और पंखा बंद कर दिया गया है।"
 

@@ -6,7 +6,7 @@ from wyoming_indic_tts.engines.piper import provider as piper
 from wyoming_indic_tts.errors import EngineError, ModelError
 from wyoming_indic_tts.progress import unreported
 from wyoming_indic_tts.settings import Settings
-from wyoming_indic_tts.text.languages import find_language
+from wyoming_indic_tts.text.lexicon.languages import find_language
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pytest
 from tests.support.scripted import ScriptedServer
 from tests.support.server import wait_for
 from wyoming_indic_tts.speech.cache import HEADER
+from wyoming_indic_tts.text.lexicon.tables import TABLE_LANGUAGES, load_table, read_data
 from wyoming_indic_tts.text.reader import read_aloud
-from wyoming_indic_tts.text.tables import TABLE_LANGUAGES, load_table, read_data
 
 
 def on_disk(server):

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.server import run_command, wait_for
 from tests.web.serving import ScriptedPageServer
-from wyoming_indic_tts.text.asides import LONGEST_ASIDES
+from wyoming_indic_tts.text.stream.asides import LONGEST_ASIDES
 
 UNFINISHED = "<think>user wants the gas state. गैस लीक हो रही है!"
 

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from wyoming_indic_tts.speech.workers.pacing import Pace
+from wyoming_indic_tts.speech.workers.pacing import Timings
 
 SECONDS_A_CHARACTER = 0.08
 
@@ -22,9 +22,9 @@ def arrivals_of(characters, real_time_factor, chance):
     return arrivals
 
 
-def start_chosen(pace, characters, arrivals):
+def start_chosen(timings, characters, arrivals):
     for count in range(1, len(arrivals)):
-        start = pace.safe_start(characters, arrivals[:count])
+        start = timings.safe_start(characters, arrivals[:count])
         if start is not None and start < arrivals[count][0]:
             return max(start, arrivals[count - 1][0])
     return arrivals[-1][0]
@@ -32,21 +32,21 @@ def start_chosen(pace, characters, arrivals):
 
 @pytest.mark.parametrize("real_time_factor", [0.3, 0.7, 1.0, 1.4, 3.0, 10.0])
 def test_a_phrase_once_started_never_runs_dry(real_time_factor):
-    chance, pace = random.Random(1), Pace()
+    chance, timings = random.Random(1), Timings()
     for characters in [57, *(chance.randint(8, 120) for _ in range(200))]:
         arrivals = arrivals_of(characters, real_time_factor, chance)
-        start = start_chosen(pace, characters, arrivals)
+        start = start_chosen(timings, characters, arrivals)
         for (before, playable), (arrival, _) in itertools.pairwise(arrivals):
             assert arrival <= start + playable
             assert arrival - max(before, start) < 4.5
-        pace.record(characters, arrivals)
+        timings.record(characters, arrivals)
 
 
 def test_a_fast_engine_starts_with_its_first_chunk():
-    chance, pace = random.Random(2), Pace()
-    pace.record(57, arrivals_of(57, 0.4, chance))
+    chance, timings = random.Random(2), Timings()
+    timings.record(57, arrivals_of(57, 0.4, chance))
     arrivals = arrivals_of(50, 0.4, chance)
-    assert start_chosen(pace, 50, arrivals) == arrivals[0][0]
+    assert start_chosen(timings, 50, arrivals) == arrivals[0][0]
 
 
 def test_a_longer_prompt_is_not_taken_for_a_slower_engine():
@@ -56,15 +56,15 @@ def test_a_longer_prompt_is_not_taken_for_a_slower_engine():
             *((seconds + at, made) for at, made in arrivals_of(57, 0.4, random.Random(4))),
         ]
 
-    pace, arrivals = Pace(), with_prompt(1.0)
-    pace.record(57, with_prompt(0.1))
-    assert pace.safe_start(57, arrivals[:2]) <= arrivals[1][0]
-    assert pace.safe_start(57, []) > with_prompt(0.1)[1][0]
+    timings, arrivals = Timings(), with_prompt(1.0)
+    timings.record(57, with_prompt(0.1))
+    assert timings.safe_start(57, arrivals[:2]) <= arrivals[1][0]
+    assert timings.safe_start(57, []) > with_prompt(0.1)[1][0]
 
 
 def test_an_engine_that_has_slowed_down_is_noticed_within_the_phrase():
-    chance, pace = random.Random(3), Pace()
-    pace.record(57, arrivals_of(57, 0.4, chance))
+    chance, timings = random.Random(3), Timings()
+    timings.record(57, arrivals_of(57, 0.4, chance))
     arrivals = arrivals_of(57, 1.5, chance)
-    start = start_chosen(pace, 57, arrivals)
+    start = start_chosen(timings, 57, arrivals)
     assert all(after[0] <= start + before[1] for before, after in itertools.pairwise(arrivals))

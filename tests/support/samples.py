@@ -7,7 +7,7 @@ import soundfile
 
 from tests.support.server import Server, run_command
 from wyoming_indic_tts.audio.pcm import SAMPLE_RATE
-from wyoming_indic_tts.text.emotions import emotions_of
+from wyoming_indic_tts.text.lexicon.emotions import emotions_of
 
 SENTENCES = tomllib.loads(
     files("wyoming_indic_tts.engines.omnivoice").joinpath("design_sentences.toml").read_text()

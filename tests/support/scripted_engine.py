@@ -21,7 +21,7 @@ from wyoming_indic_tts.models import machine
 from wyoming_indic_tts.models.requirements import Requirement
 from wyoming_indic_tts.speech.workers.one_at_a_time import OneAtATime
 from wyoming_indic_tts.speech.workers.process import memory_of_large_workers
-from wyoming_indic_tts.text.languages import LANGUAGES
+from wyoming_indic_tts.text.lexicon.languages import LANGUAGES
 
 STEP_SECONDS = 0.01
 SECONDS_A_CHARACTER = 0.04

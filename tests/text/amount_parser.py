@@ -8,7 +8,7 @@ import unicodedata
 from fractions import Fraction
 from functools import cache
 
-from wyoming_indic_tts.text.tables import read_data
+from wyoming_indic_tts.text.lexicon.tables import read_data
 
 # Stems. "half" stands before its number and "+half" after it; "less" is a quarter less than its number.
 WORDS = {

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.text.spoken import texts
-from wyoming_indic_tts.text.asides import AsideFilter
 from wyoming_indic_tts.text.reader import SentenceReader
+from wyoming_indic_tts.text.stream.asides import AsideFilter
 
 
 def streamed(text):

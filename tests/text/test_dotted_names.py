@@ -1,6 +1,6 @@
 import pytest
 
-from wyoming_indic_tts.text.pronunciations import Pronunciations
+from wyoming_indic_tts.text.pronunciations.saved import Pronunciations
 from wyoming_indic_tts.text.reader import SentenceReader
 
 

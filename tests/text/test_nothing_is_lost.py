@@ -7,9 +7,9 @@ import pytest
 import regex
 
 from tests.text.spoken import spoken
-from wyoming_indic_tts.text.classify.symbols import unit_at
-from wyoming_indic_tts.text.context import Context
-from wyoming_indic_tts.text.tables import TABLE_LANGUAGES, Cues, load_table
+from wyoming_indic_tts.text.lexicon.tables import TABLE_LANGUAGES, Cues, load_table
+from wyoming_indic_tts.text.normalise.classify.symbols import unit_at
+from wyoming_indic_tts.text.normalise.context import Context
 
 FIGURES = """1|25|482913|0471|1947|-3.5|1/2|20-25|5.45|7:30|6:00|19:05|7:30 PM|00:05:30|25/12|25/12/2026|₹500|₹99.50|45%
 22°C|3 kWh|9876543210|2026-12-25T19:30:00+05:30|10m|80s|3A|1:15:00|2205 hrs|287/4|4/23|102*|*4521|12622|3x|1.5

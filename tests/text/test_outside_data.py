@@ -11,8 +11,8 @@ import regex
 
 from tests.support.paths import ROOT
 from tests.text.spoken import nfc, rows, spoken
-from wyoming_indic_tts.text.languages import LANGUAGES
-from wyoming_indic_tts.text.tables import TABLE_LANGUAGES, load_table
+from wyoming_indic_tts.text.lexicon.languages import LANGUAGES
+from wyoming_indic_tts.text.lexicon.tables import TABLE_LANGUAGES, load_table
 
 VARIANTS = tomllib.loads(nfc(Path(__file__).with_name("variants.toml").read_text(encoding="utf-8")))
 COVERED = [code for code in TABLE_LANGUAGES if code != "pa"]

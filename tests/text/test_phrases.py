@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wyoming_indic_tts.errors import RequestError
-from wyoming_indic_tts.text.languages import find_language, script_language
+from wyoming_indic_tts.text.lexicon.languages import find_language, script_language
 from wyoming_indic_tts.text.phrases import close_phrase, split_to_fit
 
 

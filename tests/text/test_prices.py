@@ -7,7 +7,7 @@ import pytest
 
 from tests.text.amount_parser import parse_price
 from tests.text.spoken import spoken
-from wyoming_indic_tts.text.tables import TABLE_LANGUAGES
+from wyoming_indic_tts.text.lexicon.tables import TABLE_LANGUAGES
 
 # Thousand, lakh and crore as people write them, with and without endings.
 SCALES = {

@@ -9,9 +9,14 @@ from hypothesis import strategies as st
 
 from tests.text.spoken import spoken
 from wyoming_indic_tts.errors import RequestError
-from wyoming_indic_tts.text import pronunciations
-from wyoming_indic_tts.text.pronunciation_list import checked_entry, parse_list, with_entry, without_entry
-from wyoming_indic_tts.text.pronunciations import Entry, Pronunciations
+from wyoming_indic_tts.text.pronunciations import saved as pronunciations
+from wyoming_indic_tts.text.pronunciations.list_file import (
+    checked_entry,
+    parse_list,
+    with_entry,
+    without_entry,
+)
+from wyoming_indic_tts.text.pronunciations.saved import Entry, Pronunciations
 from wyoming_indic_tts.text.reader import read_aloud
 
 ENTRIES = [Entry("Xiaomi", "शाओमी", None), Entry("Bedroom Lamp", "பெட்ரூம் விளக்கு", "ta")]

@@ -7,8 +7,8 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wyoming_indic_tts.text import cleaning
-from wyoming_indic_tts.text.languages import LANGUAGES
+from wyoming_indic_tts.text.lexicon.languages import LANGUAGES
+from wyoming_indic_tts.text.normalise import cleaning
 from wyoming_indic_tts.text.reader import SentenceReader, read_aloud
 
 TEXT_LIMIT = 10_000

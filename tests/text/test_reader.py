@@ -3,8 +3,8 @@ import time
 import pytest
 
 from tests.text.spoken import spoken, texts
+from wyoming_indic_tts.text.normalise.time_zone import use_time_zone
 from wyoming_indic_tts.text.reader import LONGEST_PAUSE, MOST_SILENCE, Sentence, SentenceReader, read_aloud
-from wyoming_indic_tts.text.time_zone import use_time_zone
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 import regex
 
 from tests.text.spoken import nfc, rows, spoken
-from wyoming_indic_tts.text.tables import TABLE_LANGUAGES, load_table, read_data
+from wyoming_indic_tts.text.lexicon.tables import TABLE_LANGUAGES, load_table, read_data
 
 CASES = [row for path in sorted(Path(__file__).parent.glob("*readings.tsv")) for row in rows(path)]
 

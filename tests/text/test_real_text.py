@@ -3,8 +3,8 @@
 import pytest
 
 from tests.text.spoken import spoken, texts
-from wyoming_indic_tts.text.joining import fill
-from wyoming_indic_tts.text.tables import TABLE_LANGUAGES, load_table
+from wyoming_indic_tts.text.lexicon.joining import fill
+from wyoming_indic_tts.text.lexicon.tables import TABLE_LANGUAGES, load_table
 
 
 @pytest.mark.parametrize("code", TABLE_LANGUAGES)

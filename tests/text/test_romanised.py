@@ -7,7 +7,7 @@ import regex
 
 from tests.support.paths import ROOT
 from tests.text.spoken import nfc, spoken
-from wyoming_indic_tts.text.pronunciations import Pronunciations
+from wyoming_indic_tts.text.pronunciations.saved import Pronunciations
 from wyoming_indic_tts.text.reader import SentenceReader, read_aloud
 from wyoming_indic_tts.text.romanised import in_own_script, is_romanised
 from wyoming_indic_tts.text.romanised.model import FORMAT_VERSION, load_model

@@ -12,7 +12,7 @@ import regex
 
 from tests.support.paths import tool
 from tests.text.spoken import nfc
-from wyoming_indic_tts.text.cleaning import plain_text
+from wyoming_indic_tts.text.normalise.cleaning import plain_text
 from wyoming_indic_tts.text.romanised import in_own_script, is_romanised
 
 

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from wyoming_indic_tts.text.lexicon.tables import TABLE_LANGUAGES, load_table
 from wyoming_indic_tts.text.reader import SentenceReader, hide_secrets, read_aloud
-from wyoming_indic_tts.text.tables import TABLE_LANGUAGES, load_table
 
 
 def read(text, language="hi"):

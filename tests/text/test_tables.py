@@ -5,9 +5,9 @@ import regex
 from indic_numtowords import num2words
 
 from tests.text.spoken import nfc
-from wyoming_indic_tts.text.languages import LANGUAGES
-from wyoming_indic_tts.text.numbers import cardinal
-from wyoming_indic_tts.text.tables import TABLE_LANGUAGES, Cues, load_table, read_data
+from wyoming_indic_tts.text.lexicon.languages import LANGUAGES
+from wyoming_indic_tts.text.lexicon.numbers import cardinal
+from wyoming_indic_tts.text.lexicon.tables import TABLE_LANGUAGES, Cues, load_table, read_data
 
 
 @pytest.mark.parametrize("code", TABLE_LANGUAGES)

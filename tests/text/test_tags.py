@@ -4,9 +4,9 @@ import random
 import pytest
 
 from tests.text.spoken import spoken, texts
-from wyoming_indic_tts.text.markup import without_delivery_tags
 from wyoming_indic_tts.text.reader import Sentence, SentenceReader, read_aloud
-from wyoming_indic_tts.text.splitter import MOST_SOUNDS
+from wyoming_indic_tts.text.stream.markup import without_delivery_tags
+from wyoming_indic_tts.text.stream.splitter import MOST_SOUNDS
 
 
 def delivered(text, language="en"):

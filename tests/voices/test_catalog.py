@@ -4,8 +4,8 @@ import pytest
 
 from tests.voices.recordings import WORDS, recording
 from wyoming_indic_tts.errors import RequestError
-from wyoming_indic_tts.text.emotions import EMOTIONS, ENGLISH_EMOTIONS
-from wyoming_indic_tts.text.languages import LANGUAGES
+from wyoming_indic_tts.text.lexicon.emotions import EMOTIONS, ENGLISH_EMOTIONS
+from wyoming_indic_tts.text.lexicon.languages import LANGUAGES
 from wyoming_indic_tts.voices.catalog import UnknownVoice
 from wyoming_indic_tts.voices.library import Adjustment
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.voices.recordings import WORDS, recording
-from wyoming_indic_tts.text.languages import LANGUAGES
+from wyoming_indic_tts.text.lexicon.languages import LANGUAGES
 from wyoming_indic_tts.voices.catalog import UnknownVoice
 from wyoming_indic_tts.voices.foreign_ids import language_tags
 from wyoming_indic_tts.voices.library import Adjustment

@@ -1,6 +1,6 @@
 import pytest
 
-from wyoming_indic_tts.text.shared_scripts import likely_language
+from wyoming_indic_tts.text.lexicon.shared_scripts import likely_language
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.web.serving import Worded
-from wyoming_indic_tts.text.pronunciations import Pronunciations
+from wyoming_indic_tts.text.pronunciations.saved import Pronunciations
 from wyoming_indic_tts.web.forms import ConflictError
 from wyoming_indic_tts.web.pronunciations import PronunciationRoutes
 

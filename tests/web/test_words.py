@@ -15,8 +15,8 @@ from wyoming_indic_tts.settings import Settings
 from wyoming_indic_tts.speech.engine_status import EngineState
 from wyoming_indic_tts.speech.prepared.listing import State, Why
 from wyoming_indic_tts.speech.voice_changes import EffectCode
-from wyoming_indic_tts.text.emotions import ALL_EMOTIONS
-from wyoming_indic_tts.text.languages import LANGUAGES
+from wyoming_indic_tts.text.lexicon.emotions import ALL_EMOTIONS
+from wyoming_indic_tts.text.lexicon.languages import LANGUAGES
 from wyoming_indic_tts.voices.household import DamageCode
 from wyoming_indic_tts.web.status import Section, Verdict
 from wyoming_indic_tts.web.wording import NAMES

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.samples import write_samples
 from wyoming_indic_tts.cli.options import settings_from
-from wyoming_indic_tts.text.languages import LANGUAGES
+from wyoming_indic_tts.text.lexicon.languages import LANGUAGES
 
 pytestmark = pytest.mark.timeout(3600)
 

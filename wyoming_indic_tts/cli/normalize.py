@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from ..errors import RequestError
 from ..settings import LONGEST_TEXT, Settings
-from ..text.languages import find_language
-from ..text.pronunciations import Pronunciations
+from ..text.lexicon.languages import find_language
+from ..text.pronunciations.saved import Pronunciations
 from ..text.reader import read_aloud
 
 

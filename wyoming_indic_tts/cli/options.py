@@ -91,7 +91,7 @@ def _network(value: str) -> str:
 
 
 def _language(value: str) -> str:
-    from ..text.languages import find_language
+    from ..text.lexicon.languages import find_language
 
     return find_language(value).code
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..engines.base import CheckResult
 from ..messages import Message
 from ..settings import Settings
-from ..text.pronunciations import Pronunciations
+from ..text.pronunciations.saved import Pronunciations
 from ..voices.library import Library
 
 

@@ -14,7 +14,7 @@ from ..errors import RequestError
 from ..messages import Message
 from ..speech.announcer import Announcer
 from ..speech.prepared.found import FoundMessage
-from ..text.languages import LANGUAGES
+from ..text.lexicon.languages import LANGUAGES
 from . import reasons
 from .connection import (
     BadAddress,

@@ -9,10 +9,10 @@ from typing import Self
 
 import regex
 
-from ..text.abbreviations import dot_ends_sentence
-from ..text.emotions import ALL_EMOTIONS
-from ..text.languages import FULL_STOPS, INDIC
-from ..text.markup import BLOCKS, REWRITING, STYLES
+from ..text.lexicon.emotions import ALL_EMOTIONS
+from ..text.lexicon.languages import FULL_STOPS, INDIC
+from ..text.normalise.abbreviations import dot_ends_sentence
+from ..text.stream.markup import BLOCKS, REWRITING, STYLES
 from .templates.marks import is_marked
 
 _EMOTION = "|".join(sorted(ALL_EMOTIONS))

@@ -10,9 +10,9 @@ from typing import Any
 from ..messages import Message
 from ..speech.message_voices import MessageVoices
 from ..speech.prepared.found import FoundMessage, FoundSentence
-from ..text.languages import script_language
+from ..text.lexicon.languages import script_language
+from ..text.normalise.secret_codes import HIDDEN
 from ..text.reader import Sentence, hide_secrets
-from ..text.secret_codes import HIDDEN
 from ..voices.catalog import Catalog
 from . import assist, reasons
 from .actions import Said, Walk

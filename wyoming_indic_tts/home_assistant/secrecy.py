@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from ..text.secret_codes import Secrets, speaks_of_secret
+from ..text.normalise.secret_codes import Secrets, speaks_of_secret
 from .cutting import without_tags
 from .templates.marks import Branch, Part, unmarked
 

@@ -12,7 +12,7 @@ from ..engines.base import Speaker
 from ..errors import RequestError
 from ..progress import Progress, unreported
 from ..settings import Settings
-from ..text.pronunciations import Pronunciations
+from ..text.pronunciations.saved import Pronunciations
 from ..text.reader import SentenceReader
 from ..voices.catalog import Catalog, Voice
 from ..voices.sounds import Sounds

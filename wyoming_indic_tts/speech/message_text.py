@@ -3,7 +3,7 @@
 from ..errors import RequestError
 from ..messages import Message
 from ..settings import LONGEST_TEXT
-from ..text.asides import LONGEST_ASIDES, AsideFilter, with_reasoning_opened
+from ..text.stream.asides import LONGEST_ASIDES, AsideFilter, with_reasoning_opened
 
 
 class MessageText:

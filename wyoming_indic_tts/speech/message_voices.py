@@ -7,9 +7,9 @@ from typing import Self
 
 from ..engines.base import Provider
 from ..errors import RequestError
-from ..text.languages import indic_language
+from ..text.lexicon.languages import indic_language
+from ..text.lexicon.shared_scripts import likely_language
 from ..text.reader import Sentence
-from ..text.shared_scripts import likely_language
 from ..voices.catalog import Catalog, UnknownVoice, Voice
 
 _LOGGER = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from functools import partial
 from ..engines.base import Provider, Speaker
 from ..errors import EngineError, ModelError
 from ..messages import Message
-from ..text.languages import LANGUAGES, script_language
+from ..text.lexicon.languages import LANGUAGES, script_language
 from ..text.phrases import close_phrase, split_to_fit
 from ..text.reader import Sentence, SentenceReader
 from ..voices.catalog import Voice

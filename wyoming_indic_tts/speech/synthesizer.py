@@ -15,7 +15,7 @@ from .cache import PhraseCache, phrase_key
 from .phrases import Segment, choose_speaker
 from .workers.job import Job
 from .workers.lane import Lane
-from .workers.pacing import Pace
+from .workers.pacing import Timings
 from .workers.pool import Pool
 from .workers.priority import Priority
 from .workers.synthesis import Synthesis
@@ -37,7 +37,7 @@ class Synthesizer:
         self._settings = settings
         self._providers = providers
         self._cache = cache
-        self._paces: defaultdict[str, Pace] = defaultdict(Pace)
+        self._timings: defaultdict[str, Timings] = defaultdict(Timings)
         self._failures: dict[str, str] = {}
         # The small engines have a lane of their own, or the standby would wait behind what it stands in for.
         self._lanes = {is_large: Lane(pool, self._ended) for is_large in (True, False)}
@@ -71,7 +71,11 @@ class Synthesizer:
 
     @property
     def real_time_factors(self) -> dict[str, float]:
-        return {name: factor for name, pace in list(self._paces.items()) if (factor := pace.real_time_factor)}
+        return {
+            name: factor
+            for name, timings in list(self._timings.items())
+            if (factor := timings.real_time_factor)
+        }
 
     def provider(self, engine: str) -> Provider:
         return self._providers[engine]
@@ -133,7 +137,7 @@ class Synthesizer:
         """
         provider, lane, key = self._providers[phrase.speaker.engine], self._lane(phrase), self.key(phrase)
         synthesis = lane.find(key, store) or Synthesis(
-            provider, phrase, key, store, self._paces[provider.name]
+            provider, phrase, key, store, self._timings[provider.name]
         )
         with lane.holding(synthesis, priority, stream, is_wanted_whole=is_wanted_whole) as job:
             yield job

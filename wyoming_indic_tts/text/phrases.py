@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import regex
 
-from .languages import FULL_STOPS, LANGUAGES, script_language
+from .lexicon.languages import FULL_STOPS, LANGUAGES, script_language
 
 _CLAUSE_END = regex.compile(rf"[,;:،؛.?!؟…—{FULL_STOPS}]\s+")
 _WORD_END = regex.compile(r"\s+")

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from .asides import Aside, AsideFilter, with_reasoning_opened
-from .cleaning import plain_text, tidy_characters
-from .dotted_names import DottedNames
-from .languages import find_language
-from .pieces import Break, EmotionTag, LineEnd, Piece, Sound, Words
-from .pronunciations import Pronunciations
-from .secret_codes import Secrets, hidden
-from .splitter import Splitter
-from .tagging import Tagging
-from .wording import Spoken, Wording
+from .lexicon.languages import find_language
+from .normalise.cleaning import plain_text, tidy_characters
+from .normalise.secret_codes import Secrets, hidden
+from .pronunciations.dotted_names import DottedNames
+from .pronunciations.saved import Pronunciations
+from .stream.asides import Aside, AsideFilter, with_reasoning_opened
+from .stream.pieces import Break, EmotionTag, LineEnd, Piece, Sound, Words
+from .stream.splitter import Splitter
+from .stream.tagging import Tagging
+from .stream.wording import Spoken, Wording
 
 LONGEST_PAUSE = 10.0
 MOST_SILENCE = 60.0

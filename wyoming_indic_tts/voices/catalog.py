@@ -11,8 +11,8 @@ from ..engines.piper.sources import ENGINE as PIPER
 from ..errors import RequestError
 from ..messages import Message
 from ..settings import DEFAULT_LANGUAGE, Settings
-from ..text.emotions import ALL_EMOTIONS, EMOTIONS, emotions_of
-from ..text.languages import LANGUAGES, find_language, language_code
+from ..text.lexicon.emotions import ALL_EMOTIONS, EMOTIONS, emotions_of
+from ..text.lexicon.languages import LANGUAGES, find_language, language_code
 from .foreign_ids import CloudVoice, cloud_voice, our_piper_id
 from .household import HouseholdVoice
 from .index import Index, off_reason

@@ -17,7 +17,7 @@ from ..engines import designer_class
 from ..errors import RequestError
 from ..files import PARTIAL_SUFFIX, decode_user_text, write_file
 from ..messages import Message
-from ..text.languages import find_language
+from ..text.lexicon.languages import find_language
 from .household import DERIVED, HouseholdVoice, Recording, checked_transcript, digest_of
 from .names import checked_name
 

@@ -9,7 +9,7 @@ from importlib.resources import files
 from typing import Any
 
 from ..engines.piper.sources import MODELS
-from ..text.languages import LANGUAGES
+from ..text.lexicon.languages import LANGUAGES
 
 _CLOUD_ID = re.compile(r"(?:(?P<language>[a-z]+)-[a-z]{2}-)?(?P<name>[a-z]+)neural(?:\|\|(?P<style>.*))?")
 _PIPER_ID = re.compile(r"(?P<locale>[a-z]+_[a-z]{2})-(?P<dataset>\w+)-(?:x_low|low|medium|high)")

@@ -13,7 +13,7 @@ from ..engines.base import Provider, Speaker
 from ..errors import RequestError
 from ..messages import Message
 from ..settings import DEFAULT_LANGUAGE, LONGEST_TEXT, Settings
-from ..text.languages import LANGUAGES
+from ..text.lexicon.languages import LANGUAGES
 from .names import fold
 
 DERIVED = "derived"

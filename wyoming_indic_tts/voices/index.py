@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from ..engines.base import Provider, Speaker
 from ..messages import Message
 from ..models.requirements import unmet
-from ..text.emotions import emotions_of
+from ..text.lexicon.emotions import emotions_of
 from .contents import Contents
 from .household import HouseholdVoice
 from .names import fold, nearest_of

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..errors import RequestError
 from ..files import write_file
 from ..messages import Message
-from ..text.languages import find_language
+from ..text.lexicon.languages import find_language
 from . import folders
 from .contents import Contents
 from .folders import TRIAL_FILE, VOICE_FILE

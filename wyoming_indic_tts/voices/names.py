@@ -8,7 +8,7 @@ import regex
 
 from ..errors import RequestError
 from ..messages import Message
-from ..text.emotions import ALL_EMOTIONS
+from ..text.lexicon.emotions import ALL_EMOTIONS
 
 LONGEST_NAME = 40
 NEUTRAL = "neutral"

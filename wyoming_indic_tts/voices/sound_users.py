@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..text.markup import SOUNDS, TAG, Tag
+from ..text.stream.markup import SOUNDS, TAG, Tag
 from .contents import Contents
 from .household import HouseholdVoice
 from .names import fold

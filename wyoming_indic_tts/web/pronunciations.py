@@ -7,8 +7,8 @@ from aiohttp import web
 
 from ..messages import Message
 from ..speech.announcer import Announcer
-from ..text.pronunciation_list import checked_entry, parse_list
-from ..text.pronunciation_merge import merged
+from ..text.pronunciations.list_file import checked_entry, parse_list
+from ..text.pronunciations.merge import merged
 from .forms import ConflictError, Form, json_response
 
 

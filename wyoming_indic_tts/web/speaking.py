@@ -17,8 +17,8 @@ from ..speech.message_voices import MessageVoices, UnknownId
 from ..speech.output import delivery_of, opening_chime
 from ..speech.request import NothingToSay, Request
 from ..speech.workers.priority import Priority
-from ..text.emotions import emotions_of
-from ..text.languages import LANGUAGES
+from ..text.lexicon.emotions import emotions_of
+from ..text.lexicon.languages import LANGUAGES
 from ..text.reader import Sentence
 from ..voices.catalog import Voice
 from .forms import Form, json_response, message_header, wav_response

@@ -6,7 +6,7 @@ from pathlib import Path
 from string import Formatter
 
 from ..messages import Message
-from ..text.languages import LANGUAGES
+from ..text.lexicon.languages import LANGUAGES
 
 BLANK = re.compile(r"\{([a-z_]\w*)\}", re.ASCII)
 WORDING_FILES = sorted(Path(__file__).with_name("messages").glob("*.toml"))

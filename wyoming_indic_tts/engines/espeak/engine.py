@@ -10,7 +10,7 @@ from ...audio.pcm import Samples, read_sound
 from ...audio.speech_check import is_silent
 from ...errors import EngineError
 from ...messages import Message
-from ...text.languages import LANGUAGES
+from ...text.lexicon.languages import LANGUAGES
 from ..base import CheckResult, Phrase
 from ..speaking import Cancellation
 from .program import PROGRAM, WORDS_A_MINUTE

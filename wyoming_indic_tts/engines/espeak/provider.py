@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 
 from ...messages import Message
-from ...text.languages import LANGUAGES
+from ...text.lexicon.languages import LANGUAGES
 from ..base import CheckResult, Provider, Speaker
 from ..speaking import Engine
 from .program import PROGRAM, WORDS_A_MINUTE

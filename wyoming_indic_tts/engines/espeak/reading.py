@@ -2,7 +2,7 @@
 
 import regex
 
-from ...text.languages import LANGUAGES, script_language
+from ...text.lexicon.languages import LANGUAGES, script_language
 from .transliteration import in_devanagari
 
 # Its own Konkani voice says the names of the vowel signs. Any other language takes its script's main voice.

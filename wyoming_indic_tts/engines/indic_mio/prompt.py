@@ -8,7 +8,7 @@ from pathlib import Path
 from tokenizers import Tokenizer
 
 from ...models.files import damaged
-from ...text.emotions import emotions_of
+from ...text.lexicon.emotions import emotions_of
 from ...text.phrases import close_phrase, split_to_fit
 from .tokens import END_OF_TEXT, PROMPT_HEAD, PROMPT_TAIL
 

@@ -8,7 +8,7 @@ from ...models.artifacts import Details
 from ...models.machine import require_memory
 from ...models.requirements import Requirement
 from ...settings import Settings
-from ...text.languages import LANGUAGES
+from ...text.lexicon.languages import LANGUAGES
 from ..base import Capabilities, CheckResult, Provider, Speaker
 from . import findings, sources
 from .store import BASE, Store

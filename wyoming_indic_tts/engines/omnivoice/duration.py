@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from ...text.languages import script_language
+from ...text.lexicon.languages import script_language
 from .reference import Reference
 
 # Upstream's weights, for letters: (first, last, weight). Other scripts count as Latin does, 1.

@@ -7,7 +7,7 @@ from ...messages import Message
 from ...models.artifacts import SpeakerFile
 from ...models.machine import require_memory
 from ...models.requirements import Requirement
-from ...text.languages import LANGUAGES
+from ...text.lexicon.languages import LANGUAGES
 from ..base import Capabilities, CheckResult, Provider, Speaker
 from . import sources, voice_files, voices
 from .design_words import (

@@ -11,7 +11,7 @@ from ...models.artifacts import SpeakerFile
 from ...models.machine import require_memory
 from ...models.requirements import Requirement
 from ...progress import Progress
-from ...text.languages import LANGUAGES
+from ...text.lexicon.languages import LANGUAGES
 from ..base import Speaker
 from .design_words import parse_description
 from .sources import ENGINE

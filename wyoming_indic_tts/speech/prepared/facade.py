@@ -11,7 +11,7 @@ from ...audio.pcm import silent_pcm
 from ...errors import PlainError, RequestError
 from ...messages import Message
 from ...settings import Settings
-from ...text.pronunciations import Pronunciations
+from ...text.pronunciations.saved import Pronunciations
 from ...voices.catalog import Catalog, Voice
 from ..phrases import PhraseReader, Segment
 from ..synthesizer import Synthesizer

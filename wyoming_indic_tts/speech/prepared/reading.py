@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from ... import __version__
 from ...errors import RequestError
-from ...text.cleaning import plain_text
-from ...text.pronunciations import Pronunciations
+from ...text.normalise.cleaning import plain_text
+from ...text.pronunciations.saved import Pronunciations
 from ...text.romanised import in_own_script
 from ...voices.catalog import Catalog, Voice
 from ..phrases import PhraseReader

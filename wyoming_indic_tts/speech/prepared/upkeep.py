@@ -69,7 +69,11 @@ class Upkeep:
         self._asked: set[str] = set()  # somebody is waiting for these
         self.woken = asyncio.Event()
         self._engine = ""
-        self._pace = (0.0, 0.0, 0)  # when the present work began, when it last made a message, and how many
+        self._progress = (
+            0.0,
+            0.0,
+            0,
+        )  # when the present work began, when it last made a message, and how many
         self._tidied: tuple[object, object, float] | None = None  # the rows and the folders then, and when
 
     @property
@@ -79,7 +83,7 @@ class Upkeep:
     @property
     def seconds_each(self) -> float | None:
         """How long a message has lately taken, while there is work in hand."""
-        began, last, count = self._pace
+        began, last, count = self._progress
         return (last - began) / count if count else None
 
     def ask_for(self, message_ids: Collection[str], priority: Priority) -> None:
@@ -117,8 +121,8 @@ class Upkeep:
             task = asyncio.create_task(self._attempt(message, priority))
             self.running[message.id] = (task, message, priority)
             task.add_done_callback(self._ended)
-        if not self.running or not self._pace[0]:
-            self._pace = (time.monotonic() if self.running else 0.0, 0.0, 0)
+        if not self.running or not self._progress[0]:
+            self._progress = (time.monotonic() if self.running else 0.0, 0.0, 0)
         return found.has_more
 
     def _ended(self, task: asyncio.Task[None]) -> None:
@@ -173,7 +177,11 @@ class Upkeep:
         if outcome == "same":
             self.same_takes.add(message.id)
         elif outcome == "stored":
-            self._pace = (self._pace[0], time.monotonic(), self._pace[2] + bool(self._pace[0]))
+            self._progress = (
+                self._progress[0],
+                time.monotonic(),
+                self._progress[2] + bool(self._progress[0]),
+            )
             if message.audio and message.is_kept and not message.wants_take:
                 _LOGGER.info("Rendered a prepared announcement in %s again", message.voice)
             for tell in self.on_stored:

@@ -6,8 +6,8 @@ from collections.abc import AsyncGenerator, Iterable, Sequence
 
 import regex
 
-from ...text.languages import FULL_STOPS
-from ...text.markup import without_delivery_tags
+from ...text.lexicon.languages import FULL_STOPS
+from ...text.stream.markup import without_delivery_tags
 from ..phrases import PAUSE_BETWEEN_SENTENCES, PhraseReader, Segment
 from .record import Clip, SpokenSentence, StoredAudio, StoredSentence, id_of
 

@@ -57,7 +57,7 @@ def _time_of(audio: float, arrivals: list[Arrival]) -> float:
     return float(np.interp(audio, [made for _, made in arrivals], [at for at, _ in arrivals]))
 
 
-class Pace:
+class Timings:
     def __init__(self) -> None:
         self._timelines: deque[Timeline] = deque(maxlen=REMEMBERED_PHRASES)
         self._streamed: deque[Timeline] = deque(maxlen=REMEMBERED_PHRASES)

@@ -12,11 +12,13 @@ from ...audio.speech_check import is_silent
 from ...engines.base import Phrase, Provider
 from ...errors import EngineError, PlainError
 from ...messages import Message
-from .pacing import Arrival, Pace
+from .pacing import Arrival, Timings
 
 
 class Synthesis:
-    def __init__(self, provider: Provider, phrase: Phrase, key: str, is_stored: bool, pace: Pace) -> None:
+    def __init__(
+        self, provider: Provider, phrase: Phrase, key: str, is_stored: bool, timings: Timings
+    ) -> None:
         self.provider = provider
         self.phrase = phrase
         self.key = key
@@ -25,7 +27,7 @@ class Synthesis:
         self.error: PlainError | None = None
         self.chunks: list[bytes] = []  # inexact, for listeners who stream
         self.must_run_alone = False
-        self._pace = pace
+        self._timings = timings
         self._seconds_run = 0.0
         self._running_since: float | None = None
         self._has_shared_steps = False
@@ -47,21 +49,21 @@ class Synthesis:
     @property
     def engine_speed(self) -> float | None:
         """Its engine's real-time factor over the latest phrases."""
-        return self._pace.real_time_factor
+        return self._timings.real_time_factor
 
     def seconds_left(self, streamed: bool = False) -> float:
         """The likely computing time, alone, until it is complete or, if `streamed`, can start to play."""
         characters = len(self.phrase.text)
-        needed = self._pace.computing_seconds(characters)
+        needed = self._timings.computing_seconds(characters)
         if streamed and self.can_stream:
-            needed = min(needed, self._pace.safe_start(characters, self._arrivals) or needed)
+            needed = min(needed, self._timings.safe_start(characters, self._arrivals) or needed)
         return 0.0 if self.is_over else max(0.0, needed - self._elapsed())
 
     def seconds_until_safe(self) -> float | None:
         """How long the chunks must be held so that they never run dry. None means until something changes."""
         if not self.chunks or not self._takes_chunks or self._running_since is None:
             return None
-        start = self._pace.safe_start(len(self.phrase.text), self._arrivals)
+        start = self._timings.safe_start(len(self.phrase.text), self._arrivals)
         return None if start is None else max(0.0, start - self._elapsed())
 
     async def changed(self, within: float | None = None) -> None:
@@ -118,7 +120,7 @@ class Synthesis:
         if not self._has_shared_steps:
             whole = [(self._elapsed(), len(audio) / SAMPLE_RATE)]
             is_model = self._was_streamed_throughout and self._takes_chunks and self._seconds_streamed()
-            self._pace.record(len(self.phrase.text), self._arrivals if is_model else whole)
+            self._timings.record(len(self.phrase.text), self._arrivals if is_model else whole)
         self.pcm = to_pcm(PhraseShaper().shape(audio, last=True))
         if self.chunks:
             if not self._takes_chunks:

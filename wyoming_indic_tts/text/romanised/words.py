@@ -6,7 +6,7 @@ from itertools import takewhile
 
 import regex
 
-from ..languages import INDIC
+from ..lexicon.languages import INDIC
 from .model import Model, load_model
 from .table import NATIVE_KINDS, Kind, WordEntry, WordTable
 

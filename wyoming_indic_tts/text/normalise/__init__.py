@@ -1,0 +1,1 @@
+"""Writing out everything in a sentence that is not yet a word."""

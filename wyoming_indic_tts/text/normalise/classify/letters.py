@@ -1,0 +1,99 @@
+"""Single letters after a number, which may or may not be units. Where nothing decides, they stay letters."""
+
+from dataclasses import replace
+
+import regex
+
+from ...lexicon.spans import Quantity, Unit
+from ...lexicon.units import names_by_symbol
+from ..context import LATIN_END, Context
+from .symbols import unit_at
+
+_BARE_DEGREES = regex.compile(rf" ?([CF]){LATIN_END}(?![-']?[\dA-Za-z])")
+_DAYS = regex.compile(rf"D{LATIN_END}(?!\d)")
+_VOLTS = regex.compile(r"\d ?[VW]\b")
+
+
+def unit_after(context: Context, amount: Quantity) -> Unit | None:
+    unit = unit_at(context, amount.end)
+    if unit is None:
+        return _bare_degrees(context, amount) or _days_of_plan(context, amount)
+    written = context.text[amount.end : unit.end]
+    letter = written.strip()
+    if written == "st":
+        return None
+    if len(letter) > 1 or not (letter.isascii() and letter.isalpha()):
+        return unit
+    is_name = letter.isupper() and context.previous_word in context.table.labels
+    if is_name or context.before[-1:].isupper() or written in ("B", "S", " S"):
+        return None
+    if context.is_in_sum and written.islower() and written == letter and len(amount.low.whole) < 3:
+        return replace(unit, name=letter.upper())  # the unknown of 2t + 3 = 7
+    # Home Assistant writes a space before a sensor's unit, and never writes m for minutes.
+    is_sensor = written != letter or bool(amount.low.decimals)
+    match letter:
+        case "m":
+            return _minutes_or_metres(context, amount, unit, is_sensor)
+        case "A":
+            is_class = context.is_near(context.table.train_words, unit.end, before=3, after=2)
+            return unit if is_current(context, unit.end) or (is_sensor and not is_class) else None
+        case "s":
+            could_be_decade = not is_sensor and regex.fullmatch("[2-9]0", (amount.high or amount.low).whole)
+            return replace(unit, name="S") if could_be_decade and not is_timing(context, unit.end) else unit
+        case "d":
+            return unit if is_sensor or is_timing(context, unit.end) else replace(unit, name="D")
+        case "K":
+            return None if written == "K" and len(amount.low.whole) < 3 else unit
+    return unit
+
+
+def is_timing(context: Context, end: int) -> bool:
+    table = context.table
+    return context.is_beside(table.beside_minutes, end) or context.is_near(table.duration_words, end, 4, 3)
+
+
+def is_current(context: Context, end: int) -> bool:
+    nearby = context.text[max(0, context.start - 8) : end + 10]
+    return context.is_near(context.table.electric_words, end, before=5, after=3) or bool(
+        _VOLTS.search(nearby)
+    )
+
+
+def _minutes_or_metres(context: Context, amount: Quantity, metres: Unit, is_sensor: bool) -> Unit:
+    table, end = context.table, metres.end
+    could_be_minutes = len(amount.low.whole) < 3 or amount.low.whole in ("120", "180")
+    is_distance = (
+        context.is_near(table.distance_words, end, before=4, after=3) and context.next_word(end) != "ago"
+    )
+    # A sensor's "5 m" before a mere "from" or "in" is still a distance.
+    is_time = context.is_near(table.duration_words, end, 4, 3) if is_sensor else is_timing(context, end)
+    could_be_minutes &= not context.is_near(
+        table.bank_words, end, before=12, after=3
+    )  # a lender's are months
+    if could_be_minutes and is_time and not is_distance:
+        return replace(metres, name="minute")
+    return metres if is_distance or is_sensor else replace(metres, name="M")
+
+
+def _days_of_plan(context: Context, amount: Quantity) -> Unit | None:
+    """The 28D of a phone's plan. 14D may also be a seat."""
+    letter = context.match(_DAYS, amount.end)
+    if not letter or context.previous_word in context.table.labels:
+        return None
+    is_plan = context.is_near(
+        ["plan", "pack", "validity", "val", "valid", "recharge", "data", "gb"], letter.end(), 8, 4
+    )
+    return Unit("day", letter.end()) if is_plan else None
+
+
+def _bare_degrees(context: Context, amount: Quantity) -> Unit | None:
+    """25C may be a seat or a flat, so something more must show that it is a temperature."""
+    letter, table = context.match(_BARE_DEGREES, amount.end), context.table
+    if not letter or context.previous_word in table.labels or context.before[-1:].isalpha():
+        return None
+    is_negative = f" {context.before}".endswith(" -")
+    is_floor = letter[0] == "F" and len(amount.low.whole) == 1
+    is_cued = not is_floor and context.is_near(table.temperature_words, letter.end(), before=6, after=2)
+    if is_negative or amount.low.decimals or is_cued:
+        return Unit(names_by_symbol()[f"°{letter[1]}"], letter.end())
+    return None

@@ -1,0 +1,32 @@
+"""Say a span in a language's words. What the span is has been decided; only grammar looks at its neighbours."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...lexicon import spans
+from ..context import Context
+from . import calendar, identifiers, quantities
+from .endings import inflected
+from .reading import Reading
+
+_SAYERS: dict[type[spans.Classified], Callable[[Any, Context], Reading]] = {
+    spans.Quantity: quantities.quantity,
+    spans.Compound: quantities.compound,
+    spans.Ordinal: quantities.ordinal,
+    spans.Repeat: quantities.repeat,
+    spans.Score: quantities.score,
+    spans.Time: calendar.time,
+    spans.TimeRange: calendar.time_range,
+    spans.Date: calendar.date,
+    spans.Year: calendar.year,
+    spans.Decade: calendar.decade,
+    spans.Code: identifiers.code,
+    spans.Plate: identifiers.plate,
+    spans.Name: identifiers.name,
+    spans.Label: identifiers.label,
+    spans.Dotted: identifiers.dotted,
+}
+
+
+def say(span: spans.Classified, context: Context) -> Reading:
+    return inflected(context, _SAYERS[type(span)](span, context))

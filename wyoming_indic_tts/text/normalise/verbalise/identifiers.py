@@ -1,0 +1,57 @@
+"""Words for codes and names."""
+
+import regex
+
+from ...lexicon import numbers
+from ...lexicon.joining import fill
+from ...lexicon.spans import Code, Dotted, Label, Name, Plate
+from ..context import Context
+from .reading import Reading
+
+_SIGNS = {"+": "plus", "∗": "star", "#": "hash"}
+
+
+def code(span: Code, context: Context) -> Reading:
+    table = context.table
+    signs = {sign: table.symbols[name] for sign, name in _SIGNS.items()}
+    signs["/"] = table.symbols["or"] if span.is_choice else ","
+    parts = regex.findall(r"\d+|[+∗#/]", span.text)
+    words = " ".join(signs.get(part) or numbers.digit_by_digit(part, table) for part in parts)
+    if span.is_tail:
+        # "Sent from XX4521" has no noun for the digits to end.
+        noun = f"{table.symbols['number']} " * (
+            not table.letters and context.follows(["from", "to", "on", "in"])
+        )
+        words = noun + fill(table.symbols["ending"], table, words)
+    return Reading(words, span.end)
+
+
+def plate(span: Plate, context: Context) -> Reading:
+    def say(part: str) -> str:
+        if part.isalpha():
+            return context.table.spell(part)
+        return (numbers.digit_by_digit if len(part) > 2 else numbers.whole_number)(part, context.table)
+
+    return Reading(" ".join(map(say, span.parts)), span.end)
+
+
+def name(span: Name, context: Context) -> Reading:
+    table = context.table
+    digits = table.english_digits or table.below_hundred
+    parts = regex.findall(r"\d|[A-Z]+", span.text.upper())
+    return Reading(
+        " ".join(table.spell(part) if part.isalpha() else digits[int(part)] for part in parts), span.end
+    )
+
+
+def label(span: Label, context: Context) -> Reading:
+    return Reading(
+        numbers.in_hundreds(span.number, context.table), span.end, span.number if span.number < 100 else None
+    )
+
+
+def dotted(span: Dotted, context: Context) -> Reading:
+    table = context.table
+    say = numbers.digit_by_digit if span.is_address else numbers.whole_number
+    words = f" {table.symbols['dot']} ".join(say(part, table) for part in span.parts)
+    return Reading(f"{words}, {numbers.digit_by_digit(span.port, table)}" if span.port else words, span.end)

@@ -1,0 +1,1 @@
+"""Cutting text, as it arrives, into sentences, tags and breaks."""
