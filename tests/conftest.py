@@ -1,5 +1,6 @@
 import asyncio
 import inspect
+import os
 import shutil
 from pathlib import Path
 
@@ -34,6 +35,12 @@ def pytest_pyfunc_call(pyfuncitem):
     names = inspect.signature(pyfuncitem.obj).parameters
     asyncio.run(pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in names}))
     return True
+
+
+@pytest.fixture(autouse=True)
+def usual_umask():
+    """A command that is run in this process makes the mask private."""
+    os.umask(0o022)
 
 
 @pytest.fixture(scope="session")

@@ -15,9 +15,11 @@ from tests.support.server import COMMAND, Server, environment, has_ended, run_co
 from wyoming_indic_tts.audio.speech_check import sounds_like_speech
 from wyoming_indic_tts.cli import build_parser, say
 from wyoming_indic_tts.settings import Settings
+from wyoming_indic_tts.speech.request import Request
 from wyoming_indic_tts.text.lexicon.emotions import EMOTIONS
 
 
+@pytest.mark.heavy
 def test_say_builds_what_it_needs_and_repeats_itself_for_a_seed(twins_dir):
     def said(name, *options):
         done = run_command(
@@ -66,10 +68,10 @@ def test_normalize_answers_each_line_before_the_next_has_come(tmp_path):
 
 def test_say_writes_minutes_of_ogg(tmp_path, monkeypatch):
     async def three_minutes(*_):
-        return bytes(180 * 48_000)
+        yield bytes(180 * 48_000)
 
-    monkeypatch.setattr(say, "_render", three_minutes)
-    assert say.run(Namespace(text="Long", output=tmp_path / "a.ogg"), Settings()) == 0
+    monkeypatch.setattr(Request, "audio", three_minutes)
+    assert say.run(Namespace(text="Long", output=tmp_path / "a.ogg"), Settings(tmp_path)) == 0
     assert soundfile.info(tmp_path / "a.ogg").duration == 180
 
 
@@ -108,6 +110,7 @@ def test_stopping_in_mid_download_leaves_no_process(tiny_twins, tmp_path, words,
         wait_for(lambda: all(map(has_ended, workers)))
 
 
+@pytest.mark.heavy
 def test_download_fetches_from_the_hub_and_a_refusal_is_one_message(tiny_twins, tmp_path):
     """The twins' hashes differ from the pins, so the pinned files are put in place by hand."""
     shutil.copytree(tiny_twins / "models", tmp_path / "models", ignore=shutil.ignore_patterns("llm_decoder*"))

@@ -67,6 +67,7 @@ def test_twins_pass_with_a_warning_for_each_hash_until_they_are_harmed(twins_dir
     assert rows["Indic-Mio speech"][0] == "ok"
 
 
+@pytest.mark.heavy
 async def test_within_a_server_no_second_copy_of_a_model_is_loaded_unless_it_fits(twins_dir, monkeypatch):
     settings = Settings(twins_dir, engines=("indic-mio",), standby="off", mio_backend="litert", threads=1)
     async with Announcer(settings) as server:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 
 from tests.support.echo_engine import ECHO_SITE
 from tests.support.server import Server, run_command
@@ -13,6 +14,7 @@ from wyoming_indic_tts.audio.pcm import from_pcm, to_pcm, to_wav
 from wyoming_indic_tts.settings import Settings
 
 
+@pytest.mark.heavy
 def test_a_new_engine_downloads_builds_clones_and_is_listed(hub, tmp_path):
     (tmp_path / "asha.wav").write_bytes(to_wav(to_pcm(hum(200, 4))))
     options = ("--engine", "echo", "--standby", "echo")

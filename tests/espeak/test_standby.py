@@ -160,6 +160,7 @@ def test_one_slow_start_is_not_remembered_as_not_installed(replace_program, monk
     assert not is_silent(say("Hello", "en"))
 
 
+@pytest.mark.heavy
 def test_no_sentence_fails_a_message_that_the_standby_says(tmp_path):
     start = "दरवाज़ा खुला है।"
     with Server(tmp_path, "--engine", "indic-mio", "--standby", "espeak") as server:

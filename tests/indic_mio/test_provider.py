@@ -50,6 +50,7 @@ def test_a_back_end_needs_only_its_own_files(own_dir, backend, other):
         provided(own_dir, mio_backend=other)
 
 
+@pytest.mark.heavy
 def test_the_base_speaker_needs_no_encoder(own_dir):
     shutil.rmtree(own_dir / "built")
     sources.REFERENCE_ENCODER.path(own_dir / "models").unlink()

@@ -3,6 +3,8 @@
 import os
 import stat
 
+import pytest
+
 from tests.support.server import run_command
 
 
@@ -34,6 +36,7 @@ def test_any_command_closes_what_exists_and_leaves_all_else(tmp_path):
     assert all(map(is_open, [*others, data, tmp_path / "share"]))
 
 
+@pytest.mark.heavy
 def test_what_a_command_stores_is_private_but_the_file_that_was_asked_for_is_not(tmp_path):
     data, said = tmp_path / "data", tmp_path / "said.wav"
     earlier = os.umask(0o022)

@@ -170,6 +170,7 @@ def test_another_site_cannot_use_it(server, headers):
     assert server.texts() == []
 
 
+@pytest.mark.heavy
 def test_a_key_is_required_once_set_and_without_a_standby_a_failure_shows(tmp_path):
     run_command(tmp_path, "voices", "add", "Asha", "--like", "mio-female", env=scripted_environment())
     with ScriptedServer(

@@ -108,6 +108,7 @@ def test_a_voice_replaced_beside_a_server_has_its_announcements_rendered_again(p
     assert page.say(DOOR, voice).pcm == listen(page, record_id) != before.pcm
 
 
+@pytest.mark.heavy
 def test_a_take_belongs_to_its_announcement(page):
     dinner, door = (when_ready(page, "/prepare", text=text, voice="en-mio-male") for text in (DINNER, DOOR))
     before = listen(page, dinner), listen(page, door)
@@ -126,6 +127,7 @@ def test_espeak_has_no_other_take(page):
     assert (row["take"], row["sameTake"], row["state"]) == (0, True, "ready")
 
 
+@pytest.mark.heavy
 def test_a_template_is_made_in_idle_time_and_gives_way_to_a_request(page):
     text = ask(page, "/ranges", text="The gate is 75% open")["template"].replace("100", "100..10")
     assert ask(page, "/count", text=text) == {
@@ -150,6 +152,7 @@ def test_a_template_is_made_in_idle_time_and_gives_way_to_a_request(page):
     wait_for(lambda: len(list(page.data_dir.glob("variants/audio/*.wav"))) == 10)
 
 
+@pytest.mark.heavy
 def test_the_server_stops_while_another_process_holds_the_lock(tmp_path):
     (tmp_path / "variants").mkdir()
     with (

@@ -106,6 +106,7 @@ def test_each_priority_takes_over_from_the_one_below_which_then_goes_on_where_it
 
 
 @pytest.mark.parametrize("both_fit", [True, False])
+@pytest.mark.heavy
 def test_another_engine_takes_over_and_the_first_is_finished_even_if_it_had_to_go(run, monkeypatch, both_fit):
     async def scenario(rig):
         if not both_fit:

@@ -83,6 +83,7 @@ async def test_asking_starts_nothing_and_each_state_is_told_as_it_comes(echo, mo
 
 
 @pytest.mark.parametrize("is_asked", [False, True], ids=["by itself", "when asked"])
+@pytest.mark.heavy
 async def test_a_frozen_download_is_replaced_and_keeps_its_bytes(echo, monkeypatch, is_asked):
     echo.hub.breaks_every, echo.hub.stalls_at = 100_000, 500_000
     async with setting_up(echo) as (setup, until):
@@ -143,6 +144,7 @@ async def test_a_deleted_voice_takes_its_problem_with_it(echo, tmp_path):
         assert setup.problems == [] and setup.engine_status(echo).state == "ready"
 
 
+@pytest.mark.heavy
 def test_damage_under_a_running_server_is_mended_and_neither_spoken_nor_left_in_the_cache(echo, tmp_path):
     meet(echo.graph)
     with Server(tmp_path, *ONLY_ECHO, online=True) as server:
@@ -155,6 +157,7 @@ def test_damage_under_a_running_server_is_mended_and_neither_spoken_nor_left_in_
         assert builds(echo) == 2 and not entry.exists()
 
 
+@pytest.mark.heavy
 def test_damage_that_left_no_trace_but_the_bytes_is_mended_by_a_server_and_by_a_command(echo, tmp_path):
     weights = meet(echo.graph).folder / "weights.bin"
     zero(weights, keep_date=True)
@@ -166,6 +169,7 @@ def test_damage_that_left_no_trace_but_the_bytes_is_mended_by_a_server_and_by_a_
     assert done.returncode == 0 and weights.read_bytes() == CONTENT, done.stderr
 
 
+@pytest.mark.heavy
 def test_damage_that_doctor_finds_empties_the_engines_cache(echo, tmp_path):
     meet(echo.graph)
     run_command(tmp_path, "say", "नमस्ते", "-o", tmp_path / "said.wav", *ONLY_ECHO)
@@ -176,6 +180,7 @@ def test_damage_that_doctor_finds_empties_the_engines_cache(echo, tmp_path):
 
 
 @pytest.mark.parametrize("lock", [f"models/{PINNED.name}/.lock", "built/echo/.graph.lock"])
+@pytest.mark.heavy
 def test_sigterm_ends_the_server_while_another_process_holds_a_lock(echo, tmp_path, lock):
     if lock.startswith("built"):
         meet(echo.graph.needs[0])

@@ -73,6 +73,7 @@ def test_home_assistants_english_replies():
     assert share("Converted", map(is_converted, replies)) <= 0.001
 
 
+@pytest.mark.heavy
 def test_dakshinas_words(shared):
     rows = rows_of(shared / "data/romanised/hi.translit.sampled.test.tsv")
     spelled = (in_own_script(typed, "hi", with_names=True, is_forced=True) == word for typed, word, _ in rows)

@@ -57,6 +57,7 @@ async def test_every_stand_in_is_cleared_as_soon_as_its_own_replacement_exists(s
         assert connection.clears == 2
 
 
+@pytest.mark.heavy
 async def test_a_phrase_that_still_waits_does_not_hold_up_the_clearing_for_another(
     start, connection, tmp_path
 ):
@@ -68,6 +69,7 @@ async def test_a_phrase_that_still_waits_does_not_hold_up_the_clearing_for_anoth
         assert connection.clears == 1
 
 
+@pytest.mark.heavy
 async def test_beside_another_engine_an_hour_passes_between_clears_even_across_a_restart(
     start, connection, monkeypatch
 ):

@@ -50,6 +50,7 @@ def test_a_designed_voices_quick_speaker_speaks_with_omnivoice_off_and_pruned(tw
     assert done.returncode == 0 and (twins_dir / "said.wav").stat().st_size > 1000, done.stderr
 
 
+@pytest.mark.heavy
 def test_without_models_a_voice_is_kept_and_can_be_replaced_and_removed(tmp_path, note):
     adding = ("voices", "add", "Nani", "--language", "bn")
     done = run_command(tmp_path, *adding, "--describe", "female, elderly", "--rate", "0.9")
@@ -114,6 +115,7 @@ def test_a_preset_with_an_own_sound(run, library, note):
     assert run("voices", "change", "Gate", "--chime", "")[0] == 0 and library.find("Gate").chime is None
 
 
+@pytest.mark.heavy
 def test_a_replacement_that_cannot_speak_leaves_the_old_voice(tmp_path, library, note):
     old = library.add_recorded("Asha", "hi", recording())
     (tmp_path / "models-are-absent").touch()

@@ -133,6 +133,7 @@ def test_a_voice_from_trial_to_delete(tmp_path):
         assert (quiet["needsSpeaker"], quiet["like"], quiet["volume"]) == (False, "mio-male", -12)
 
 
+@pytest.mark.heavy
 def test_a_delete_leaves_the_speech_of_every_other_voice(page):
     for name in ("Ravi", "Ravi Kumar"):
         page.record(name)

@@ -3,12 +3,14 @@
 import json
 import re
 from typing import get_args, get_type_hints
+from unittest import mock
 
 import pytest
 
 from tests.support.paths import ROOT
 from wyoming_indic_tts.engines import ENGINE_NAMES, designer_class, provider_for
 from wyoming_indic_tts.engines.base import CheckResult
+from wyoming_indic_tts.engines.piper import provider as piper
 from wyoming_indic_tts.engines.storage import disk_usage
 from wyoming_indic_tts.home_assistant import State as HomeState
 from wyoming_indic_tts.settings import Settings
@@ -31,7 +33,8 @@ def values_of(owner, field):
 
 
 def built_in_speakers(data_dir):
-    return [each for name in ENGINE_NAMES for each in provider_for(name, Settings(data_dir)).speakers()]
+    with mock.patch.object(piper, "find_spec"):  # whether or not Piper is installed
+        return [each for name in ENGINE_NAMES for each in provider_for(name, Settings(data_dir)).speakers()]
 
 
 def used_keys(data_dir):

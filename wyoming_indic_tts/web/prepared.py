@@ -21,7 +21,7 @@ from .speaking import SpeakingRoutes
 
 
 class PreparedRoutes:
-    def __init__(self, announcer: Announcer, home_assistant: HomeAssistant | None = None) -> None:
+    def __init__(self, announcer: Announcer, home_assistant: HomeAssistant) -> None:
         self._announcer = announcer
         self._prepared = announcer.prepared
         self._home_assistant = home_assistant
@@ -92,7 +92,7 @@ class PreparedRoutes:
 
     async def _expanded(self, text: str, voice_id: str | None) -> FoundMessage | None:
         """Return what a line in Home Assistant's template language can say, if there is one to ask."""
-        if has_jinja(text) and self._home_assistant and self._home_assistant.is_connected:
+        if has_jinja(text) and self._home_assistant.is_connected:
             return await self._home_assistant.expand(text, voice_id)
         return None
 
