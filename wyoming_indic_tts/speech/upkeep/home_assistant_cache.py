@@ -96,8 +96,8 @@ class HomeAssistantCache:
         for voice_id in request.unknown_ids:
             self._add(Outdated("a voice's id was unknown", voice_id, ended_at=now))
         # Nothing is `unspoken` where the voice lacks the script, and then no later clip would be better.
-        if request.unspoken:
-            self._add(Outdated("the standby spoke", request.voice.id, tuple(late_ids), ended_at=now))
+        if request.unspoken and (voice := outcome.standby_for):
+            self._add(Outdated("the standby spoke", voice.id, tuple(late_ids), ended_at=now))
         elif outcome.filled_seconds > MOST_FILLED_SECONDS and self._announcer.settings.cache_size:
             self._add(Outdated("a slow clip holds silence", ended_at=now))
 
