@@ -85,7 +85,7 @@ def _latin_dot_ends_sentence(word: str, follows_number: bool, following: str | N
     if word.lower() in ("bal", "lmt") or (word in ("CR", "DR") and not follows_number):
         return None if following is None else not (following.isdecimal() or following in "₹RI")  # Rs or INR
     if word.lower() in ("no", "ref", *_short_months(), *(day[:3].lower() for day in english.weekdays)):
-        return None if following is None else not following.isdecimal()
+        return None if following is None else not (following.isdecimal() or following in "Xx")
     if word.lower() == "rs":
         if not follows_number:
             return False

@@ -87,7 +87,9 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
         # Nobody can follow a path by ear; the site's name says where the link leads.
         (r"(?<=\w[.:])(?=https?://)|(?<=[a-z]{2}!)(?=[A-Z][a-z])", " "),
         # A sender leaves out the stop after a link, before the small print, and between the items of a list.
-        (rf"((?i:{_SITE}){_PATH}) TC\b", r"\1 T&C"),
+        (rf"((?i:{_SITE}){_PATH} |^|\*)TC(?=A?(?:[ .]*$| [A-Z][a-z]))", r"\1T&C"),
+        (r"(?:(?<=\.)| ?)\*(?=(?i:t&c|tnc))", " , "),
+        (r"(?<=\b(?i:t&c[sa]?|tnca?)(?i: apply)?)(?= (?!(?i:apply))[A-Z][a-z])", " ,"),
         (rf"((?i:{_SITE}){_PATH})(?= [A-Z])", r"\1 ,"),
         (
             r"(?<=[\w%])(?<! (?i:for|to|the|see|read|our|and|per|of))(?= (?i:t&c[sa]?|tnca?)\*?(?: apply)?[ .]*$)",
@@ -105,10 +107,10 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
         # A label's hyphen is no minus, and a footnote's mark is no part of a price.
         (r"(?<=[A-Za-z]{3})-(?=(?:Rs\.?|INR|₹) ?\d)|(?<=\b(?i:dt))-(?=\d)", ": "),
         (r"(?<=%) p\.m\.?(?!\w)", "/month"),
-        (r"\b24[l|]7\b", "24 7"),
+        (r"(?<!\d)24[l|]7\b", "24x7"),
         (r"(?<=\d)/\*|(?<=\bRs\.? ?)\+(?=\d)", ""),
         (r"(?<=\d{7}),(?=\d{7})", ", "),
-        (r"(?<=\d{4}|\d\)|\d\.\d\d|\b[A-Z]{3}|\d [CD]R)\.(?=[A-Z][a-z]{1,12} )", ". "),
+        (r"(?<=\d\d[A-Z]{0,2}|\d\)|\b[A-Z]{3}|\d [CD]R)\.(?=[A-Z][a-z]{1,12} )", ". "),
         (r"(?<=\d)-(?=(?:mins?|hrs?|secs?)\b)", " "),
         (r"(?<=\d\d[-/]\d\d[-/](?:20)?\d\d [0-2]\d)\.(?=[0-5]\d(?!\.?\d))", ":"),
         (r"\bB([1-5])G([1-5])\b", r"buy \1 get \2"),
@@ -128,6 +130,7 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
             lambda choices: choices[0].replace(" /", ","),
         ),
         (r"(?<=[a-z]{2})\(s\)", "s"),
+        (r"(?<=[a-z])\((?:R|TM)\)", ""),
         (r"(?<![\d/-])(\d\d?)[-–](\d\d?)(?:st|nd|rd|th)(?= [A-Z])", r"\1-\2"),
         (r"(?<=\bat )([01]\d|2[0-3])\.([0-5]\d)\.[0-5]\d(?!\.?\d)", r"\1:\2"),
         # Of an account's number with a hidden middle, only the end is said.
@@ -173,7 +176,7 @@ _PUNCTUATION = [
         (rf"^[ {_MARKS}]+| +(?=[{_MARKS}])", ""),
         (rf"[,;:،؛](?=[{_MARKS}])", ""),
         (rf"([{_MARKS}])[{_MARKS}]+", r"\1"),
-        (r"([,;:،؛])(?=\p{L})", r"\1 "),
+        (r"([,;:،؛](?=\p{L})|(?<=[a-z]{2})\.(?=[A-Z]))", r"\1 "),
         (r" {2,}", " "),
     )
 ]

@@ -6,6 +6,7 @@ from functools import cache
 import regex
 
 from ..lexicon.joining import fill
+from ..lexicon.spans import AS_CARDINAL
 from ..lexicon.tables import Table, load_table, read_data
 from ..lexicon.units import unit_named_by
 from .classify.symbols import unit_at
@@ -25,7 +26,8 @@ _OWN_LETTER = rf"(?:(?![A-Za-z]){LETTER})"
 _FIGURE_FOLLOWS = regex.compile(
     r"(?: ?[.:-]| is| with)? ?(?:(?i:no|number)\b|[∗₹#\d]|[Xx]+\d|[Xx]{2}|(?:Rs|INR)\b)"
 )
-_NUMBER_OF = regex.compile(r"(?<=\p{L}\p{M}* )(?i:no)\.?(?=:? ?(?:∗|[Xx]{2}|[A-Z]{0,6}\d))")
+_NUMBER_OF = regex.compile(r"(?<=\p{L}\p{M}* )(?i:no)\.?(?= ?:? ?(?:∗|[Xx]{2}|x\d|[A-Z]{0,6}\d))")
+_LONG_NUMBER = regex.compile(r" ?:? ?(?:∗|[Xx]+\d{3}|\d{7})")
 _IDENTIFIER = regex.compile(r":? ?[A-Z]{2,6}\d{4}")
 _COMPASS = regex.compile(
     rf"(?<![A-Za-z]|\d ?|[°'/.-])(?:[NS](?:[NS]?[EW])?|E(?:[NS]E)?|W(?:[NS]W)?){LATIN_END}(?![\d'/-]|\.[A-Z])"
@@ -47,7 +49,8 @@ _PLATFORM_OR_TIME = regex.compile(r"[ :.-]{0,2}\d\d?(?:[:.]\d\d)?(?!,?\d)")
 _SCORE = regex.compile(r":? \d{1,3}[/-]\d")
 _DATE_GOES_ON = regex.compile(r"[,-]| ?\d")
 _RUN_TOGETHER = regex.compile(r"(?i)\b(?:avl|avbl|aval|avail|clr|ac)\.?(?=bal|lmt)|\ba/c(?=x+\d)")
-_LETTERS_AFTER_FIGURE = regex.compile(r"(?<=\d)[a-z]{1,2}(?=\.)")
+_STRAY_LETTERS = regex.compile(r"(?<![A-Za-z])[a-z](?![A-Za-z])|(?<=\d)[a-z]{2}(?![A-Za-z])")
+_FIGURE_BEFORE_LETTER = regex.compile(r"(?<=\d)(?=[A-Za-z])")
 _AFTER_MINIMUM = ("amount", "amt", "due", "bal", "balance", "bill", "order", "purchase", "spend", "spends")
 _FUNCTION = regex.compile(r"(?<![\p{L}\d])(?P<name>[fghP])\((?:(?P<of>\w{1,4})\))?")
 _CURRENCY = r"(?:₹|(?i:rs|inr)\b|(?i:rs|inr)(?=\d))"
@@ -88,8 +91,9 @@ def _replaced(text: str, pattern: regex.Pattern[str], say: _Say, table: Table) -
 
 
 def _site(context: Context, found: regex.Match[str]) -> str:
-    """Say the dots. A pause keeps the letters of a part such as 2km from being its unit."""
-    name = _LETTERS_AFTER_FIGURE.sub(lambda letters: f", {letters[0].upper()}", found[0])
+    """Say the dots. The letters of a part such as 2km or u3 are no unit and no shorthand."""
+    name = _STRAY_LETTERS.sub(lambda letters: letters[0].upper(), found[0])
+    name = _FIGURE_BEFORE_LETTER.sub(AS_CARDINAL, name)
     return name.replace(".", f" {context.table.symbols['dot']} ")
 
 
@@ -157,7 +161,8 @@ def _number_of(context: Context, found: regex.Match[str]) -> str | None:
     is_identifier = context.match(_IDENTIFIER, found.end()) and (
         found[0].endswith(".") or ":" in context.text[found.end() : found.end() + 1]
     )
-    return f"{table.symbols['number']} " if is_named or is_identifier else None
+    is_long = context.match(_LONG_NUMBER, found.end())
+    return f"{table.symbols['number']} " if is_named or is_identifier or is_long else None
 
 
 def _english_calendar_word(context: Context, found: regex.Match[str]) -> str | None:

@@ -34,7 +34,7 @@ _YEAR = regex.compile(r"(?:1[1-9]|2[01])\d\d(?![.,:/]?\d)")
 _ERA_YEAR = regex.compile(rf"[1-9]\d{{2,3}}(?= ?(?:A\.? ?D|B\.? ?C|BCE|CE){LATIN_END})")
 _LAST_YEAR = regex.compile(r"[-–]((?:19|20)?\d\d)(?![.,:/-]?\d)")
 _MONTH_AND_SHORT_YEAR = regex.compile(r"[A-Za-z]{3}-?[23]\d")
-_AFTER_DAY = regex.compile(r"(?<=\d[ -])")
+_AFTER_DAY = regex.compile(rf"(?<=\d[ -])(?<!{english_month_pattern()} \d\d?-)")
 _IN_BRACKETS = regex.compile(r"(?<=\()(?:1[89]|20)\d\d(?:[-–]\d{2,4})?\)")
 _FIRST_BIKRAM_YEAR = 2070
 
