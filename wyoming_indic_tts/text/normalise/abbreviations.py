@@ -66,6 +66,8 @@ def _names_a_number(before: str) -> bool:
         "acct",
         "account",
         "ref",
+        "reference",
+        "policy",
         "card",
         "pnr",
         "vehicle",

@@ -106,6 +106,8 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
         (r"(?<=\b[A-Z]{1,4}\d{1,3}) (?=(?:Rs\.?|INR|₹) ?\d)", ", "),
         # A label's hyphen is no minus, and a footnote's mark is no part of a price.
         (r"(?<=[A-Za-z]{3})-(?=(?:Rs\.?|INR|₹) ?\d)|(?<=\b(?i:dt))-(?=\d)", ": "),
+        (r"(?i)\bv/s\b", "vs"),
+        (r"(?<=\d) ?pt(?= ?=)", " point"),
         (r"(?<=%) p\.m\.?(?!\w)", "/month"),
         (r"(?<!\d)24[l|]7\b", "24x7"),
         (r"(?<=\d)/\*|(?<=\bRs\.? ?)\+(?=\d)", ""),

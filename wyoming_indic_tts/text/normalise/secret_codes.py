@@ -64,9 +64,13 @@ class Secrets:
         self._last_digits = 0
 
     @property
+    def has_named_code(self) -> bool:
+        return self.is_named and self._has_code
+
+    @property
     def are_certain(self) -> bool:
         """Whether the message both names a secret and gives a value for it."""
-        return self._is_given or (self.is_named and self._has_code)
+        return self._is_given or self.has_named_code
 
     def read(self, text: str, language: str) -> bool:
         """Take in the next stretch of plain text, and say whether it may be secret."""

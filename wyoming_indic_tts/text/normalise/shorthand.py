@@ -47,6 +47,7 @@ _NAME_GOES_ON = regex.compile(r" [A-Z][a-z]")
 _SETTING = regex.compile(r" ?\d\d?(?!\d)")
 _PLATFORM_OR_TIME = regex.compile(r"[ :.-]{0,2}\d\d?(?:[:.]\d\d)?(?!,?\d)")
 _SCORE = regex.compile(r":? \d{1,3}[/-]\d")
+_RIVAL_IN_CAPITALS = regex.compile(r"(?<=\b(?P<name>[A-Z]{2,4}) \S+ )|\w+ \S+ (?P<name>[A-Z]{2,4})\b")
 _DATE_GOES_ON = regex.compile(r"[,-]| ?\d")
 _RUN_TOGETHER = regex.compile(r"(?i)\b(?:avl|avbl|aval|avail|clr|ac)\.?(?=bal|lmt)|\ba/c(?=x+\d)")
 _STRAY_LETTERS = regex.compile(r"(?<![A-Za-z])[a-z](?![A-Za-z])|(?<=\d)[a-z]{2}(?![A-Za-z])")
@@ -156,7 +157,16 @@ def _without_nukta(words: list[str]) -> list[str]:
 def _number_of(context: Context, found: regex.Match[str]) -> str | None:
     table = context.table
     is_named = context.follows(
-        [*table.phone_words, *table.labels, table.shorthand["ref"], "reference", "pnr", "vehicle", "post"]
+        [
+            *table.phone_words,
+            *table.labels,
+            table.shorthand["ref"],
+            "reference",
+            "pnr",
+            "vehicle",
+            "post",
+            "policy",
+        ]
     )
     is_identifier = context.match(_IDENTIFIER, found.end()) and (
         found[0].endswith(".") or ":" in context.text[found.end() : found.end() + 1]
@@ -198,9 +208,13 @@ def _short_weekday(context: Context, found: regex.Match[str]) -> str | None:
 
 
 def _team(context: Context, found: regex.Match[str]) -> str | None:
+    teams = context.table.teams
     is_playing = context.is_beside(["v", context.table.shorthand["vs"]], found.end())
+    # Against a club's initials, BAN is a city.
+    rival = context.match(_RIVAL_IN_CAPITALS)
+    is_country = not rival or rival["name"] in teams
     has_score = context.match(_SCORE, found.end())
-    return context.table.teams[found[0]] if is_playing or has_score else None
+    return teams[found[0]] if (is_playing and is_country) or has_score else None
 
 
 def _wind(context: Context, found: regex.Match[str]) -> str | None:

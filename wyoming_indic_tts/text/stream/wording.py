@@ -7,6 +7,7 @@ from itertools import groupby
 import regex
 
 from ..lexicon.languages import FULL_STOPS, has_latin, indic_language
+from ..normalise.app_hash import without_app_hash
 from ..normalise.cleaning import plain_text, speakable
 from ..normalise.secret_codes import Secrets
 from ..normalise.spelling import has_english_words, span_ranges, spell_out
@@ -43,7 +44,7 @@ class Wording:
 
     def say(self, spans: Sequence[Span], continues: bool) -> list[Spoken]:
         """`continues` says that a break or a sound has cut these spans from the start of their sentence."""
-        plain = [Span(plain_text(span.text), span.style) for span in spans]
+        plain = [Span(self._plain(span.text), span.style) for span in spans]
         parts: list[Spoken] = []
         for _, group in groupby(plain, key=lambda span: span.style.voice):
             of_voice = list(group)
@@ -60,6 +61,9 @@ class Wording:
                 else:
                     parts.append(part)
         return [replace(part, text=text) for part in parts if (text := speakable(part.text))]
+
+    def _plain(self, written: str) -> str:
+        return without_app_hash(plain_text(written), self.secrets.has_named_code, self._last_words)
 
     def _is_romanised(self, text: str, own: str) -> bool:
         return self._romanised and not indic_language(text, own) and is_romanised(text, own)

@@ -20,7 +20,7 @@ def code(span: Code, context: Context) -> Reading:
     if span.is_tail:
         # "Sent from XX4521" has no noun for the digits to end.
         noun = f"{table.symbols['number']} " * (
-            not table.letters and context.follows(["from", "to", "on", "in"])
+            not table.letters and context.follows(["from", "to", "on", "in", "by"])
         )
         words = noun + fill(table.symbols["ending"], table, words)
     return Reading(words, span.end)
