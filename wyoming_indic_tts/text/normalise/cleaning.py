@@ -83,6 +83,7 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
         (r"\[\^\w{1,20}\^?\]|\[(?:laughter|sigh|cite[:_][^\[\]]{0,30}|doc\d\d?)\]|<#>", ""),
         (r"【[^【】]{0,20}†[^【】]{0,80}】|【\d{1,3}】", ""),
         (_CITATIONS, ""),
+        (r"^(\[[^\[\]]{1,40}\]) ?(?=[A-Z][a-z]|\d{4})", r"\1 , "),  # a sender's name
         (r"!\[|[\[\]]", ""),
         # Nobody can follow a path by ear; the site's name says where the link leads.
         (r"(?<=\w[.:])(?=https?://)|(?<=[a-z]{2}!)(?=[A-Z][a-z])", " "),
@@ -107,6 +108,7 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
         # A label's hyphen is no minus, and a footnote's mark is no part of a price.
         (r"(?<=[A-Za-z]{3})-(?=(?:Rs\.?|INR|₹) ?\d)|(?<=\b(?i:dt))-(?=\d)", ": "),
         (r"(?i)\bv/s\b", "vs"),
+        (r"(?<=\d approx\.)(?= [A-Z][a-z])", " ,"),
         (r"(?<=\d) ?pt(?= ?=)", " point"),
         (r"(?<=%) p\.m\.?(?!\w)", "/month"),
         (r"(?<!\d)24[l|]7\b", "24x7"),
@@ -131,6 +133,7 @@ _MARKUP: list[tuple[regex.Pattern[str], Any]] = [
             r"(?<![=\d/] ?)\d{2,6}(?: / \d{2,6}){2,8}+(?! ?[=\d])",
             lambda choices: choices[0].replace(" /", ","),
         ),
+        (r"(?<=(?<![\d.,])1 [a-z]{2,20})\(s\)", ""),
         (r"(?<=[a-z]{2})\(s\)", "s"),
         (r"(?<=[a-z])\((?:R|TM)\)", ""),
         (r"(?<![\d/-])(\d\d?)[-–](\d\d?)(?:st|nd|rd|th)(?= [A-Z])", r"\1-\2"),
