@@ -10,6 +10,7 @@ from filelock import FileLock
 import wyoming_indic_tts  # noqa: F401  (turns telemetry off, for the judges' processes too)
 from tests import twins
 from tests.support.paths import SHARED
+from tests.support.scripted_engine import MEMORY_SWITCHES
 
 
 def pytest_ignore_collect(collection_path, config):
@@ -41,6 +42,12 @@ def pytest_pyfunc_call(pyfuncitem):
 def usual_umask():
     """A command that is run in this process makes the mask private."""
     os.umask(0o022)
+
+
+@pytest.fixture(autouse=True)
+def usual_memory():
+    """An earlier test in this process may have left its switch on."""
+    MEMORY_SWITCHES.clear()
 
 
 @pytest.fixture(scope="session")

@@ -32,7 +32,7 @@ jobs:
         run: script/run doctor | tee "$REPORT_DIR/doctor.txt"
       - name: Speak, and let Whisper listen
         if: ${{ !cancelled() }}
-        run: script/test -m weights -n 0 -rA | tee "$REPORT_DIR/tests.txt"
+        run: bash script/test -m weights -n 0 -rA | tee "$REPORT_DIR/tests.txt"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

@@ -31,7 +31,8 @@ def supervisor():
 def test_it_announces_itself_and_clears_the_cache_once_the_real_voice_is_back(supervisor, twins_dir):
     (twins_dir / "models").rename(twins_dir / "aside")
     supervisor.refusals = 1
-    with start_addon(twins_dir, supervisor, engines=["indic-mio"], languages=["ta"]) as server:
+    as_ingress = {"WYOMING_INDIC_TTS_WEB_ALLOW": "127.0.0.1"}
+    with start_addon(twins_dir, supervisor, as_ingress, engines=["indic-mio"], languages=["ta"]) as server:
         assert {voice["languages"][0] for voice in server.describe()["voices"]} == {"ta"}
         assert server.say("नमस्ते").is_audible
         server.wait_for_log("by the standby")

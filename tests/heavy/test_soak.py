@@ -12,7 +12,7 @@ from tests.support.server import Server, wait_for
 ROUNDS, REQUESTS_A_ROUND, CLIENTS = 10, 200, 6
 VOICES = ["hi-mio-female"] * 4 + ["ta-mio-male-happy", "hi-espeak", "hi-omni-female"]
 TEXTS = ["बत्ती {} चालू है।", "Timer {} is done. Okay", "**{}%** ☀️", "..."]
-KINDS = {"whole": 30, "stream": 34, "urgent": 8, "page": 8, "hang up": 12, "bad": 5, "describe": 3}
+KINDS = {"whole": 30, "stream": 34, "urgent": 8, "page": 8, "hang up": 12, "unknown voice": 5, "describe": 3}
 
 
 def one_request(server, seed):
@@ -23,11 +23,11 @@ def one_request(server, seed):
         return kind, len(server.call_page("api/speech", text=f"{text} नमस्ते", voice=voice)) > 20_000
     if kind == "urgent":
         text = f"<urgent>{text}"
+    if kind == "unknown voice":
+        voice = "nobody"
     with server.client() as client:
         if kind == "describe":
             return kind, bool(client.describe()["voices"])
-        if kind == "bad":
-            return kind, "nobody" in client.say(text, "nobody").error
         if kind == "hang up":
             client.ask_in_stream(text * 3, voice)
             time.sleep(chance.random() / 50)

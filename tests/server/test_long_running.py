@@ -26,7 +26,9 @@ def test_running_out_of_descriptors_is_one_line_and_passes(tmp_path):
             time.sleep(2.5)  # asyncio tries again every second
             complaints = [line for line in server.log[start:].splitlines() if " INFO " not in line]
         assert server.say("Room again").is_audible
-    assert len(complaints) == 1, complaints
+    # The watcher of the pronunciations may meet the limit too, and says so once.
+    assert len([line for line in complaints if "pronunciations" not in line]) == 1, complaints
+    assert len(complaints) <= 2, complaints
 
 
 @pytest.mark.heavy

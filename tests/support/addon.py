@@ -115,6 +115,6 @@ def addon_environment(data_dir, supervisor, **options):
     }
 
 
-def start_addon(data_dir, supervisor, **options):
-    env = addon_environment(data_dir, supervisor, **options)
+def start_addon(data_dir, supervisor, env=None, **options):
+    env = addon_environment(data_dir, supervisor, **options) | (env or {})
     return Server(data_dir, "--uri", f"tcp://127.0.0.1:{free_port()}", env=env, command=ENTRY_POINT)

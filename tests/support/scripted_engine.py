@@ -25,14 +25,14 @@ from wyoming_indic_tts.text.lexicon.languages import LANGUAGES
 
 STEP_SECONDS = 0.01
 SECONDS_A_CHARACTER = 0.04
-_MEMORY_SWITCHES = set()
+MEMORY_SWITCHES = set()
 
 
 def _available_memory(real=machine.available_memory):
     """While "memory-is-short", one large engine takes all that there is."""
     return (
         0
-        if any(switch.exists() for switch in list(_MEMORY_SWITCHES)) and memory_of_large_workers()
+        if any(switch.exists() for switch in list(MEMORY_SWITCHES)) and memory_of_large_workers()
         else real()
     )
 
@@ -178,7 +178,7 @@ class Scripted(Provider):
         return self.settings.mio_precision
 
     def memory_needed(self):
-        _MEMORY_SWITCHES.add(self.settings.data_dir / "memory-is-short")
+        MEMORY_SWITCHES.add(self.settings.data_dir / "memory-is-short")
         return 1
 
     def engine_requirements(self):

@@ -15,7 +15,7 @@ _COMMANDS = (
 )
 # A sentence may hold only one end of a formula that is set on several lines.
 _FORMULA = regex.compile(
-    rf"(?<!\\)\\[(\[](?P<body>.{{0,{_LONGEST}}}?)(?:\\[)\]]|$)"
+    rf"(?<!\\)\\[(\[](?P<body>(?:(?!(?<!\\)\\[(\[]).){{0,{_LONGEST}}}?)(?:\\[)\]]|$)"
     rf"|\$\$(?P<body>.{{0,{_LONGEST}}}?)(?:\$\$|$)"
     # A dollar sign before a digit is money, unless only a formula follows it up to the next one.
     rf"|(?<![\\\w])\$(?=[^\s\d]| \\| [a-z] )(?P<body>(?:\\.|[^$\\]){{1,{_LONGEST}}}+)\$(?!\d)"
