@@ -12,7 +12,7 @@ import numpy as np
 import psutil
 import pytest
 
-from tests.indic_mio.support import BACKENDS, HINDI, prompt_reader, table, words
+from tests.indic_mio.support import HINDI, prompt_reader, table, words
 from tests.support.paths import ROOT, tool
 from tests.support.server import COMMAND, Server, environment
 from tests.support.smollm import smollm_folder
@@ -116,7 +116,7 @@ def test_prompt_ids_match_the_real_tokenizers(shared, real_tokenizer):
     assert list(prompt.ids) == [*PROMPT_HEAD, *plain[0]["ids"], *PROMPT_TAIL]
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("backend", ["onnx", pytest.param("litert", marks=pytest.mark.long)])
 def test_every_word_of_every_announcement_reaches_the_model_through_the_server(backend, tmp_path, shared):
     mio.fill(tmp_path)
     read = prompt_reader(tmp_path)
@@ -146,6 +146,7 @@ def peak_memory(process):
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024
 
 
+@pytest.mark.long
 def test_memory_at_full_size(full_size):
     options = ("--engine", "indic-mio", "--mio-streaming")
     # In a process of its own, whose children are the command's alone.

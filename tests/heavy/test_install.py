@@ -40,7 +40,7 @@ def test_the_wheel_has_every_file_of_the_package_and_the_licences(wheel):
     assert all(name.startswith("wyoming_indic_tts") for name in names)
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.long)])
 def test_installed_elsewhere_it_speaks_and_serves_its_page(source, wheel, twins_dir, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYTHONPATH", raising=False)

@@ -1,6 +1,7 @@
 """int4 on real weights."""
 
 import numpy as np
+import pytest
 from tokenizers import Tokenizer
 
 from tests.support.smollm import smollm_folder
@@ -50,6 +51,7 @@ def nearest(weights):
     return Int4Matrix(32, pack((np.rint(blocks / scales[..., None]) + 8).astype(np.uint8)), scales)
 
 
+@pytest.mark.long
 def test_int4_keeps_a_real_model_close_to_fp32(tmp_path):
     source = smollm_folder()
     checkpoint = Checkpoint(source)

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import ml_dtypes  # noqa: F401 (lets NumPy hold the checkpoint's bfloat16)
 import numpy as np
+import pytest
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
@@ -35,6 +36,7 @@ def exact(matrix):
     return SimpleNamespace(floats=lambda: matrix)
 
 
+@pytest.mark.long
 def test_the_int8_kernels_add_little_to_the_error_of_4_bits(tmp_path, monkeypatch):
     files = ["model.safetensors", "tokenizer.json"]
     source = smollm_folder()

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import psutil
+import pytest
 
 from tests.support.server import Server, wait_for
 
@@ -51,6 +52,7 @@ def footprint(server):
     return process.memory_info().rss, memory, process.num_threads(), process.num_fds()
 
 
+@pytest.mark.long
 def test_every_request_ends_and_nothing_grows(twins_dir):
     outcomes, footprints = Counter(), []
     options = (

@@ -1,5 +1,7 @@
 """Real speech through the whole server, with Whisper listening."""
 
+import pytest
+
 from tests.support.server import Server
 from tests.support.whisper import share_heard, transcribe
 
@@ -35,6 +37,7 @@ PLAIN = [
     "It is going to rain this evening.",
     "There are 3 people at the gate.",
 ]
+OPTIONS = ("--engine", "piper,espeak", "--voice", "en-piper-ljspeech")
 
 
 def spoken(server, texts, voice):
@@ -45,20 +48,29 @@ def spoken(server, texts, voice):
     return clips
 
 
-def test_whisper_understands_espeak_and_piper_at_every_pace(tmp_path):
-    with Server(tmp_path, "--engine", "piper,espeak", "--voice", "en-piper-ljspeech", online=True) as server:
+def test_whisper_understands_espeak_and_piper(tmp_path):
+    with Server(tmp_path, *OPTIONS, online=True) as server:
         clips = spoken(server, ANNOUNCEMENTS, "en-piper-ljspeech") + spoken(server, PLAIN, "en-espeak")
-        for rate in (0.8, 1.25):
-            paced = [f'<prosody rate="{rate}">{text}</prosody>' for text in list(ANNOUNCEMENTS)[::2]]
-            clips += spoken(server, paced, "en-piper-ljspeech")
-    said = list(ANNOUNCEMENTS.values())
-    pairs = transcribe(clips, [*said, *PLAIN, *said[::2], *said[::2]])
+    pairs = transcribe(clips, [*ANNOUNCEMENTS.values(), *PLAIN])
     assert len(ANNOUNCEMENTS) == 20
     assert share_heard(pairs[:20]) >= 0.9
-    assert share_heard(pairs[20:25]) >= 0.8
-    usual, slower, faster = map(share_heard, (pairs[:20:2], pairs[25:35], pairs[35:]))
+    assert share_heard(pairs[20:]) >= 0.8
+
+
+@pytest.mark.long
+def test_and_piper_at_every_pace(tmp_path):
+    written, said = list(ANNOUNCEMENTS)[::2], list(ANNOUNCEMENTS.values())[::2]
+    with Server(tmp_path, *OPTIONS, online=True) as server:
+        groups = [
+            spoken(
+                server, [f'<prosody rate="{rate}">{text}</prosody>' for text in written], "en-piper-ljspeech"
+            )
+            for rate in (1, 0.8, 1.25)
+        ]
+    pairs = transcribe([clip for group in groups for clip in group], said * 3)
+    usual, slower, faster = map(share_heard, (pairs[:10], pairs[10:20], pairs[20:]))
     print(f"Words heard at rates 1, 0.8 and 1.25: {usual:.1%}, {slower:.1%}, {faster:.1%}")
     # Piper draws its own noise, so two runs at one rate also differ by a word or two.
     assert min(slower, faster) >= usual - 0.04
-    lengths = [sum(map(len, group)) for group in (clips[:20:2], clips[25:35], clips[35:])]
+    lengths = [sum(map(len, group)) for group in groups]
     assert lengths[1] > 1.2 * lengths[0] and lengths[2] < 0.85 * lengths[0]
