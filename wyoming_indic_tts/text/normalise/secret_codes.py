@@ -15,12 +15,12 @@ from ..lexicon.languages import LANGUAGES, has_latin, indic_language
 from ..lexicon.tables import TABLE_LANGUAGES, Table, load_table, read_data, table_for
 from ..lexicon.units import unit_named_by
 from .classify import next_span
+from .classify.runs import SHORTEST_SECRET
 from .classify.symbols import is_measure
 from .context import LETTER, Context, any_of, has_cue
 
 HIDDEN = "•••"
 
-_SHORTEST_RUN = 4
 _LONGEST_CODE = 8
 _GAP = r"(?:[ .,…–-]{1,3}+)"
 # Letters with digits, digits however they are spaced, and characters that are spelled out.
@@ -82,7 +82,7 @@ class Secrets:
         # A code is often slowed down with a break or a full stop between its digits.
         first = _FIRST_DIGITS.match(text)
         so_far = self._last_digits + len(_DIGIT.findall(first[0])) if first else 0
-        if self._last_digits and so_far >= _SHORTEST_RUN:
+        if self._last_digits and so_far >= SHORTEST_SECRET:
             self.anywhere = self._has_code = True
         last = _LAST_DIGITS.search(text)
         self._last_digits = (
@@ -115,7 +115,7 @@ def unexplained_runs(text: str, table: Table) -> Iterator[tuple[int, int]]:
     runs = [
         run
         for run in _RUN.finditer(text)
-        if len(_FIGURE.findall(run[0])) >= _SHORTEST_RUN and not _PLAINLY_AN_AMOUNT.fullmatch(run[0])
+        if len(_FIGURE.findall(run[0])) >= SHORTEST_SECRET and not _PLAINLY_AN_AMOUNT.fullmatch(run[0])
     ]
     if runs:
         rest = _without_known_spans(text, table)
@@ -123,7 +123,7 @@ def unexplained_runs(text: str, table: Table) -> Iterator[tuple[int, int]]:
             left = rest[run.start() : run.end()]
             # The 7K of X7K9 is no measure, but "₹500, 2 kg" and "1,200 2" have no code.
             is_mixed = not run[0].isdecimal() and run[0].isalnum()
-            if left == run[0] or len(_FIGURE.findall(left)) >= (1 if is_mixed else _SHORTEST_RUN):
+            if left == run[0] or len(_FIGURE.findall(left)) >= (1 if is_mixed else SHORTEST_SECRET):
                 yield run.span()
     yield from (run.span() for run in _digit_words(table).finditer(text))
     if table.code != "en":
@@ -181,7 +181,7 @@ def _is_known(span: spans.Classified, context: Context) -> bool:
     if (
         unit in ("second", "minute", "day", "week")
         and written.isdecimal()
-        and len(written) > _SHORTEST_RUN + 1
+        and len(written) > SHORTEST_SECRET + 1
     ):
         return False  # "use 482913 second" gives no length of time
     is_counted = unit or following in table.counted_words or is_measure(context, span.end)

@@ -34,7 +34,6 @@ _YEAR = regex.compile(r"(?:1[1-9]|2[01])\d\d(?![.,:/]?\d)")
 _ERA_YEAR = regex.compile(rf"[1-9]\d{{2,3}}(?= ?(?:A\.? ?D|B\.? ?C|BCE|CE){LATIN_END})")
 _LAST_YEAR = regex.compile(r"[-–]((?:19|20)?\d\d)(?![.,:/-]?\d)")
 _MONTH_AND_SHORT_YEAR = regex.compile(r"[A-Za-z]{3}-?[23]\d")
-_AFTER_DAY = regex.compile(rf"(?<=\d[ -])(?<!{english_month_pattern()} \d\d?-)")
 _IN_BRACKETS = regex.compile(r"(?<=\()(?:1[89]|20)\d\d(?:[-–]\d{2,4})?\)")
 _FIRST_BIKRAM_YEAR = 2070
 
@@ -81,7 +80,7 @@ def day_of_month(context: Context) -> Classified | None:
 def month_first(context: Context) -> Classified | None:
     """May 5 or Jan-15-2027."""
     found = context.match(_named_month_patterns()[1])
-    if not found or is_measure(context, found.end()) or context.match(_AFTER_DAY):
+    if not found or is_measure(context, found.end()) or context.match(_after_day_pattern()):
         return None
     # A bank's Apr-22 is more often a month and its year, so it is said as it was written.
     if _MONTH_AND_SHORT_YEAR.fullmatch(found[0]) and context.is_near(
@@ -159,6 +158,12 @@ def _timestamp(context: Context, date: Date, time: regex.Match[str]) -> Date:
             hour, minute = moment.hour, moment.minute
     clock = with_meridiem(context, Time(hour, minute, knows_period=True, zone=zone, end=time.end()))
     return replace(date, time=clock, end=clock.end)
+
+
+@cache
+def _after_day_pattern() -> regex.Pattern[str]:
+    """The 2 of Jan 2-Mar 22 has its own month."""
+    return regex.compile(rf"(?<=\d[ -])(?<!{english_month_pattern()} \d\d?-)")
 
 
 @cache

@@ -8,7 +8,7 @@ from ..context import Context
 from .measures import quantity
 from .symbols import is_measure
 
-_SHORTEST_SECRET = 4
+SHORTEST_SECRET = 4
 _SHORTEST_UNGROUPED = 6
 """People write an amount this long with commas or with a unit."""
 
@@ -63,7 +63,7 @@ def bare_run(context: Context) -> Classified | None:
         ["to", "on", "at"]
     )
     is_numbered = context.before.endswith("#") or context.previous_word in table.phone_words
-    shortest = _SHORTEST_SECRET if context.names_secret else _SHORTEST_UNGROUPED - (is_dialled or is_numbered)
+    shortest = SHORTEST_SECRET if context.names_secret else _SHORTEST_UNGROUPED - (is_dialled or is_numbered)
     if len(groups[0]) < shortest or all(_ROUND.fullmatch(group) for group in groups):
         return None
     amount, following = quantity(context), context.next_word(end)
