@@ -76,13 +76,11 @@ class Finder:
             if assistant.engine in home.installation.ours:
                 work = partial(self._of_assistant, assistant.name, assistant.reply_language, assistant.voice)
                 messages += result_of(assistant, work).messages
-        known = {(each.text, each.voice_id) for message in messages for each in message.sentences}
+        known = {each.key for message in messages for each in message.sentences}
         for pattern in patterns:
             for message in result_of(repr(replace(pattern, day=0)), partial(self._learnt, pattern)).messages:
                 nearest = [each for each in message.sentences if each.rank % _TIER == 0]
-                messages += (
-                    [message] if any((each.text, each.voice_id) not in known for each in nearest) else []
-                )
+                messages += [message] if any(each.key not in known for each in nearest) else []
         self._results = results
         return _within_bounds(messages)
 
@@ -115,9 +113,7 @@ class Finder:
             text = re.sub(r"\s+", " ", walk.paths.text(reply))
             for message in self._messages(walk, source, [Said({}, Speech(text, voice), "")]):
                 for each in message.sentences:
-                    sentences.setdefault(
-                        (each.text, each.voice_id), replace(each, rank=each.rank + ASSIST_DISTANCE)
-                    )
+                    sentences.setdefault(each.key, replace(each, rank=each.rank + ASSIST_DISTANCE))
         best = tuple(sorted(sentences.values(), key=lambda each: each.rank))
         return (
             [FoundMessage(source, " · ".join(each.text for each in best[:3]) + " …", best[0].voice_id, best)]
@@ -143,7 +139,7 @@ class Finder:
                 first = rows.setdefault(key := (message.text, message.voice_id), message)
                 best: dict[tuple[str, str], FoundSentence] = {}
                 for each in sorted((*first.sentences, *message.sentences), key=lambda each: each.rank):
-                    best.setdefault((each.text, each.voice_id), each)
+                    best.setdefault(each.key, each)
                 rows[key] = replace(
                     first, sentences=tuple(best.values()), reason=first.reason or message.reason
                 )
@@ -247,7 +243,7 @@ def _without_repeats(results: dict[str, _Result]) -> Iterator[FoundMessage]:
     seen: set[tuple[str, str]] = set()
     for entity in sorted(results, key=lambda each: each in called):
         for message in results[entity].messages:
-            sentences = {(each.text, each.voice_id) for each in message.sentences}
+            sentences = {each.key for each in message.sentences}
             if entity not in called or not sentences <= seen:
                 yield message
             seen |= sentences
@@ -259,16 +255,15 @@ def _within_bounds(messages: list[FoundMessage]) -> list[FoundMessage]:
     for each in sorted(
         (each for message in messages for each in message.sentences), key=lambda each: each.rank
     ):
-        key = each.text, each.voice_id
         if len(kept) == MOST_SENTENCES:
             break
-        (secret if may_be_secret(each.text, each.voice_id.partition("-")[0]) else kept).add(key)
+        (secret if may_be_secret(each.text, each.voice_id.partition("-")[0]) else kept).add(each.key)
 
     def bounded(message: FoundMessage) -> FoundMessage:
-        keys = [(each.text, each.voice_id) for each in message.sentences]
+        keys = [each.key for each in message.sentences]
         if kept.issuperset(keys):
             return message
-        sentences = tuple(each for each, key in zip(message.sentences, keys, strict=True) if key in kept)
+        sentences = tuple(each for each in message.sentences if each.key in kept)
         reason = reasons.NO_ROOM if secret.isdisjoint(keys) else reasons.SECRET
         return replace(message, sentences=sentences, reason=message.reason or reason)
 

@@ -64,7 +64,7 @@ class Following:
         if messages != self.messages:
             await self._announcer.prepared.follow(messages)
             self.messages = messages
-            count = len({(each.text, each.voice_id) for message in messages for each in message.sentences})
+            count = len({each.key for message in messages for each in message.sentences})
             _LOGGER.log(
                 logging.INFO if messages else logging.DEBUG,
                 "Found %d messages, with %d sentences",

@@ -11,6 +11,11 @@ class FoundSentence:
     voice_id: str
     rank: int  # the lowest is made first, and is the last to be left out
 
+    @property
+    def key(self) -> tuple[str, str]:
+        """One text in one voice is one sentence, whatever its rank."""
+        return self.text, self.voice_id
+
 
 @dataclass(frozen=True)
 class FoundMessage:
