@@ -13,8 +13,7 @@ processor = WhisperProcessor.from_pretrained(job["model"])
 model = WhisperForConditionalGeneration.from_pretrained(job["model"], dtype=torch.float32)
 clips = list(np.load(job["clips"]).values())
 features = processor(clips, sampling_rate=16000, return_tensors="pt", return_attention_mask=True)
-most = 48 if job["language"] == "en" else 160  # Indic scripts take several tokens a letter
-tokens = model.generate(**features, language=job["language"], task="transcribe", max_new_tokens=most)
+tokens = model.generate(**features, language=job["language"], task="transcribe", max_new_tokens=160)
 heard = processor.batch_decode(tokens, skip_special_tokens=True)
 # Whisper's own normaliser makes "twenty two" and "22" the same word.
 normalize = EnglishTextNormalizer({}) if job["language"] == "en" else str.strip
